@@ -1,6 +1,6 @@
 """Refusals: the one way in which lsqsheet says no."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 
 class LsqError(ValueError):
@@ -19,6 +19,30 @@ class PointError(LsqError):
 
     def at(self, place: str) -> LsqError:
         return LsqError(f"{self.before} {place}{self.after}")
+
+
+Answer = Sequence[tuple[str, str]]  # Options, each with its value.
+
+
+class Question(LsqError):
+    """The input can be read in ways that give different fits. Each answer is the options that would settle it.
+
+    Its sentence offers them as a cell takes them. Any other interface puts them in its own words with `worded`.
+    """
+
+    def __init__(self, doubt: str, *answers: Answer) -> None:
+        self.doubt, self.answers = doubt, answers
+        super().__init__(self.worded(_in_a_cell))
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Question, (self.doubt, *self.answers)
+
+    def worded(self, spell: Callable[[Answer], str]) -> str:
+        return f"{self.doubt}: add {' or '.join(map(spell, self.answers))}."
+
+
+def _in_a_cell(answer: Answer) -> str:
+    return ", ".join('"' + text.replace('"', '""') + '"' for pair in answer for text in pair)
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 import lsqsheet
-from lsqsheet.fitting.distributions import f_tail, t_multiplier, t_tails
+from lsqsheet.fitting.inference.distributions import f_tail, t_multiplier, t_tails
 from tests.support.examples import PASTA_X, PASTA_Y
 
 

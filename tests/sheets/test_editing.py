@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pytest
 
+from lsqsheet.analysis.fits import Request, compare
+from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.reports import compare_sheet
-from lsqsheet.tables.analysis import Request, compare
-from lsqsheet.tables.cells import Grid
 from tests.support.libreoffice import ErrorValue
 from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, opened, preset_rows, table_rows
 from tests.support.workbooks import saved

@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pytest
 
+from lsqsheet.analysis.fits import Request, compare
 from lsqsheet.hosts.files import read_grid
+from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet
 from lsqsheet.sheets.styles import data_format
-from lsqsheet.tables.analysis import Request, compare
-from lsqsheet.tables.cells import Grid
 from tests.support.reading import columns, read, refusal
 from tests.support.reports import TEXTBOOK, analysed, dated_rows, preset_rows, weighted_rows
 from tests.support.workbooks import saved

@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import curve_fit
 
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.refit import refit
 from lsqsheet.sheets.reports import residuals_sheet
-from lsqsheet.tables.cells import Grid
 from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, opened
 
 

@@ -9,13 +9,14 @@ import openpyxl
 import pytest
 
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.grid import CellError
 from lsqsheet.sheets.description import (
     Axis,
     Cell,
     Chart,
+    DefinedName,
     Height,
     Highlight,
-    Name,
     Page,
     Run,
     Series,
@@ -25,7 +26,6 @@ from lsqsheet.sheets.description import (
 )
 from lsqsheet.sheets.render import render
 from lsqsheet.sheets.styles import HEADER, INPUT, WARNING
-from lsqsheet.tables.cells import CellError
 from tests.support.workbooks import recalculated, saved, structural_faults
 
 CHART = {"c": "http://schemas.openxmlformats.org/drawingml/2006/chart"}
@@ -38,7 +38,7 @@ def two_sheets():
             Cell("A1", "x & y", HEADER, span=2),
             Run("A2", 4, np.array([1.0, 2.0, np.nan, 0.1 + 0.2]), INPUT),
             Run("B2", 4, [2, 4, CellError.NA, 0.6], formula='IF(A{row}="",NA(),2*A{row})'),
-            Name("inputs", "A2:A5", workbook=True),
+            DefinedName("inputs", "A2:A5", workbook=True),
             Width("A", 20, style=INPUT),
             Width("B", hidden=True),
             Height(9, 30),
@@ -51,7 +51,7 @@ def two_sheets():
     series = [Series("=1+1", "A2:A5", "B2:B5", mark, sheet=data.name) for mark in ("points", "line")]
     chart = Chart("C1", "=2+2", Axis("x", logarithmic=True), Axis("y", title_cell="Result!$B$1"), tuple(series))
     sums = (Cell("A1", 3.3, formula="SUM(inputs)"), Run("A2", 2, [4.3, 5.3], formula="A{row-1}+1"), Cell("B1", "y"))
-    return [data, Sheet("Result", (*sums, Name("total", "A1"), chart), Page("A1:K20"))]
+    return [data, Sheet("Result", (*sums, DefinedName("total", "A1"), chart), Page("A1:K20"))]
 
 
 def test_constants_formulas_and_cached_values_arrive_exactly(tmp_path):

@@ -8,13 +8,13 @@ import numpy as np
 import openpyxl
 import pytest
 
+from lsqsheet.analysis.fits import Request, analyse_observations, compare
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Choice, Column, Observations
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import PROBABILITY
-from lsqsheet.tables.analysis import Request, analyse_observations, compare
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.observations import Choice, Column, Observations
 from tests.support.reports import CASES, TEXTBOOK, analysed, find, predictor_rows, preset_rows, weighted_rows
 from tests.support.workbooks import formulas, recalculated, saved, stale_cells, structural_faults
 

@@ -9,9 +9,9 @@ import pytest
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.hosts.files.workbook import workbook_grid
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.observations import Choice
-from lsqsheet.tables.reader import read_observations
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Choice
+from lsqsheet.reading.reader import read_observations
 
 
 def read(table, formula="", **options):

@@ -4,10 +4,10 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
+from lsqsheet.analysis.fits import Request, analyse
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Choice
 from lsqsheet.sheets.reports import report_sheets
-from lsqsheet.tables.analysis import Request, analyse
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.observations import Choice
 from tests.support.workbooks import saved
 
 TEXTBOOK = [("x", "y"), (3, 6), (10, 7), (15, 13), (19, 14), (25, 22)]

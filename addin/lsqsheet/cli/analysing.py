@@ -11,14 +11,15 @@ from typing import Any, BinaryIO
 import click
 import numpy as np
 
+from lsqsheet.analysis import fits, parsers
+from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.fitting import PRESETS, Floats
+from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
-from lsqsheet.tables import analysis, settings
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.observations import Choice, Column
-from lsqsheet.tables.reader import read_values
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Choice, Column
+from lsqsheet.reading.reader import read_values
 
 Command = Callable[..., None]
 FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
@@ -83,9 +84,9 @@ def fit(predict: Sequence[str], inverse: Sequence[str], limits: str, level: str,
     lsqsheet fit pasta.csv --model "a*b^x+c" --predict 2300 --inverse 100 -o pasta.xlsx
     """
     typed = {name: given[name] for name in ("model", "versus", "start", "fixed", "bounds")}
-    request = analysis.Request(**typed, columns=_choice(given), level=settings.level(level))
+    request = fits.Request(**typed, columns=_choice(given), level=parsers.level(level))
     with _output(given) as stream:
-        found = analysis.analyse(_grid(given), request)
+        found = fits.analyse(_grid(given), request)
         xs = _new_values("--predict", predict, found.observations.x)
         ys = _new_values("--inverse", inverse, [found.observations.y])[:, 0]
         answers = records.answers(found, xs, ys, mean=limits == "mean")
@@ -115,7 +116,7 @@ def compare(models: Sequence[str], **given: Any) -> None:
     Without --model, every preset that suits the data is tried. FILE and the columns are read as by `lsqsheet fit`.
     """
     with _output(given) as stream:
-        ranked = analysis.compare(_grid(given), analysis.Request(columns=_choice(given)), models)
+        ranked = fits.compare(_grid(given), fits.Request(columns=_choice(given)), models)
         if stream:
             from lsqsheet.cli.progress import render_with_progress
             from lsqsheet.sheets.reports import compare_sheet

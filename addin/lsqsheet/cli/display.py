@@ -7,11 +7,11 @@ from pathlib import Path
 
 from click import echo, secho
 
+from lsqsheet.analysis import results
+from lsqsheet.analysis.fits import Analysis, Comparison
+from lsqsheet.analysis.results import Result
 from lsqsheet.cli.records import Answers
-from lsqsheet.tables import results
-from lsqsheet.tables.analysis import Analysis, Comparison
-from lsqsheet.tables.observations import Observations
-from lsqsheet.tables.results import Result
+from lsqsheet.reading.observations import Observations
 
 _ROWS_SHOWN = 30
 

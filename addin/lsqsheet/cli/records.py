@@ -5,26 +5,27 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from lsqsheet.fitting import Fit, Floats
-from lsqsheet.tables.analysis import Analysis, Comparison
-from lsqsheet.tables.results import STATISTICS, shown
+from lsqsheet.analysis.fits import Analysis, Comparison
+from lsqsheet.analysis.results import STATISTICS, shown
+from lsqsheet.arrays import Floats
+from lsqsheet.fitting import Fit
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Answers:
     """To --predict and --inverse. `notes` are all of them: the reader's, the fit's and the answers' own."""
 
-    predictions: list[Record]
-    inverses: list[Record]
+    predictions: list[JsonObject]
+    inverses: list[JsonObject]
     mean: bool
     notes: list[str]
 
 
 def answers(analysis: Analysis, xs: Floats, ys: Floats, mean: bool) -> Answers:
     fit, notes = analysis.fit, list(analysis.notes)
-    found: list[list[Record]] = []
+    found: list[list[JsonObject]] = []
     for given, values, sought, answer in (("x", xs, "y", fit.predict_limits), ("y", ys, "x", fit.inverse_limits)):
         found.append([])
         if len(values):
@@ -56,7 +57,7 @@ def comparison_json(comparison: Comparison) -> str:
     return _json([_described(fit) | {"delta_aicc": fit.aicc - best, "share": share} for fit, share in ranked])
 
 
-def _described(fit: Fit) -> Record:
+def _described(fit: Fit) -> JsonObject:
     parts = ("estimate", "standard_error", "lower", "upper", "t", "p")
     return {
         "model": fit.model.name,

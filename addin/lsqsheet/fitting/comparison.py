@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.fitting.points import Floats
-from lsqsheet.fitting.presets import PRESETS
+from lsqsheet.fitting.models.presets import PRESETS
 from lsqsheet.fitting.result import Fit
 
 MAX_MODELS = 50

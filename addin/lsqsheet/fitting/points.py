@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, PointError
-
-Floats = NDArray[np.float64]
 
 BLOCK = 8192  # Rows worked on at a time. They stay in the processor's cache, and below BLAS's threshold for threads.
 _COPIED = 100_000  # Larger arrays are borrowed: a copy would take longer than a line fit.

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from lsqsheet.errors import LsqError
 
+Bounds = dict[str, tuple[float, float]]  # The least and the greatest value that a solver may give a parameter.
+
 
 class Solution(NamedTuple):
     """`factor` is F in (JᵀWJ)⁻¹ = F·Fᵀ, with a row for each name in `free`.

@@ -1,26 +1,18 @@
 """`fit`: from arrays and a model to a Fit."""
 
-import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression import evaluate, names
-from lsqsheet.fitting.growth import solve_in_logarithms
-from lsqsheet.fitting.linear import solve_linear
-from lsqsheet.fitting.model import Model, read_model
-from lsqsheet.fitting.options import Bounds, read_bounds, read_values, read_weights
-from lsqsheet.fitting.origin import Reach, for_exponential, greatest_rate, shifts_freely
-from lsqsheet.fitting.points import Points, as_column, as_floats, require
-from lsqsheet.fitting.presets import PRESETS
+from lsqsheet.errors import LsqError
+from lsqsheet.fitting.arguments import read_bounds, read_values, read_weights
+from lsqsheet.fitting.estimation import estimate
+from lsqsheet.fitting.models.model import read_model
+from lsqsheet.fitting.points import Points, as_column, as_floats
+from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
-from lsqsheet.fitting.separation import separate
-from lsqsheet.fitting.solution import Solution, UndeterminedError
 
 
 @np.errstate(all="ignore")
@@ -71,96 +63,5 @@ def fit(
     for name in held.keys() & limits.keys():
         if not limits[name][0] <= held[name] <= limits[name][1]:
             raise LsqError(f"{name} is fixed at {held[name]:g}, which is outside its bounds; remove one or the other.")
-    if read.name == "endpoints":
-        held = _endpoints(points) | held
-    needed = len(read.parameters) - len(held)
-    if n < needed:
-        raise LsqError(
-            f"The model has {needed} parameters and there {'is only 1 point' if n == 1 else f'are only {n} points'}; "
-            "add data, or choose a simpler model."
-        )
-    try:
-        if origin is None and read.origin_rule:
-            read, solution = _with_automatic_origin(read, points, starts, held, limits)
-        else:
-            read = read.moved(origin or 0.0)
-            solution = _solve(read, points, starts, held, limits)
-    except UndeterminedError as refusal:
-        reach = Reach(float(table.min()), float(table.max()), needed)
-        if k > 1 or read.name in PRESETS or not 0 < 20 * reach.span < reach.distance:
-            raise
-        advice = f"x is far from 0, so try (x - {reach.round_origin:.15g}) in its place, or a model with fewer terms"
-        raise UndeterminedError(refusal.cause, advice.replace("- -", "+ ")) from None
-    if not math.isfinite(solution.rss):
-        raise LsqError("The residuals are too large for a spreadsheet's numbers; rescale y.")
-    return Fit(read, solution, table, points.y, weights, formula, sigma is not None, held, level)
-
-
-def _endpoints(points: Points) -> dict[str, float]:
-    """Repeated readings at either end are averaged, so that the order of the rows does not matter."""
-    points.check()
-    points.require_variation(["x"])
-    x = points.columns["x"]
-    least, greatest = x.min(), x.max()
-    first, last = points.y[x == least].mean(), points.y[x == greatest].mean()
-    slope = (last - first) / (greatest - least)
-    return {"slope": float(slope), "intercept": float(first - slope * least)}
-
-
-def _with_automatic_origin(
-    model: Model, points: Points, start: dict[str, float], held: dict[str, float], bounds: Bounds
-) -> tuple[Model, Solution]:
-    """Fixed values and bounds belong to the plain form, so the origin moves only if that leaves them as they are."""
-    assert model.origin_rule
-    x = points.columns["x"]
-    least, greatest = float(x.min()), float(x.max())
-    if 0 < greatest - least < max(-least, greatest) / 2 < math.inf:
-        values = cache(lambda: held | solution().estimates)
-        reach = Reach(least, greatest, len(model.parameters), lambda: greatest_rate(moved.expression, values(), least))
-        moved = model.moved(reach.round_origin)
-        solution = cache(lambda: _solve(moved, points, start, held, bounds))
-        # A shift only multiplies an exponential's factor, so a bound on its sign survives.
-        signs = {0, math.inf, -math.inf} if model.origin_rule is for_exponential else set()
-        free = [name for name in model.parameters if name not in held and signs.issuperset(bounds.get(name, ()))]
-        with suppress(LsqError):  # Then the plain form gives its own answer, or its own refusal.
-            if model.origin_rule(reach) and shifts_freely(moved.expression, values(), free, x):
-                return moved, solution()
-    return model, _solve(model, points, start, held, bounds)
-
-
-def _solve(model: Model, points: Points, start: dict[str, float], held: dict[str, float], bounds: Bounds) -> Solution:
-    expression, free, separation = model.expression, model.parameters, model.separation
-    if held:
-        expression, free = model.holding(held)
-        if vanished := [name for name in free if name not in names(expression)]:
-            raise UndeterminedError(
-                f"The fixed values leave {listed(vanished)} with no effect", "fix that too, or change them"
-            )
-        separation = separate(expression, free)
-    # A linear fit meets every value of its columns anyway, and looks for the culprit if its sums are not finite.
-    if separation.nonlinear or len(separation.plain_predictors) < len(points.columns):
-        points.check()
-    if not free:
-        residuals = points.weighted(points.y - evaluate(expression, points.columns))
-        require(np.isfinite(residuals), "The formula has no value at", "; remove that point, or change the formula.")
-        return Solution({}, float(np.square(residuals).sum()))
-
-    # Bounds on linear parameters rarely bind. Those that do are then searched for with the others, within them.
-    searched: tuple[str, ...] = ()
-    while True:
-        try:
-            if separation.nonlinear:
-                solution = solve_in_logarithms(separation, points, start, bounds)
-            else:
-                solution = solve_linear(separation, points)
-            if not bounds:
-                return solution
-            broken = [name for name in bounds if name in separation.linear]
-            broken = [name for name in broken if not bounds[name][0] <= solution.estimates[name] <= bounds[name][1]]
-        except UndeterminedError:
-            if not (broken := [name for name in bounds if name in separation.linear]):
-                raise
-        if not broken:
-            return solution
-        searched += tuple(broken)
-        separation = separate(expression, free, searched)
+    problem, solution = estimate(Problem(read, points, starts, held, limits), origin)
+    return Fit(problem.model, solution, table, points.y, weights, formula, sigma is not None, problem.held, level)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lsqsheet.analysis import parsers
+from lsqsheet.analysis.fits import Request
 from lsqsheet.errors import LsqError, listed, nearest
-from lsqsheet.tables import settings
-from lsqsheet.tables.analysis import Request
-from lsqsheet.tables.cells import Cell, CellError, Grid
-from lsqsheet.tables.observations import Choice
+from lsqsheet.reading.grid import CellError, Content, Grid
+from lsqsheet.reading.observations import Choice
 
 OPTIONS = {
     "x": "A header or a range: the predictor. Repeat it for several.",
@@ -45,7 +45,7 @@ def as_grid(value: Any) -> Grid:
     return Grid.from_rows(rows if not rows or isinstance(rows[0], list | tuple) else [[cell] for cell in rows])
 
 
-def filled_cells(value: Any) -> list[Cell]:
+def filled_cells(value: Any) -> list[Content]:
     return [cell for row in as_grid(value).rows() for cell in row if cell is not None and cell != ""]
 
 
@@ -94,7 +94,7 @@ def read_call(model: Any, options: Sequence[Any], versus: Any = None) -> Call:
         start=_settings(given.get("start", ())),
         fixed=_settings(given.get("fixed", ())),
         bounds=_settings(given.get("bounds", ())),
-        level=settings.level(text("level")) if text("level") else 0.95,
+        level=parsers.level(text("level")) if text("level") else 0.95,
     )
     limits = _LIMITS.get(text("limits")) or ("reading" if _switch("limits", text("limits"), ' or "mean"') else None)
     return Call(request, limits, _switch("notes", text("notes")))

@@ -2,9 +2,9 @@
 
 import sys
 
+from lsqsheet.analysis.results import STATISTICS
 from lsqsheet.fitting import PRESETS
 from lsqsheet.functions import OPTIONS, REGISTRY
-from lsqsheet.tables.results import STATISTICS
 
 
 def markdown_table(headers: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from lsqsheet.errors import LsqError
-from lsqsheet.tables.cells import CellError
+from lsqsheet.reading.grid import CellError
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from lsqsheet.analysis import results
+from lsqsheet.analysis.fits import Analysis, analyse, compare
+from lsqsheet.analysis.results import STATISTICS, Result, ResultRows
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
-from lsqsheet.fitting import Floats, Limits
+from lsqsheet.fitting import Limits
 from lsqsheet.functions.arguments import Call, as_grid, as_text, filled_cells, read_call
 from lsqsheet.functions.cache import shared_fit
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
-from lsqsheet.tables import results
-from lsqsheet.tables.analysis import Analysis, analyse, compare
-from lsqsheet.tables.cells import CellError, Grid
-from lsqsheet.tables.reader import read_values
-from lsqsheet.tables.results import STATISTICS, Result, Table
+from lsqsheet.reading.grid import CellError, Grid
+from lsqsheet.reading.reader import read_values
 
 DATA = Argument("data", "The cells, with or without headers. By default y is the last numeric column, and x the rest.")
 MODEL = Argument(
@@ -33,7 +34,7 @@ _OTHER_NAMES = {
 
 
 @worksheet_function(DATA, MODEL, example='=LSQ_FIT(B2:C6, "a*b^x+c")', failure=with_sentence)
-def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> Table:
+def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     """Fits a model by least squares. Gives the equation, a table of terms and statistics, and notes.
 
     The top-left cell is the equation, and the first estimate is in the third row and second column. After the
@@ -49,7 +50,7 @@ def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> Table:
     example='=LSQ_TABLE(B2:C6, "y = 0.5x + 4.5", "y = x - 3")',
     failure=with_sentence,
 )
-def LSQ_TABLE(data: Any = None, model: Any = None, versus: Any = None, *options: Any) -> Table:
+def LSQ_TABLE(data: Any = None, model: Any = None, versus: Any = None, *options: Any) -> ResultRows:
     """Gives the residual table of two models side by side, with its totals.
 
     The first column holds the row labels, so a table entered in column A has its numbers in columns B to I.
@@ -82,7 +83,7 @@ def LSQ_STAT(name: Any = None, data: Any = None, model: Any = None, *options: An
     example='=LSQ_PREDICT(30, B2:C6, "line", "limits", TRUE)',
     failure=lambda sentence: [[CellError.VALUE]],
 )
-def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options: Any) -> Table:
+def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     """Gives the fitted y for each x. With "limits", also its lower and upper limits.
 
     The result has the shape of new_x. Limits go beside a column of values, and below a row of them. An empty cell
@@ -106,7 +107,7 @@ def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options
     example='=LSQ_INVERSE(10, B2:C6, "line", "limits", TRUE)',
     failure=lambda sentence: [[CellError.VALUE]],
 )
-def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options: Any) -> Table:
+def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     """Gives the x at which the fit reaches each y. With "limits", also its lower and upper limits.
 
     An x within the data is preferred. The result is #N/A where the curve never reaches y, or where there is no way to
@@ -126,7 +127,7 @@ def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options
     example='=LSQ_COMPARE(B2:C6, "line; exponential")',
     failure=with_sentence,
 )
-def LSQ_COMPARE(data: Any = None, models: Any = None, *options: Any) -> Table:
+def LSQ_COMPARE(data: Any = None, models: Any = None, *options: Any) -> ResultRows:
     """Fits several models and ranks them by AICc, best first.
 
     A model within 2 of the best AICc is about as well supported. Notes below the table name any that were left out.
@@ -143,7 +144,7 @@ def _analysis(data: Any, call: Call) -> Analysis:
     return analyse(as_grid(data), call.request, shared_fit)
 
 
-def _rectangle(rows: Sequence[Sequence[Result]]) -> Table:
+def _rectangle(rows: Sequence[Sequence[Result]]) -> ResultRows:
     """Rows of one length, empty where a value does not exist."""
     width = max(map(len, rows))
     return [
@@ -188,7 +189,7 @@ def _estimates(
     estimate: Callable[[Floats], Floats],
     with_limits: Callable[[Floats, bool], Limits],
     extrapolates: Callable[[Floats], np.ndarray],
-) -> Table:
+) -> ResultRows:
     """One answer for each of the `given` cells, whose values are `points`."""
     if not given.size:
         return [[""]]
@@ -202,7 +203,7 @@ def _estimates(
     if call.notes:
         cells = np.vstack([cells, np.where(extrapolates(numbers[0]), "extrapolated", "").astype(object)])
     cells[:, np.isnan(given).ravel()] = ""
-    rows: Table = (
+    rows: ResultRows = (
         cells.reshape(given.shape) if len(cells) == 1 else cells if given.shape[0] == 1 < given.size else cells.T
     ).tolist()
     return rows

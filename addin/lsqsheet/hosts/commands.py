@@ -7,14 +7,14 @@ from html import escape
 from itertools import count
 from pathlib import Path
 
+from lsqsheet.analysis.fits import Request, analyse, compare
 from lsqsheet.fitting import PRESETS
 from lsqsheet.functions.manual import functions_page
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Choice
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.render import render
-from lsqsheet.tables.analysis import Request, analyse, compare
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.observations import Choice
 
 _SHEET_NAME_LENGTH = 31
 
@@ -26,7 +26,7 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Box(Control):
+class ComboBox(Control):
     """Somewhere to type, with a list to pick from."""
 
     choices: tuple[str, ...]
@@ -46,16 +46,16 @@ def _compared(grid: Grid, request: Request) -> list[Sheet]:
 
 
 BOXES = {
-    "model": Box(
+    "model": ComboBox(
         "Model", "Pick a preset, or type a formula such as a*b^x+c. Empty means a straight line.", (*PRESETS,)
     ),
-    "versus": Box(
+    "versus": ComboBox(
         "Versus",
         "A second model to set beside the first, such as y = x - 3. Empty means the best line for a curve, "
         "and a line of your own for a line.",
         (*PRESETS,),
     ),
-    "weights": Box(
+    "weights": ComboBox(
         "Weights",
         "A column's header, or a formula such as 1/x^2. Empty means that every point counts alike.",
         ("1/x", "1/x^2", "1/y", "1/y^2"),

@@ -11,19 +11,19 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from lsqsheet.reading.grid import CellError
 from lsqsheet.sheets.addresses import corners, position
 from lsqsheet.sheets.styles import ACCENT, TEXT, Style
-from lsqsheet.tables.cells import CellError
 
 # NaN is a blank constant, or the cached #N/A of a formula.
-Value = float | int | bool | str | CellError | None
-Values = Sequence[Value] | np.ndarray
+CellValue = float | int | bool | str | CellError | None
+Values = Sequence[CellValue] | np.ndarray
 
 
 @dataclass(frozen=True)
 class Cell:
     at: str
-    value: Value = None
+    value: CellValue = None
     style: Style = TEXT
     formula: str | None = None
     array: bool = False  # Entered as with Ctrl+Shift+Enter.
@@ -46,7 +46,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Name:
+class DefinedName:
     name: str
     area: str  # "B3" or "B3:B9" on the sheet that holds this item.
     workbook: bool = False  # Otherwise its scope is the sheet, and it travels with a copy of the sheet.
@@ -128,8 +128,8 @@ class Page:
     repeated_row: int | None = None
 
 
-Item = Cell | Run | Name | Width | Height | Highlight | Validation | Chart
-Kind = TypeVar("Kind", bound=Item)
+Item = Cell | Run | DefinedName | Width | Height | Highlight | Validation | Chart
+ItemKind = TypeVar("ItemKind", bound=Item)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +140,7 @@ class Sheet:
     frozen_at: str | None = None  # The first cell that scrolls.
     hidden: bool = False
 
-    def each(self, kind: type[Kind]) -> list[Kind]:
+    def each(self, kind: type[ItemKind]) -> list[ItemKind]:
         return [item for item in self.items if isinstance(item, kind)]
 
     def runs(self) -> Iterator[Run]:
@@ -151,11 +151,11 @@ class Sheet:
             elif isinstance(item, Cell):
                 yield Run(item.at, 1, (item.value,), item.style, item.formula, item.array)
 
-    def values(self, area: str) -> list[Value]:
+    def values(self, area: str) -> list[CellValue]:
         """The constants and cached values of an area, row by row."""
         top, left, bottom, right = corners(area)
         width = right - left + 1
-        found: list[Value] = [None] * (width * (bottom - top + 1))
+        found: list[CellValue] = [None] * (width * (bottom - top + 1))
         for run in self.runs():
             row, column = position(run.at)
             if left <= column <= right:
@@ -163,7 +163,7 @@ class Sheet:
                     found[(row + index - top) * width + column - left] = run.values[index]
         return found
 
-    def with_values(self, value_at: Callable[[int, int], Value]) -> "Sheet":
+    def with_values(self, value_at: Callable[[int, int], CellValue]) -> "Sheet":
         """This sheet with every formula's cached value taken from `value_at(row, column)`. Charts follow."""
 
         def filled(item: Item) -> Item:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from lsqsheet.reading.grid import Grid, Rows
 from lsqsheet.sheets.description import Axis, Cell, Chart, Item, Page, Run, Series, Sheet, Width
 from lsqsheet.sheets.styles import HEADER, INK, NUMBER
-from lsqsheet.tables.cells import Grid, Rows
 
 _TEXTBOOK = ((3, 6), (10, 7), (15, 13), (19, 14), (25, 22))
 _RATINGS = (2, 3, 4, 6, 6, 8, 11, 12, 14, 17, 21, 24, 33, 36, 48, 52, 71, 83)
@@ -20,8 +20,8 @@ TABLES: Mapping[str, Rows] = {
 
 def textbook() -> list[Sheet]:
     """The points alone, with two proposed lines, and with the best line."""
+    from lsqsheet.analysis.fits import Request, analyse
     from lsqsheet.sheets.reports import report_sheets
-    from lsqsheet.tables.analysis import Request, analyse
 
     analysis = analyse(Grid.from_rows(TABLES["textbook"]), Request("y = 0.5x + 4.5", "y = x - 3"))
     return [_data_sheet("x", "y", _TEXTBOOK), *report_sheets(analysis)]
@@ -29,8 +29,8 @@ def textbook() -> list[Sheet]:
 
 def pasta() -> list[Sheet]:
     """From the estimate by hand, through least squares, to the curve. Each step is set against the one before."""
+    from lsqsheet.analysis.fits import Request, analyse, compare
     from lsqsheet.sheets.reports import compare_sheet, residuals_sheet, working_sheet
-    from lsqsheet.tables.analysis import Request, analyse, compare
 
     grid = Grid.from_rows(TABLES["pasta"])
     by_hand, rounded = "y = -22 + 0.048x", "y = -31 + 0.042x"

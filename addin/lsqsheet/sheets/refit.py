@@ -7,14 +7,14 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from lsqsheet.analysis.fits import Request, analyse_observations
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells.dates import moment
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.reports.record import FORMAT, KEPT, MARKER, Settings, Stored
 from lsqsheet.sheets.reports.residuals import residuals_report
-from lsqsheet.tables.analysis import Request, analyse_observations
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.dates import moment
-from lsqsheet.tables.observations import Column, Observations
 
 NO_REPORT = "Refit works on a Residuals sheet made by lsqsheet, and this is not one; go to that sheet first."
 DAMAGED = "A row or column that Refit needs has been deleted from this sheet; undo that, or make a new residual table."

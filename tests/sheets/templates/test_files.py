@@ -10,7 +10,7 @@ import pytest
 from openpyxl.formula import Tokenizer
 
 import lsqsheet
-from lsqsheet.sheets.description import Highlight, Name
+from lsqsheet.sheets.description import DefinedName, Highlight
 from lsqsheet.sheets.templates import MOST_ROWS, TEMPLATES, write_template
 from tests.support.templates import ROWS, assert_agrees
 from tests.support.workbooks import formulas, recalculated, stale_cells, structural_faults
@@ -56,7 +56,7 @@ def test_the_check_for_array_entry_can_fail(formula):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_formulas_need_nothing_newer_than_excel_2016_and_no_array_entry(name):
     sheets = TEMPLATES[name].sheets(ROWS)
-    names = {item.name: item.area for sheet in sheets for item in sheet.each(Name)}
+    names = {item.name: item.area for sheet in sheets for item in sheet.each(DefinedName)}
     ranges = {name for name, area in names.items() if ":" in area}
     assert not [run.at for sheet in sheets for run in sheet.runs() if run.array]
     for formula in written_formulas(sheets):
@@ -69,7 +69,9 @@ def test_formulas_need_nothing_newer_than_excel_2016_and_no_array_entry(name):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_the_structure_and_names_are_legal(template_file, name):
     assert structural_faults(template_file(name, 5)) == []
-    shared = [item.name.lower() for sheet in TEMPLATES[name].sheets(5) for item in sheet.each(Name) if item.workbook]
+    shared = [
+        item.name.lower() for sheet in TEMPLATES[name].sheets(5) for item in sheet.each(DefinedName) if item.workbook
+    ]
     assert len(shared) == len(set(shared))
     assert {"fit_rss", "fit_n", "fit_status"} <= set(shared)
 

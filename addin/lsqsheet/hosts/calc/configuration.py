@@ -5,10 +5,10 @@ from typing import TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-Settings: TypeAlias = Mapping[str, "str | Settings"]
+Configuration: TypeAlias = Mapping[str, "str | Configuration"]
 
 
-class Member(dict[str, str | Settings]):
+class Member(dict[str, str | Configuration]):
     """A node that we add to one of the office's sets. A plain dictionary is a node that is there already."""
 
 
@@ -16,7 +16,7 @@ class Worded(str):
     """A value that depends on the language. The office falls back on English."""
 
 
-def settings_file(component: str, settings: Settings) -> bytes:
+def settings_file(component: str, settings: Configuration) -> bytes:
     package, _, name = f"org.openoffice.Office.{component}".rpartition(".")
     names = {"oor:package": package, "oor:name": name}
     root = Element("oor:component-data", {"xmlns:oor": "http://openoffice.org/2001/registry", **names})
@@ -24,7 +24,7 @@ def settings_file(component: str, settings: Settings) -> bytes:
     return serialised(root)
 
 
-def _fill(parent: Element, settings: Settings) -> None:
+def _fill(parent: Element, settings: Configuration) -> None:
     for name, content in settings.items():
         if isinstance(content, str):
             language = {"xml:lang": "en-US"} if isinstance(content, Worded) else {}

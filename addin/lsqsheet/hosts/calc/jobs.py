@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from lsqsheet.functions import REGISTRY
-from lsqsheet.hosts.calc.values import Block, argument, grid, result
-from lsqsheet.tables.cells import Grid
+from lsqsheet.hosts.calc.values import CalcRange, argument, grid, result
+from lsqsheet.reading.grid import Grid
 
 Progress = Callable[[int, int], None]
 
@@ -22,7 +22,7 @@ def function(_: Progress, name: str, arguments: Sequence[Any]) -> object:
     return result(entry.call(*given))
 
 
-def report(progress: Progress, button: str, areas: Sequence[Block], typed: Mapping[str, str], path: str) -> None:
+def report(progress: Progress, button: str, areas: Sequence[CalcRange], typed: Mapping[str, str], path: str) -> None:
     from lsqsheet.hosts.commands import write_report
 
     selection = Grid.from_areas([grid(area) for area in areas])
@@ -35,7 +35,7 @@ def free_name(_: Progress, wanted: str, taken: Sequence[str]) -> str:
     return free_sheet_name(wanted, taken)
 
 
-def refit(_: Progress, sheet: Block) -> object:
+def refit(_: Progress, sheet: CalcRange) -> object:
     from lsqsheet.sheets.refit import refit
 
     return [(row, column, *result(value)[0]) for row, column, value in refit(grid(sheet))]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lsqsheet.fitting import PRESETS
-from lsqsheet.hosts.calc.configuration import Member, Settings, Worded, settings_file
+from lsqsheet.hosts.calc.configuration import Configuration, Member, Worded, settings_file
 from lsqsheet.hosts.calc.extension import COMMAND_PROTOCOL, COMMANDS_SERVICE
 from lsqsheet.hosts.commands import BOXES, BUTTONS, COMMANDS
 from lsqsheet.sheets.templates import TEMPLATES
@@ -19,7 +19,7 @@ def addons() -> bytes:
     templates = [_item(f"template/{name}", template.title) for name, template in TEMPLATES.items()]
     others = {name: _item(name, command.label) for name, command in COMMANDS.items()}
 
-    def entries(for_templates: Member) -> Settings:
+    def entries(for_templates: Member) -> Configuration:
         return _in_order([*reports, _SEPARATOR, *(others | {"templates": for_templates}).values()])
 
     submenu = entries(Member(others["templates"], Submenu=_in_order(templates)))
@@ -52,7 +52,7 @@ def _image(command: str) -> Member:
     )
 
 
-def _in_order(items: Sequence[Member]) -> Settings:
+def _in_order(items: Sequence[Member]) -> Configuration:
     """The office sorts entries by name."""
     return {f"item{place:02}": item for place, item in enumerate(items)}
 

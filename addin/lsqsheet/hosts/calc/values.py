@@ -5,20 +5,20 @@ from datetime import timedelta
 from typing import Any
 
 from lsqsheet.hosts.calc.extension.errors import ERROR_NUMBERS, error_value
-from lsqsheet.tables.cells import Cell, CellError, Grid
-from lsqsheet.tables.dates import EPOCH
+from lsqsheet.reading.cells.dates import EPOCH
+from lsqsheet.reading.grid import CellError, Content, Grid
 
-Block = Mapping[str, Any]
+CalcRange = Mapping[str, Any]
 
 _ERRORS = {number: CellError(text) for text, number in ERROR_NUMBERS.items()}
-_FORMATS: Mapping[str, Callable[[float], Cell]] = {
+_FORMATS: Mapping[str, Callable[[float], Content]] = {
     "date": lambda days: (EPOCH.date() if days.is_integer() else EPOCH) + timedelta(days),
     "time": timedelta,
     "logical": bool,
 }
 
 
-def grid(block: Block) -> Grid:
+def grid(block: CalcRange) -> Grid:
     rows = block["rows"]
     for row, column, number in block["errors"]:
         rows[row] = list(rows[row])
@@ -30,7 +30,7 @@ def grid(block: Block) -> Grid:
     return Grid.from_rows(rows, top=block["top"], left=block["left"], hidden=block.get("hidden", ()))
 
 
-def _formatted(kind: str, cell: Cell) -> Cell:
+def _formatted(kind: str, cell: Content) -> Content:
     try:
         return _FORMATS[kind](cell) if isinstance(cell, float) else cell
     except OverflowError:

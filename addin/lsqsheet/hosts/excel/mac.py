@@ -11,8 +11,8 @@ from typing import Any
 from lsqsheet.hosts.excel import launch
 from lsqsheet.hosts.excel.buttons import Press, perform
 from lsqsheet.hosts.excel.connection import import_xlwings
-from lsqsheet.tables.cells import CellError
-from lsqsheet.tables.dates import EPOCH
+from lsqsheet.reading.cells.dates import EPOCH
+from lsqsheet.reading.grid import CellError
 
 
 def answer_request() -> None:

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from lsqsheet.fitting import PRESETS
-from lsqsheet.hosts.commands import BOXES, BUTTONS, COMMANDS, Box, Control
+from lsqsheet.hosts.commands import BOXES, BUTTONS, COMMANDS, ComboBox, Control
 from lsqsheet.sheets.templates import TEMPLATES
 
 PART = "customUI/customUI.xml"
@@ -53,7 +53,7 @@ def _button(parent: Element, action: str, command: Control) -> None:
     _control(parent, "button", action, command, onAction="LsqButtonPressed")
 
 
-def _box(parent: Element, name: str, box: Box) -> None:
+def _box(parent: Element, name: str, box: ComboBox) -> None:
     control = _control(
         parent, "comboBox", name, box, onChange="LsqBoxChanged", getText="LsqBoxText", sizeString="n" * 26
     )

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from lsqsheet.errors import LsqError
-from lsqsheet.tables.cells import CellError, Grid, understood
-from lsqsheet.tables.spellings import spelling
+from lsqsheet.reading.cells.spellings import spelling
+from lsqsheet.reading.grid import CellError, Grid, understood
 
 # A VBA function that returns an array with any longer text in it shows #VALUE! throughout.
 LONGEST_TEXT = 255

@@ -14,8 +14,8 @@ import numpy as np
 import orjson
 
 from lsqsheet.errors import LsqError
-from lsqsheet.tables.cells import Cell
-from lsqsheet.tables.scan import Block, TextRows, check_size, flattened
+from lsqsheet.reading.cells.scan import Block, TextRows, check_size, flattened
+from lsqsheet.reading.grid import Content
 
 _PIECE = 100_000  # Characters that are split at a time.
 _NUMERALS = b"0123456789.-+eE"
@@ -123,7 +123,7 @@ class Lines(TextRows):
         self._count_rows(len(self.text))
         return self._starts[-1]
 
-    def __iter__(self) -> Iterator[Sequence[Cell]]:
+    def __iter__(self) -> Iterator[Sequence[Content]]:
         for index in range(len(self._pieces)):
             yield from self._records(index)
 

@@ -5,7 +5,7 @@ import re
 import zipfile
 
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, repacked, too_many_cells
-from lsqsheet.tables.cells import UNCALCULATED
+from lsqsheet.reading.grid import UNCALCULATED
 
 _TABLE = re.compile(rb'<table:table [^<>]*?table:name="([^"]*)"')
 _ROW = re.compile(rb"<table:table-row\b([^<>]*)>")

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from lsqsheet.errors import LsqError, nearest
-from lsqsheet.tables.cells import Grid, parse_area
+from lsqsheet.reading.grid import Grid, parse_area
 
 MOST_BYTES = 250_000_000
 

@@ -8,7 +8,7 @@ import chardet
 
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.files.lines import Lines
-from lsqsheet.tables.cells import Grid
+from lsqsheet.reading.grid import Grid
 
 if TYPE_CHECKING:
     from clevercsv import Detector

@@ -11,9 +11,9 @@ from lsqsheet.errors import LsqError, nearest
 from lsqsheet.hosts.files.ods import survey_ods
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, encrypted, open_package, too_many_cells
 from lsqsheet.hosts.files.xlsx import survey_xlsx
-from lsqsheet.tables.cells import CellError, Grid
-from lsqsheet.tables.places import quoted, some
-from lsqsheet.tables.reader import holds_a_table
+from lsqsheet.reading.grid import CellError, Grid
+from lsqsheet.reading.places import quoted, some
+from lsqsheet.reading.reader import holds_a_table
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, repacked, too_many_cells
-from lsqsheet.tables.cells import UNCALCULATED, column_letters, column_number
+from lsqsheet.reading.grid import UNCALCULATED, column_letters, column_number
 
 _PIECE = 1 << 20
 _COLUMN = re.compile(rb' r="([A-Z]{1,3})')

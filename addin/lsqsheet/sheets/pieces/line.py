@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqsheet.sheets.pieces.backstage import Backstage
+from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted, signed
-from lsqsheet.sheets.pieces.table import Table
+from lsqsheet.sheets.pieces.table import DataTable
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ class Moments:
     spread_x: float
 
 
-def moments(table: Table, backstage: Backstage) -> Moments:
+def moments(table: DataTable, hidden_cells: HiddenCells) -> Moments:
     """Name the weighted means and the sums of squares about them, over complete rows. Those of x need a single x."""
     weights = table.weight_values
     total = float(weights.sum())
 
     def add(name: str, term: str, value: float, divisor: str = "") -> None:
         formula = table.over_complete_rows(table.weighted(term, whole=True)) + divisor
-        backstage.named(name, value, formula, array=True)
+        hidden_cells.named(name, value, formula, array=True)
 
     add("weight_total", "1", total)
     for axis, given in [("y", table.y), ("x", table.x[0])][: 2 if len(table.x) == 1 else 1]:
@@ -66,14 +66,14 @@ def moments(table: Table, backstage: Backstage) -> Moments:
     return Moments(total, mean, spread) if len(table.x) == 1 else Moments(total, 0.0, 0.0)
 
 
-def best_line_formulas(table: Table, line: Line, backstage: Backstage, cached: Moments) -> tuple[str, str]:
+def best_line_formulas(table: DataTable, line: Line, hidden_cells: HiddenCells, cached: Moments) -> tuple[str, str]:
     """The formulas for the cells that `line` names."""
     if table.weights is None and cached.weight_total * cached.mean_x**2 <= 1e6 * cached.spread_x:
         columns = "observed_y,observed_x"
         intercept = f"FORECAST({line.origin:.15G},{columns})" if line.origin else f"INTERCEPT({columns})"
         return f"SLOPE({columns})", intercept
     products = table.over_complete_rows(table.weighted("(observed_x-mean_x)*(observed_y-mean_y)", whole=True))
-    spread = backstage.cell("spread of x with y", line.slope * cached.spread_x, products, array=True)
+    spread = hidden_cells.cell("spread of x with y", line.slope * cached.spread_x, products, array=True)
     # With one x left, rounding in its mean would leave a spread just above zero, and a slope that looks real.
     slope = f"IF(spread_x>1E-28*weight_total*mean_x^2,{spread}/spread_x,NA())"
     return slope, f"mean_y-{line.names[0]}*{line.shifted('mean_x')}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from lsqsheet.sheets.description import Cell, Item
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted
-from lsqsheet.sheets.pieces.table import Table, computed_column, given_columns, header_height
+from lsqsheet.sheets.pieces.table import DataTable, computed_column, given_columns, header_height
 from lsqsheet.sheets.styles import HEADING, result_format
 
 
@@ -21,11 +21,11 @@ class Expected:
     number_format: str | None = None  # For all three columns, in place of formats that suit the values.
     inputs: tuple[str, ...] = ()  # Cells that the user types, without which nothing is expected.
 
-    def rss(self, table: Table) -> float:
+    def rss(self, table: DataTable) -> float:
         return float((table.weight_values * (table.y.values - self.values) ** 2).sum())
 
 
-def residual_table(table: Table, model: Expected, versus: Expected) -> Iterator[Item]:
+def residual_table(table: DataTable, model: Expected, versus: Expected) -> Iterator[Item]:
     """The models' titles go in the row above the header."""
     yield from given_columns(table)
     yield header_height(table)
@@ -34,7 +34,7 @@ def residual_table(table: Table, model: Expected, versus: Expected) -> Iterator[
         yield from residual_columns(table, expected, columns)
 
 
-def residual_columns(table: Table, expected: Expected, columns: str) -> Iterator[Item]:
+def residual_columns(table: DataTable, expected: Expected, columns: str) -> Iterator[Item]:
     """Expected, observed − expected, and squared, in the three columns that `columns` spells."""
     residuals = table.y.values - expected.values
     squared = "squared" if table.weights is None else "squared ÷ sigma²" if table.sigma else "squared × weight"
@@ -48,7 +48,7 @@ def residual_columns(table: Table, expected: Expected, columns: str) -> Iterator
         yield from computed_column(table, column, header, formula, values, number_format, expected.inputs)
 
 
-def verdict(table: Table, model: Expected, versus: Expected) -> Phrase:
+def verdict(table: DataTable, model: Expected, versus: Expected) -> Phrase:
     """Which total of squares is the smaller. The titles must be the project's own words, not the user's."""
     ours, theirs = (table.total("F"), model.rss(table)), (table.total("I"), versus.rss(table))
     wins, loses = (
@@ -65,5 +65,5 @@ def verdict(table: Table, model: Expected, versus: Expected) -> Phrase:
     return found.when(f"AND({counts[0]}>0,{counts[0]}={counts[1]})", True, quoted("")).or_else("")
 
 
-def _typical_weight(table: Table) -> str:
+def _typical_weight(table: DataTable) -> str:
     return "1" if table.weights is None else "MIN(sigmas)^-2" if table.sigma else "MAX(weights)"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lsqsheet.sheets.addresses import absolute, letter
-from lsqsheet.sheets.description import Cell, Height, Item, Name, Run
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Item, Run
 from lsqsheet.sheets.styles import HEADER, HINT, INPUT, NUMBER, TOTAL, lines_needed, result_format
 
 COLUMN_WIDTH = 12.5
@@ -31,7 +31,7 @@ class Given:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class DataTable:
     header: int
     count: int
     x: tuple[Given, ...]
@@ -107,7 +107,7 @@ class Table:
         return f'{function}(IF({complete},{term},""))'
 
 
-def given_columns(table: Table) -> Iterator[Item]:
+def given_columns(table: DataTable) -> Iterator[Item]:
     """Column A, and the observations with their names and totals. A total takes only rows with a result in D."""
     yield Cell(f"A{table.header}", style=HEADER)
     yield Run(f"A{table.first}", table.count, style=HINT, formula=table.label, numbered=None if table.label else "row ")
@@ -115,7 +115,7 @@ def given_columns(table: Table) -> Iterator[Item]:
     for name, (column, given) in table.sources.items():
         style = (NUMBER if given.formula else INPUT).showing(given.number_format)
         header = f"observed {given.name}" if given.name in ("x", "y") else given.name
-        yield Name(name, table.area(column))
+        yield DefinedName(name, table.area(column))
         yield Cell(f"{column}{table.header}", header, HEADER)
         yield Run(f"{column}{table.first}", table.count, given.values, style, given.formula)
         total = float(given.values.sum())
@@ -126,7 +126,7 @@ def given_columns(table: Table) -> Iterator[Item]:
 
 
 def computed_column(
-    table: Table,
+    table: DataTable,
     usual: str,
     header: str,
     formula: str,
@@ -144,7 +144,7 @@ def computed_column(
     yield Cell(table.total(usual), total, style, f"SUM({table.area(column)})")
 
 
-def header_height(table: Table, others: Sequence[str] = ()) -> Height:
+def header_height(table: DataTable, others: Sequence[str] = ()) -> Height:
     names = [*others, *(given.name for _, given in table.sources.values())]
     lines = max(2, *(lines_needed(name, COLUMN_WIDTH - 1) for name in names))
     return Height(table.header, row_points(lines))

@@ -6,14 +6,21 @@ from lsqsheet.sheets.description import Cell, Height, Item
 from lsqsheet.sheets.pieces.line import Line, Moments
 from lsqsheet.sheets.pieces.residuals import Expected, residual_columns
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted, signed
-from lsqsheet.sheets.pieces.table import ANY_NUMBER, Table, computed_column, given_columns, header_height, row_points
+from lsqsheet.sheets.pieces.table import (
+    ANY_NUMBER,
+    DataTable,
+    computed_column,
+    given_columns,
+    header_height,
+    row_points,
+)
 from lsqsheet.sheets.styles import HEADING, NUMBER, SENTENCE, SUBHEADER, TEXT, data_format, lines_needed, result_format
 
 NORMAL_EQUATIONS_ROWS = 11
 
 
 def working_table(
-    table: Table, line: Line, number_format: str | None = None, inputs: tuple[str, ...] = ()
+    table: DataTable, line: Line, number_format: str | None = None, inputs: tuple[str, ...] = ()
 ) -> Iterator[Item]:
     """With weights, column I holds the weight w of each complete row, and D, E and H are multiplied by it."""
     x, y, weights = table.x[0].values - line.origin, table.y.values, table.weight_values
@@ -33,7 +40,7 @@ def working_table(
     yield from residual_columns(table, expected, "FGH")
 
 
-def normal_equations(table: Table, line: Line, cached: Moments, top: int) -> Iterator[Item]:
+def normal_equations(table: DataTable, line: Line, cached: Moments, top: int) -> Iterator[Item]:
     """Three steps in columns A to H: the sums, the equations, and their solution. Needs the names of `moments`."""
     sums = _sums(table, line)
     yield Cell(f"A{top}", "1. Add up", HEADING)
@@ -64,7 +71,7 @@ def normal_equations(table: Table, line: Line, cached: Moments, top: int) -> Ite
     yield from (Height(top + offset, 6) for offset in (2, 6, 10))
 
 
-def _sums(table: Table, line: Line) -> list[tuple[str, str, float]]:
+def _sums(table: DataTable, line: Line) -> list[tuple[str, str, float]]:
     x, y, weights = table.x[0].values - line.origin, table.y.values, table.weight_values
     if table.weights:
         column = table.area("I")

@@ -33,7 +33,7 @@ from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, Paragrap
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 
 from lsqsheet.sheets.addresses import absolute, position
-from lsqsheet.sheets.description import Axis, Chart, Series, Sheet, Value
+from lsqsheet.sheets.description import Axis, CellValue, Chart, Series, Sheet
 from lsqsheet.sheets.render.texts import printable
 from lsqsheet.sheets.styles import FONT, GREY, INK, RULE
 
@@ -74,7 +74,7 @@ def with_caches(chart: bytes, sheets: Mapping[str, Sheet]) -> bytes:
     return re.sub("<numRef><f>'([^<]*)'!([^<]*)</f>", cached, chart.decode()).encode()
 
 
-def _points(values: Sequence[Value]) -> list[tuple[int, float]]:
+def _points(values: Sequence[CellValue]) -> list[tuple[int, float]]:
     numbers = ((index, float(value)) for index, value in enumerate(values) if isinstance(value, int | float))
     return [(index, value) for index, value in numbers if math.isfinite(value)]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.grid import SHEET_ROWS
 from lsqsheet.sheets.addresses import position
 from lsqsheet.sheets.description import Sheet
-from lsqsheet.tables.cells import SHEET_ROWS
 
 LONGEST_FORMULA = 8192
 DEEPEST_FORMULA = 64

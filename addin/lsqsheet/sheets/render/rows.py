@@ -13,11 +13,11 @@ from itertools import pairwise
 import numpy as np
 import orjson
 
+from lsqsheet.reading.grid import CellError
 from lsqsheet.sheets.addresses import letter, position
-from lsqsheet.sheets.description import Cell, Height, Run, Sheet, Value
+from lsqsheet.sheets.description import Cell, CellValue, Height, Run, Sheet
 from lsqsheet.sheets.render.texts import SharedTexts, cell_text, escaped
 from lsqsheet.sheets.styles import Style
-from lsqsheet.tables.cells import CellError
 
 CELLS_PER_BATCH = 10_000
 
@@ -121,7 +121,7 @@ def _formula_pieces(run: Run, start: int, stop: int, group: int | None) -> Itera
     yield "</f>"
 
 
-def _typed(value: Value, cached: bool, texts: SharedTexts) -> tuple[str, str]:
+def _typed(value: CellValue, cached: bool, texts: SharedTexts) -> tuple[str, str]:
     """A cell's type attribute and the element that holds its value."""
     if isinstance(value, float) and not math.isfinite(value):
         value = None if not cached else CellError.NA if math.isnan(value) else CellError.NUM

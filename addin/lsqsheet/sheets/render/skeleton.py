@@ -13,7 +13,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils.indexed_list import IndexedList
-from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.workbook import defined_name
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -21,7 +21,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from lsqsheet.sheets.addresses import absolute, letter, position
-from lsqsheet.sheets.description import Cell, Chart, Highlight, Name, Page, Sheet, Validation, Width
+from lsqsheet.sheets.description import Cell, Chart, DefinedName, Highlight, Page, Sheet, Validation, Width
 from lsqsheet.sheets.render.charts import drawn, with_caches
 from lsqsheet.sheets.styles import ACCENT, FONT, RULE, TEXT, Style
 
@@ -48,9 +48,11 @@ class Skeleton:
             worksheet = book.create_sheet(sheet.name)
             _lay_out(worksheet, sheet)
             _set_page(worksheet, sheet.page)
-            for name in sheet.each(Name):
+            for name in sheet.each(DefinedName):
                 scope = book if name.workbook else worksheet
-                scope.defined_names[name.name] = DefinedName(name.name, attr_text=absolute(name.area, sheet.name))
+                scope.defined_names[name.name] = defined_name.DefinedName(
+                    name.name, attr_text=absolute(name.area, sheet.name)
+                )
             for highlight in sheet.each(Highlight):
                 worksheet.conditional_formatting.add(highlight.area, self._rule(highlight))
             for validation in sheet.each(Validation):

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from lsqsheet.sheets.description import Axis, Chart, Item, Run, Series
-from lsqsheet.sheets.pieces.backstage import Backstage
-from lsqsheet.sheets.pieces.table import Table
+from lsqsheet.sheets.pieces.hidden import HiddenCells
+from lsqsheet.sheets.pieces.table import DataTable
 from lsqsheet.sheets.reports.curves import Curve
-from lsqsheet.sheets.reports.sides import Side
+from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import ACCENT, CONTRAST, DATE_FORMATS, INK, THIRD
 
 MOST_POINTS = 2000
@@ -21,20 +21,20 @@ COLOURS = (ACCENT, CONTRAST, THIRD)
 MARKS: tuple[Literal["points", "diamonds"], ...] = ("points", "diamonds", "points")
 
 
-class Points:
+class ChartPoints:
     """Hidden copies of the table's columns for charts, with #N/A for a gap, since Excel draws text as zero.
 
     A short table has them in its own rows. A long one has a sample of its rows, beneath it.
     """
 
-    def __init__(self, table: Table, sides: Sequence[Side], backstage: Backstage) -> None:
-        self._table, self._backstage, self._used = table, backstage, 0
+    def __init__(self, table: DataTable, both: Sequence[ShownFit], hidden_cells: HiddenCells) -> None:
+        self._table, self._hidden_cells, self._used = table, hidden_cells, 0
         self._sample = None
         self.caption = ""
         if table.count > MOST_POINTS:
-            across = table.x[0].values if len(table.x) == 1 else sides[0].fit.fitted
-            self._sample = sample(across, [table.y.values, *(side.fit.residuals for side in sides)])
-            self._top = backstage.rows("sample for the charts", len(self._sample))
+            across = table.x[0].values if len(table.x) == 1 else both[0].fit.fitted
+            self._sample = sample(across, [table.y.values, *(shown.fit.residuals for shown in both)])
+            self._top = hidden_cells.rows("sample for the charts", len(self._sample))
             self.caption = f" ({len(self._sample):,} of {table.count:,} points, with the extremes)"
 
     def given(self, column: str, values: np.ndarray, needs: str) -> str:
@@ -45,14 +45,14 @@ class Points:
 
     def area(self, formula: str, values: np.ndarray, needs: str) -> str:
         """Where a chart finds `formula`, for the rows that have a number in the column `needs`."""
-        table, stage = self._table, self._backstage
+        table, parts = self._table, self._hidden_cells
         self._used += 1
-        column, guarded = stage.column(self._used), f"IF(ISNUMBER({needs}{{row}}),{formula},NA())"
+        column, guarded = parts.column(self._used), f"IF(ISNUMBER({needs}{{row}}),{formula},NA())"
         if self._sample is None:
-            stage.add(Run(f"{column}{table.first}", table.count, values, formula=guarded))
+            parts.add(Run(f"{column}{table.first}", table.count, values, formula=guarded))
             return f"{column}{table.first}:{column}{table.last + 1}"
         rows = (table.first + self._sample).tolist()
-        stage.add(Run(f"{column}{self._top}", len(rows), values[self._sample], formula=guarded, sources=rows))
+        parts.add(Run(f"{column}{self._top}", len(rows), values[self._sample], formula=guarded, sources=rows))
         return f"{column}{self._top}:{column}{self._top + len(self._sample) - 1}"
 
 
@@ -72,32 +72,32 @@ def sample(x: np.ndarray, columns: Sequence[np.ndarray]) -> np.ndarray:
 
 
 def report_charts(
-    table: Table,
-    sides: Sequence[Side],
+    table: DataTable,
+    both: Sequence[ShownFit],
     curves: Sequence[Curve],
-    backstage: Backstage,
+    hidden_cells: HiddenCells,
     places: Sequence[str],
     columns: Sequence[tuple[str, str]],
 ) -> Iterator[Item]:
     """The first chart, and the second if there is a place for it.
 
-    `columns` has the letters of the expected values and residuals of each side whose residuals are drawn. With several
-    predictors there are no curves, and the first side's expected values take the place of x.
+    `columns` has the letters of the expected values and residuals of each shown whose residuals are drawn. With several
+    predictors there are no curves, and the first shown's expected values take the place of x.
     """
-    points, fit = Points(table, sides, backstage), sides[0].fit
+    points, fit = ChartPoints(table, both, hidden_cells), both[0].fit
     needs = table.column(columns[0][0])
     if curves:
         x_axis, x = _x_axis(table, curves[0], points, needs)
         lines = [
-            Series(side.title, curve.x_area, curve.y_area, "dashes" if index else "line", COLOURS[index])
-            for index, (side, curve) in enumerate(zip(sides, curves, strict=True))
+            Series(shown.title, curve.x_area, curve.y_area, "dashes" if index else "line", COLOURS[index])
+            for index, (shown, curve) in enumerate(zip(both, curves, strict=True))
         ]
         title = f"{table.y.name} against {table.x[0].name}"
         title = title if len(title) <= LONGEST_TITLE else "Observed and expected"
     else:
         x_axis = Axis(f"expected {table.y.name}", _ticks(fit.fitted))
         x = points.area(f"{needs}{{row}}", fit.fitted, needs)
-        lines, title = [_diagonal(table, needs, fit.fitted, backstage)], "Observed against expected"
+        lines, title = [_diagonal(table, needs, fit.fitted, hidden_cells)], "Observed against expected"
     y = points.given(table.column("C"), table.y.values, needs)
     observed = Series("Observed", x, y, "points", INK if table.count <= CROWD else "AEB4BE")
     # A crowd of points must not bury the curve. Excel draws the last series on top, and LibreOffice the first.
@@ -106,16 +106,16 @@ def report_charts(
     yield Chart(places[0], title + points.caption, x_axis, y_axis, (*again, observed, *lines), height=9.6)
     if len(places) > 1:
         series = tuple(
-            Series(side.title, x, points.area(table.cell(at), side.fit.residuals, table.column(at)), mark, colour)
-            for side, (_, at), mark, colour in zip(sides, columns, MARKS, COLOURS, strict=False)
+            Series(shown.title, x, points.area(table.cell(at), shown.fit.residuals, table.column(at)), mark, colour)
+            for shown, (_, at), mark, colour in zip(both, columns, MARKS, COLOURS, strict=False)
         )
         title = (
-            "Residuals" + f" of {sides[0].title.lower()}" * (len(series) == 1 and not points.caption) + points.caption
+            "Residuals" + f" of {both[0].title.lower()}" * (len(series) == 1 and not points.caption) + points.caption
         )
         yield Chart(places[1], title, x_axis, Axis("observed − expected", _ticks(fit.residuals)), series, height=7)
 
 
-def _x_axis(table: Table, curve: Curve, points: Points, needs: str) -> tuple[Axis, str]:
+def _x_axis(table: DataTable, curve: Curve, points: ChartPoints, needs: str) -> tuple[Axis, str]:
     x = table.x[0]
     if not curve.logarithmic:
         return Axis(x.name, _ticks(x.values, x.number_format)), points.given("B", x.values, needs)
@@ -134,9 +134,9 @@ def _ticks(values: np.ndarray, number_format: str = "General") -> str:
     return "hh:mm:ss" if span < 0.5 else "d mmm hh:mm" if span < 8 else "d mmm yy"
 
 
-def _diagonal(table: Table, column: str, values: np.ndarray, backstage: Backstage) -> Series:
+def _diagonal(table: DataTable, column: str, values: np.ndarray, hidden_cells: HiddenCells) -> Series:
     ends = [
-        backstage.cell(f"diagonal: {function}", float(value), f"{function}({table.area(column)})")
+        hidden_cells.cell(f"diagonal: {function}", float(value), f"{function}({table.area(column)})")
         for function, value in (("MIN", values.min()), ("MAX", values.max()))
     ]
     return Series("Observed = expected", ":".join(ends), ":".join(ends), "line")

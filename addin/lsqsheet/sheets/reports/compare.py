@@ -4,19 +4,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
+from lsqsheet.analysis.fits import Comparison
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Height, Highlight, Item, Sheet
-from lsqsheet.sheets.pieces.backstage import Backstage
-from lsqsheet.sheets.pieces.table import COLUMN_WIDTH, Table, computed_column, given_columns, header_height, row_points
+from lsqsheet.sheets.pieces.hidden import HiddenCells
+from lsqsheet.sheets.pieces.table import (
+    COLUMN_WIDTH,
+    DataTable,
+    computed_column,
+    given_columns,
+    header_height,
+    row_points,
+)
 from lsqsheet.sheets.render.limits import check_sheet
 from lsqsheet.sheets.reports import observed
 from lsqsheet.sheets.reports.charts import report_charts
 from lsqsheet.sheets.reports.curves import curves
 from lsqsheet.sheets.reports.record import Record, same_data
-from lsqsheet.sheets.reports.sides import Side
+from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.reports.status import chart_faults, data_faults, row_fault, status
 from lsqsheet.sheets.styles import HEADER, HEADING, NUMBER, SENTENCE, STALE, lines_needed, result_format
-from lsqsheet.tables.analysis import Comparison
 
 STATUS, RANKING = 4, 6
 COLUMNS = (("D", "G"), ("E", "H"), ("F", "I"))  # Each leader's expected values and residuals.
@@ -26,18 +33,19 @@ CHANGED = "The data no longer match the ranking. Select the data in this table a
 
 def compare_sheet(comparison: Comparison) -> Sheet:
     leaders = [
-        Side(fit, "stored", fit.model.name, f"p{rank}_") for rank, fit in enumerate(comparison.fits[: len(COLUMNS)], 1)
+        ShownFit(fit, "stored", fit.model.name, f"p{rank}_")
+        for rank, fit in enumerate(comparison.fits[: len(COLUMNS)], 1)
     ]
     notes, last_rank = " ".join(comparison.notes), RANKING + len(comparison.fits)
     titles_row = last_rank + (4 if notes else 2)
     table = observed.table_of(comparison.observations, leaders[0].fit, titles_row + 1)
     last_column = len(table.x) + (9 if table.weights else 8)
-    backstage = Backstage(last_column + 3, max(table.totals, observed.ONE_PAGE) + 3)
+    hidden_cells = HiddenCells(last_column + 3, max(table.totals, observed.ONE_PAGE) + 3)
     for leader in leaders:
         for term, value in leader.estimates.items():
-            backstage.named(leader.names[term], value)
-    current = backstage.named("up_to_date", 1, f"IFERROR({same_data(table, Record(backstage), backstage)},0)")
-    faults = [*data_faults(table), ("up_to_date=0", CHANGED), row_fault(table, "G"), *chart_faults(table, backstage)]
+            hidden_cells.named(leader.names[term], value)
+    current = hidden_cells.named("up_to_date", 1, f"IFERROR({same_data(table, Record(hidden_cells), hidden_cells)},0)")
+    faults = [*data_faults(table), ("up_to_date=0", CHANGED), row_fault(table, "G"), *chart_faults(table, hidden_cells)]
     items = [
         *observed.heading("Compare", comparison.observations, HINT),
         *status(STATUS, faults),
@@ -50,10 +58,10 @@ def compare_sheet(comparison: Comparison) -> Sheet:
     ]
     chart_column = letter(last_column + 2)
     places, chart_bottom = observed.chart_places(items, chart_column)
-    drawn = curves(table, leaders, backstage) if len(table.x) == 1 else []
-    items += report_charts(table, leaders, drawn, backstage, places, COLUMNS)
+    drawn = curves(table, leaders, hidden_cells) if len(table.x) == 1 else []
+    items += report_charts(table, leaders, drawn, hidden_cells, places, COLUMNS)
     page = observed.page(table, chart_column, max(table.totals, chart_bottom))
-    sheet = Sheet("Compare", (*items, *backstage.items()), page)
+    sheet = Sheet("Compare", (*items, *hidden_cells.items()), page)
     check_sheet(sheet)
     return sheet
 
@@ -73,7 +81,7 @@ def _ranking(comparison: Comparison) -> Iterator[Item]:
         yield Height(row, row_points(max(lines)))
 
 
-def _table(table: Table, leaders: Sequence[Side]) -> Iterator[Item]:
+def _table(table: DataTable, leaders: Sequence[ShownFit]) -> Iterator[Item]:
     yield from given_columns(table)
     yield header_height(table, [leader.title for leader in leaders])
     for column, title in (("D", "expected"), ("G", "observed − expected")):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqsheet.sheets.description import Run
-from lsqsheet.sheets.pieces.backstage import Backstage
-from lsqsheet.sheets.pieces.table import Table
-from lsqsheet.sheets.reports.sides import Side
+from lsqsheet.sheets.pieces.hidden import HiddenCells
+from lsqsheet.sheets.pieces.table import DataTable
+from lsqsheet.sheets.reports.shown import ShownFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,35 +33,35 @@ class Curve:
         return f"{self.y_column}{self.top}:{self.y_column}{self.bottom}"
 
 
-def curves(table: Table, sides: Sequence[Side], backstage: Backstage) -> list[Curve]:
-    """One curve for each side, from the cell named `curve_low` to `x_high`. Those and `x_low` follow the data."""
+def curves(table: DataTable, both: Sequence[ShownFit], hidden_cells: HiddenCells) -> list[Curve]:
+    """One curve for each fit, from the cell named `curve_low` to `x_high`. Those and `x_low` follow the data."""
     x = table.x[0].values
-    logarithmic = sides[0].fit.line is None and spaced_by_ratios(x)
+    logarithmic = both[0].fit.line is None and spaced_by_ratios(x)
     low, high, lowest = float(x.min()), float(x.max()), "x_low"
-    backstage.named("x_low", low, table.over_complete_rows("observed_x", "MIN"), array=True)
-    backstage.named("x_high", high, table.over_complete_rows("observed_x", "MAX"), array=True)
+    hidden_cells.named("x_low", low, table.over_complete_rows("observed_x", "MIN"), array=True)
+    hidden_cells.named("x_high", high, table.over_complete_rows("observed_x", "MAX"), array=True)
     if logarithmic:
         # A zero dose has no place on a logarithmic axis. By custom it is drawn a decade below the lowest dose.
         lowest = table.over_complete_rows('IF(observed_x>0,observed_x,"")', "MIN")
         lowest += "/IF(COUNTIF(observed_x,0)>0,10,1)"
         low = float(x[x > 0].min()) / (10 if low == 0 else 1)
-    backstage.named("curve_low", low, lowest, array=logarithmic)
+    hidden_cells.named("curve_low", low, lowest, array=logarithmic)
 
-    shares = np.linspace(0, 1, _point_count(sides, low, high))
-    top = backstage.rows("curves: share of the range, x, y", len(shares))
-    share, x_column = f"{backstage.column(1)}{{row}}", backstage.column(2)
+    shares = np.linspace(0, 1, _point_count(both, low, high))
+    top = hidden_cells.rows("curves: share of the range, x, y", len(shares))
+    share, x_column = f"{hidden_cells.column(1)}{{row}}", hidden_cells.column(2)
     if logarithmic:
         grid, formula = low * (high / low) ** shares, f"curve_low*(x_high/curve_low)^{share}"
     else:
         grid, formula = low + (high - low) * shares, f"curve_low+(x_high-curve_low)*{share}"
-    backstage.add(
+    hidden_cells.add(
         Run(share.format(row=top), len(grid), shares), Run(f"{x_column}{top}", len(grid), grid, formula=formula)
     )
     found = []
-    for index, side in enumerate(sides):
-        values, y_column = side.at(grid[:, None]), backstage.column(3 + index)
-        formula = f"IFERROR({side.formula([x_column + '{row}'])},NA())"
-        backstage.add(Run(f"{y_column}{top}", len(grid), values, formula=formula))
+    for index, shown in enumerate(both):
+        values, y_column = shown.at(grid[:, None]), hidden_cells.column(3 + index)
+        formula = f"IFERROR({shown.formula([x_column + '{row}'])},NA())"
+        hidden_cells.add(Run(f"{y_column}{top}", len(grid), values, formula=formula))
         found.append(Curve(top, x_column, y_column, grid, values, logarithmic))
     return found
 
@@ -74,13 +74,13 @@ def spaced_by_ratios(x: np.ndarray) -> bool:
     return len(positive) > 3 and positive[-1] >= 100 * positive[0] and np.median(positive) < 0.1 * positive[-1]
 
 
-def _point_count(sides: Sequence[Side], low: float, high: float) -> int:
+def _point_count(both: Sequence[ShownFit], low: float, high: float) -> int:
     """Two for straight lines. Otherwise enough for each rise and fall."""
-    if all(side.fit.line for side in sides):
+    if all(shown.fit.line for shown in both):
         return 2
     swings = 0
-    for side in sides:
-        values = side.at(np.linspace(low, high, 4001)[:, None])
+    for shown in both:
+        values = shown.at(np.linspace(low, high, 4001)[:, None])
         values = values[np.isfinite(values)]
         if len(values) and np.ptp(values):
             turns = int(np.diff(np.diff(values) > 1e-9 * np.ptp(values)).sum())

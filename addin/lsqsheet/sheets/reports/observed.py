@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from lsqsheet.expression import cell_formula
 from lsqsheet.fitting import Fit
+from lsqsheet.reading.cells.numbers import names_unit
+from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Height, Item, Page, Width
 from lsqsheet.sheets.pieces.sentences import Phrase
-from lsqsheet.sheets.pieces.table import COLUMN_WIDTH, Given, Table, row_points
+from lsqsheet.sheets.pieces.table import COLUMN_WIDTH, DataTable, Given, row_points
 from lsqsheet.sheets.styles import DATE_FORMATS, HINT, LABEL, SENTENCE, TITLE, data_format, lines_needed
-from lsqsheet.tables.numbers import names_unit
-from lsqsheet.tables.observations import Column, Observations
 
 LABEL_WIDTH = 18
 CHART_WIDTH = 75
@@ -22,7 +22,7 @@ SOURCE = "In the source"  # The reader's notes count the source's rows, which ar
 LIVE_HINT = "Yellow cells are yours to change, and the rest follows. Clear a cell to leave its row out."
 
 
-def table_of(observations: Observations, fit: Fit, header: int) -> Table:
+def table_of(observations: Observations, fit: Fit, header: int) -> DataTable:
     weights = None
     if observations.sigma:
         weights = _given(observations.sigma)
@@ -34,7 +34,9 @@ def table_of(observations: Observations, fit: Fit, header: int) -> Table:
         formula = f'IF({complete},{cell_formula(fit.weight_formula, cells)},"")'
         weights = Given(f"weight, {observations.weights}", fit.weights, data_format(fit.weights), formula)
     x = tuple(map(_given, observations.x))
-    return Table(header, len(observations.y.values), x, _given(observations.y), weights, observations.sigma is not None)
+    return DataTable(
+        header, len(observations.y.values), x, _given(observations.y), weights, observations.sigma is not None
+    )
 
 
 def heading(title: str, observations: Observations, hint: str) -> Iterator[Item]:
@@ -57,7 +59,7 @@ def labelled(row: int, label: str, text: str, least_lines: int = 1, span: int = 
     yield Height(row, row_points(max(least_lines, lines_needed(text, span * (COLUMN_WIDTH + 1)))))
 
 
-def widths(table: Table, last: int) -> Iterator[Item]:
+def widths(table: DataTable, last: int) -> Iterator[Item]:
     """Column A, the table up to column `last`, a gutter, and one wide column for the charts."""
     stamps = {at for at, given in table.sources.values() if given.number_format == DATE_FORMATS["datetime"]}
     if table.column("C") in stamps or (stamps and len(table.x) == 1):
@@ -80,7 +82,7 @@ def chart_places(items: Sequence[Item], column: str) -> tuple[list[str], int]:
     return starts, row
 
 
-def page(table: Table, right: str, bottom: int) -> Page:
+def page(table: DataTable, right: str, bottom: int) -> Page:
     short = bottom <= ONE_PAGE
     return Page(f"A1:{right}{bottom}", one_page=short, repeated_row=None if short else table.header)
 

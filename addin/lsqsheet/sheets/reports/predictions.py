@@ -10,18 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lsqsheet.analysis.results import limit_labels
 from lsqsheet.expression import cell_formula
 from lsqsheet.fitting import Fit, Limits
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Item, Validation
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted
 from lsqsheet.sheets.pieces.table import Given
+from lsqsheet.sheets.reports.bisection import x_for_y
+from lsqsheet.sheets.reports.blocks import ReportParts, block_header, figure
 from lsqsheet.sheets.reports.curves import Curve, spaced_by_ratios
-from lsqsheet.sheets.reports.search import x_for_y
-from lsqsheet.sheets.reports.sides import Side
-from lsqsheet.sheets.reports.stage import Stage, block_header, figure
+from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import DATE_FORMATS, HINT, INPUT, result_format
-from lsqsheet.tables.results import limit_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +58,10 @@ def questions(fit: Fit, predict: Sequence[object] | np.ndarray, inverse: Sequenc
     return Questions(x, np.asarray(y, dtype=float).ravel())
 
 
-def predictions_block(stage: Stage, top: int, side: Side, asked: Questions, curve: Curve | None) -> Iterator[Item]:
-    table, fit = stage.table, side.fit
+def predictions_block(
+    parts: ReportParts, top: int, shown: ShownFit, asked: Questions, curve: Curve | None
+) -> Iterator[Item]:
+    table, fit = parts.table, shown.fit
     labels = ["given", "result"] if curve else [*(x.name for x in table.x), table.y.name]
     limits_of = [] if fit.scored else [*limit_labels(fit.level), "(one reading)"]
     yield from block_header(top, "Read off", labels + limits_of)
@@ -68,68 +70,76 @@ def predictions_block(stage: Stage, top: int, side: Side, asked: Questions, curv
         row = top + 1 + index
         inputs = {f"{column}{row}": float(value) for column, value in zip(table.x_columns, point, strict=True)}
         limits = fit.predict_limits(point[None, :])
-        formula, reason = side.formula(list(inputs)), quoted("The model has no value there.")
+        formula, reason = shown.formula(list(inputs)), quoted("The model has no value there.")
         value = float(limits.value[0]) if np.isfinite(point).all() else math.nan
         answer = _Answer(f"predict {index + 1}", inputs, formula, value, limits, inputs, f"{result}{row}", reason)
-        yield from _row(stage, row, side, answer, table.x, table.y)
+        yield from _row(parts, row, shown, answer, table.x, table.y)
     for index, y in enumerate(asked.y.tolist() if curve else []):
         assert curve
         row = top + 1 + len(asked.x) + index
         at, limits = f"B{row}", fit.inverse_limits([y])
-        if side.line:
-            formula, value, reason = side.line.inverse_formula(at), float(limits.value[0]), quoted("The line is level.")
+        if shown.line:
+            formula, value, reason = (
+                shown.line.inverse_formula(at),
+                float(limits.value[0]),
+                quoted("The line is level."),
+            )
         else:
-            formula, value, reason = x_for_y(side, curve, at, 0.0 if math.isnan(y) else y, stage.backstage)
+            formula, value, reason = x_for_y(shown, curve, at, 0.0 if math.isnan(y) else y, parts.hidden_cells)
         answer = _Answer(f"inverse {index + 1}", {at: y}, formula, value, limits, {f"C{row}": value}, at, reason, True)
-        yield from _row(stage, row, side, answer, [table.y], table.x[0])
+        yield from _row(parts, row, shown, answer, [table.y], table.x[0])
 
 
-def _row(stage: Stage, row: int, side: Side, answer: _Answer, given: Sequence[Given], found: Given) -> Iterator[Item]:
-    stage.record.tag(row, answer.tag)
+def _row(
+    parts: ReportParts, row: int, shown: ShownFit, answer: _Answer, given: Sequence[Given], found: Given
+) -> Iterator[Item]:
+    parts.record.tag(row, answer.tag)
     yield Cell(f"A{row}", "x for y" if answer.inverse else "y for x")
     for (at, value), column in zip(answer.inputs.items(), given, strict=True):
         yield Cell(at, value, INPUT.showing(_date_format(column) or "General"))
         yield Validation(at, "Type a date." if _date_format(column) else "Type a number.")
     result, lower, upper, remark = (f"{letter(len(given) + offset)}{row}" for offset in range(2, 6))
-    typed = [*answer.inputs, *(side.names.values() if side.kind == "typed" else ())]
+    typed = [*answer.inputs, *(shown.names.values() if shown.kind == "typed" else ())]
     asked = f"COUNT({','.join(typed)})={len(typed)}"
-    shown = _answer_format(found, answer.value)
-    yield figure(result, answer.value, f'IF({asked},{answer.formula},"")', shown)
+    number_format = _answer_format(found, answer.value)
+    yield figure(result, answer.value, f'IF({asked},{answer.formula},"")', number_format)
 
     said = quoted("")
-    if not side.fit.scored:
-        margin = _live_margin(side, answer)
+    if not shown.fit.scored:
+        margin = _live_margin(shown, answer)
         width = float(answer.limits.upper[0] - answer.limits.value[0])
         if margin is None:
             kept = [
-                f"{at}={stage.record.kept(f'{answer.tag}, given {n}', value)}"
+                f"{at}={parts.record.kept(f'{answer.tag}, given {n}', value)}"
                 for n, (at, value) in enumerate(answer.inputs.items(), 1)
             ]
             current = f"AND(up_to_date=1,{','.join(kept)})"
-            stored = stage.record.kept(f"{answer.tag}, margin", width)
+            stored = parts.record.kept(f"{answer.tag}, margin", width)
             margin = f"IF(AND({current},ISNUMBER({stored})),{stored},NA())"
             said = said.when(current, True, quoted("Refit gives the limits."))
         for at, sign in ((lower, -1), (upper, 1)):
-            yield figure(at, answer.value + sign * width, f"{result}{'-+'[sign > 0]}{margin}", shown, needs=result)
-    said = quoted("Outside the data. ").when(*_outside(stage, answer), quoted("")) + said
+            yield figure(
+                at, answer.value + sign * width, f"{result}{'-+'[sign > 0]}{margin}", number_format, needs=result
+            )
+    said = quoted("Outside the data. ").when(*_outside(parts, answer), quoted("")) + said
     said = said.when(f"ISNUMBER({result})", not math.isnan(answer.value), answer.reason)
     yield said.when(asked, True, quoted("")).cell(remark, HINT.aligned("left", indent=1))
 
 
-def _live_margin(side: Side, answer: _Answer) -> str | None:
-    fit, (x, *_) = side.fit, answer.x
-    if side.kind != "line" or side.line is None or (fit.weights is not None and fit.weight_formula is None):
+def _live_margin(shown: ShownFit, answer: _Answer) -> str | None:
+    fit, (x, *_) = shown.fit, answer.x
+    if shown.kind != "line" or shown.line is None or (fit.weights is not None and fit.weight_formula is None):
         return None
     reading = "1"
     if fit.weight_formula is not None:
         weight = cell_formula(fit.weight_formula, {"x": x, "y": answer.y})
         reading = f"1/MAX(0,{weight})"
     margin = f"multiplier*unit_sd*SQRT({reading}+1/weight_total+({x}-mean_x)^2/spread_x)"
-    return f"{margin}/ABS({side.line.names[0]})" if answer.inverse else margin
+    return f"{margin}/ABS({shown.line.names[0]})" if answer.inverse else margin
 
 
-def _outside(stage: Stage, answer: _Answer) -> tuple[str, bool]:
-    table = stage.table
+def _outside(parts: ReportParts, answer: _Answer) -> tuple[str, bool]:
+    table = parts.table
     ends = (
         [("x_low", "x_high")]
         if len(table.x) == 1

@@ -10,12 +10,12 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from lsqsheet.reading.observations import ColumnKind
 from lsqsheet.sheets.addresses import letter, position
-from lsqsheet.sheets.description import Cell, Height, Value
-from lsqsheet.sheets.pieces.backstage import Backstage
-from lsqsheet.sheets.pieces.table import Table
+from lsqsheet.sheets.description import Cell, CellValue, Height
+from lsqsheet.sheets.pieces.hidden import HiddenCells
+from lsqsheet.sheets.pieces.table import DataTable
 from lsqsheet.sheets.styles import TEXT, Style
-from lsqsheet.tables.observations import ColumnKind
 
 FORMAT = 1
 MARKER = "lsqsheet report"  # Where the row of column tags crosses the column of row tags.
@@ -47,15 +47,15 @@ class Settings:
 class Record:
     """Collects the cells that hold Python's results, by their tags."""
 
-    def __init__(self, backstage: Backstage) -> None:
+    def __init__(self, hidden_cells: HiddenCells) -> None:
         self.stored: dict[tuple[str, str], Stored] = {}
-        self._backstage = backstage
+        self._hidden_cells = hidden_cells
         self._tags: dict[int, str] = {}
 
     def tag(self, row: int, tag: str) -> None:
         if row not in self._tags:
             self._tags[row] = tag
-            self._backstage.add(Cell(f"{self._backstage.column(0)}{row}", tag))
+            self._hidden_cells.add(Cell(f"{self._hidden_cells.column(0)}{row}", tag))
 
     def shown(self, tag: str, at: str, value: Stored, style: Style = TEXT, span: int = 1) -> Cell:
         row, column = position(at)
@@ -66,19 +66,19 @@ class Record:
     def kept(self, tag: str, value: Stored) -> str:
         """A hidden cell; returns its address."""
         self.stored[tag, KEPT] = _plain(value)
-        return self._backstage.cell(tag, _plain(value))
+        return self._hidden_cells.cell(tag, _plain(value))
 
-    def close(self, table: Table, settings: Settings) -> None:
+    def close(self, table: DataTable, settings: Settings) -> None:
         self.tag(table.header, "header")
         self.tag(table.totals, "totals")
-        self._backstage.cell("settings", json.dumps(asdict(settings), ensure_ascii=False))
-        row = self._backstage.rows(MARKER)
+        self._hidden_cells.cell("settings", json.dumps(asdict(settings), ensure_ascii=False))
+        row = self._hidden_cells.rows(MARKER)
         visible = map(letter, range(2, position(f"{table.column('J')}1")[1] + 1))
-        self._backstage.add(*(Cell(f"{column}{row}", column) for column in visible))
-        self._backstage.add(Cell(f"{self._backstage.column(1)}{row}", KEPT), Height(row, hidden=True))
+        self._hidden_cells.add(*(Cell(f"{column}{row}", column) for column in visible))
+        self._hidden_cells.add(Cell(f"{self._hidden_cells.column(1)}{row}", KEPT), Height(row, hidden=True))
 
 
-def same_data(table: Table, record: Record, backstage: Backstage) -> str:
+def same_data(table: DataTable, record: Record, hidden_cells: HiddenCells) -> str:
     """A formula that is 1 while the complete rows are those that were fitted, in any order.
 
     Each row is hashed to the sine of a steep mix of its numbers, and the sines are added up. Unlike the totals, that
@@ -97,13 +97,13 @@ def same_data(table: Table, record: Record, backstage: Backstage) -> str:
     # Testing each of many predictors would not fit in a cell. A row's result says as much.
     among = [table.area(table.column("D"))] if len(table.x) > 1 else []
     formula = table.over_complete_rows(f"SIN(1+{'+'.join(terms)})", among=among)
-    now = backstage.cell("hash now", total, formula, array=True)
+    now = hidden_cells.cell("hash now", total, formula, array=True)
     then = record.kept("hash", total)
     tolerance = record.kept("hash tolerance", 2e-14 * table.count**0.5 * (size + 1) + 1e-16 * table.count**2)
     return f"IF(ABS({now}-{then})<={tolerance},1,0)"
 
 
-def _plain(value: Value) -> Stored:
+def _plain(value: CellValue) -> Stored:
     """A Python float, or None for what a cell cannot hold."""
     if value is None or isinstance(value, str):
         return value or None

@@ -1,11 +1,11 @@
-"""How well each side fits, and the analysis of variance. All of it follows from the table's totals."""
+"""How well each model fits, and the analysis of variance. All of it follows from the table's totals."""
 
 from collections.abc import Iterator
 
 from lsqsheet.fitting import Anova, Fit
-from lsqsheet.sheets.description import Cell, Item, Name
-from lsqsheet.sheets.reports.sides import Side
-from lsqsheet.sheets.reports.stage import Stage, block_header, figure
+from lsqsheet.sheets.description import Cell, DefinedName, Item
+from lsqsheet.sheets.reports.blocks import ReportParts, block_header, figure
+from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import NUMBER, PROBABILITY
 
 STATISTICS_HEIGHT = 3
@@ -14,26 +14,28 @@ ANOVA_HEIGHT = 4
 _LABELS = ["RSS", "root RSS", "RMSE", "residual SD", "R²", "adjusted R²", "points", "df"]
 
 
-def statistics_block(stage: Stage, top: int, model: Side, versus: Side) -> Iterator[Item]:
+def statistics_block(parts: ReportParts, top: int, model: ShownFit, versus: ShownFit) -> Iterator[Item]:
     """Also names fit_rss, fit_n and fit_df, and what the limits need: unit_sd and multiplier."""
     yield from block_header(top, "How well", _LABELS)
-    yield from _statistics(stage, top + 1, model, "F")
-    yield from _statistics(stage, top + 2, versus, "I")
+    yield from _statistics(parts, top + 1, model, "F")
+    yield from _statistics(parts, top + 2, versus, "I")
     yield from (
-        Name(name, f"{column}{top + 1}") for name, column in (("fit_rss", "B"), ("fit_n", "H"), ("fit_df", "I"))
+        DefinedName(name, f"{column}{top + 1}") for name, column in (("fit_rss", "B"), ("fit_n", "H"), ("fit_df", "I"))
     )
     fit = model.fit
     if not fit.scored:
         tail = f"{1 - fit.level:.12G}"
         multiplier = f"-NORMSINV({tail}/2)" if fit.known_sigma else f"IFERROR(TINV({tail},fit_df),NA())"
-        stage.backstage.named("multiplier", fit.multiplier, multiplier)
-        stage.backstage.named("unit_sd", fit.unit_sd, None if fit.known_sigma else "IFERROR(SQRT(fit_rss/fit_df),NA())")
+        parts.hidden_cells.named("multiplier", fit.multiplier, multiplier)
+        parts.hidden_cells.named(
+            "unit_sd", fit.unit_sd, None if fit.known_sigma else "IFERROR(SQRT(fit_rss/fit_df),NA())"
+        )
 
 
-def _statistics(stage: Stage, row: int, side: Side, squares: str) -> Iterator[Item]:
-    table, fit = stage.table, side.fit
+def _statistics(parts: ReportParts, row: int, shown: ShownFit, squares: str) -> Iterator[Item]:
+    table, fit = parts.table, shown.fit
     rss, n, df = f"B{row}", f"H{row}", f"I{row}"
-    yield Cell(f"A{row}", side.title)
+    yield Cell(f"A{row}", shown.title)
     yield figure(rss, fit.rss, f'IF({n}>0,{table.total(squares)},"")')
     yield figure(f"C{row}", fit.root_rss, f"SQRT({rss})", needs=rss)
     yield figure(f"D{row}", fit.rmse, f"SQRT({rss}/{n})")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from lsqsheet.sheets.description import Cell, Highlight, Item, Name
-from lsqsheet.sheets.pieces.backstage import Backstage
+from lsqsheet.sheets.description import Cell, DefinedName, Highlight, Item
+from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.sentences import quoted
-from lsqsheet.sheets.pieces.table import ANY_NUMBER, Table
+from lsqsheet.sheets.pieces.table import ANY_NUMBER, DataTable
 from lsqsheet.sheets.reports.charts import MOST_POINTS
 from lsqsheet.sheets.styles import GOOD, LABEL, WARNING
 
@@ -20,12 +20,12 @@ def status(row: int, faults: Sequence[Fault], span: int = 8) -> Iterator[Item]:
         phrase = quoted(sentence).when(f"IFERROR({condition},TRUE)", False, phrase)
     yield Cell(f"A{row}", "Status", LABEL)
     yield phrase.cell(f"B{row}", span=span)
-    yield Name("fit_status", f"B{row}")
+    yield DefinedName("fit_status", f"B{row}")
     yield Highlight(f"B{row}", f'$B${row}="OK"', GOOD)
     yield Highlight(f"B{row}", f'$B${row}<>"OK"', WARNING)
 
 
-def data_faults(table: Table) -> list[Fault]:
+def data_faults(table: DataTable) -> list[Fault]:
     columns = [column for column, given in table.sources.values() if given.formula is None]
     bodies = ",".join(table.area(column) for column in columns)
     faults = [
@@ -42,7 +42,7 @@ def data_faults(table: Table) -> list[Fault]:
     return faults
 
 
-def row_fault(table: Table, results: str) -> Fault:
+def row_fault(table: DataTable, results: str) -> Fault:
     """Counting down to the totals finds a row that was inserted anywhere, even below the blank one."""
     columns = [column for column, given in table.sources.values() if given.formula is None]
     criteria = ",".join(f"{column}{table.header}:{column}{table.totals},{ANY_NUMBER}" for column in columns)
@@ -53,13 +53,13 @@ def row_fault(table: Table, results: str) -> Fault:
     )
 
 
-def chart_faults(table: Table, backstage: Backstage) -> list[Fault]:
+def chart_faults(table: DataTable, hidden_cells: HiddenCells) -> list[Fault]:
     """Filling the visible formulas into a new row leaves out the hidden ones that the charts read."""
     if table.count > MOST_POINTS:
         return []
     return [
         (
-            f"COUNT({table.area(backstage.column(1))})<COUNT({table.area(table.column('D'))})",
+            f"COUNT({table.area(hidden_cells.column(1))})<COUNT({table.area(table.column('D'))})",
             "The numbers are right, but a chart lacks a new row. Copy a whole row onto it, then type its numbers.",
         )
     ]

@@ -8,10 +8,10 @@ from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lsqsheet.sheets.description import Cell, Item, Run, Sheet, Value
+from lsqsheet.reading.grid import CellError
+from lsqsheet.sheets.description import Cell, CellValue, Item, Run, Sheet
 from lsqsheet.sheets.render import render
 from lsqsheet.sheets.templates.listing import PRINTED_ROWS
-from lsqsheet.tables.cells import CellError
 
 if TYPE_CHECKING:
     from ironcalc import Model
@@ -52,6 +52,6 @@ def _evaluated(sheets: Sequence[Sheet]) -> list[Sheet]:
     return [sheet.with_values(partial(_value, model, index)) for index, sheet in enumerate(sheets)]
 
 
-def _value(model: "Model", sheet: int, row: int, column: int) -> Value:
+def _value(model: "Model", sheet: int, row: int, column: int) -> CellValue:
     value = model.get_cell_value(sheet, row, column)
     return CellError(value) if isinstance(value, str) and value.startswith("#") else value

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from lsqsheet.sheets.description import Cell, Height, Highlight, Item, Name, Run, Sheet, Validation
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item, Run, Sheet, Validation
 from lsqsheet.sheets.pieces.residuals import Expected, residual_columns
-from lsqsheet.sheets.pieces.table import Table, given_columns, header_height
+from lsqsheet.sheets.pieces.table import DataTable, given_columns, header_height
 from lsqsheet.sheets.styles import HEADER, HEADING, HINT, INPUT, LABEL, NUMBER, TOTAL, WARNING
 from lsqsheet.sheets.templates import listing, summary
 from lsqsheet.sheets.templates.charts import curves, two_charts
@@ -97,10 +97,10 @@ def _settings() -> Iterator[Item]:
     yield from (Cell("A16", "Tolerance", LABEL), Cell("B16", 0.15, INPUT.showing("0.0%")))
     yield Cell("C16", "  A standard that reads back further out than this is marked.", HINT)
     yield Validation("B16", "Type a percentage, such as 15%.", between=(0, 1))
-    yield from (Name("fit_weights", "B15", workbook=True), Name("fit_tolerance", "B16", workbook=True))
+    yield from (DefinedName("fit_weights", "B15", workbook=True), DefinedName("fit_tolerance", "B16", workbook=True))
 
 
-def _table(table: Table) -> Iterator[Item]:
+def _table(table: DataTable) -> Iterator[Item]:
     line = Expected("", BEST.formula("B{row}"), number_format="General", inputs=BEST.names)
     yield from (*given_columns(table), header_height(table), *residual_columns(table, line, "DEF"))
     for column, title in ("D", "The calibration line"), ("G", "Read back through the line"):

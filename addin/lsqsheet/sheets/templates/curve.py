@@ -14,10 +14,10 @@ from lsqsheet.sheets.templates.steps import Steps, when_fitted
 
 RIVAL = Line(names=("line_slope", "line_intercept"))
 TERMS = (
-    summary.Term('"a"', ("p_a",), "curve_a", "a_error"),
-    summary.Term('"b"', ("p_b",), "curve_b", "curve_b*rate_error"),
-    summary.Term('"c"', ("p_c",), "curve_c", "c_error"),
-    summary.Term('"rate, LN(b)"', ("fit_rate",), "curve_rate", "rate_error"),
+    summary.TermRow('"a"', ("p_a",), "curve_a", "a_error"),
+    summary.TermRow('"b"', ("p_b",), "curve_b", "curve_b*rate_error"),
+    summary.TermRow('"c"', ("p_c",), "curve_c", "c_error"),
+    summary.TermRow('"rate, LN(b)"', ("fit_rate",), "curve_rate", "rate_error"),
 )
 INSTRUCTIONS = (
     summary.PASTING,

@@ -16,7 +16,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.description import Cell, Item, Name, Sheet, Width
+from lsqsheet.sheets.description import Cell, DefinedName, Item, Sheet, Width
 from lsqsheet.sheets.styles import HEADER
 from lsqsheet.sheets.templates.line_steps import move_origin
 from lsqsheet.sheets.templates.steps import Steps
@@ -95,7 +95,7 @@ def _scan() -> Iterator[Item]:
         }
         yield from _row(row, formulas, headed=row == 2)
     for name, column in ("scan_rates", "A"), ("scan_shares", "D"), ("scan_dips", "E"):
-        yield Name(name, f"{column}2:{column}{_SCAN_END}", workbook=True)
+        yield DefinedName(name, f"{column}2:{column}{_SCAN_END}", workbook=True)
 
 
 def _refine(top: int, dip: str) -> Iterator[Item]:

@@ -7,25 +7,25 @@ inserting and deleting cells, rows or columns leave nothing to follow and nothin
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.reader import read_observations
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.description import Cell, Item, Name, Page, Run, Sheet, Value, Width
+from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Item, Page, Run, Sheet, Width
 from lsqsheet.sheets.examples import TABLES
 from lsqsheet.sheets.styles import HEADER, HINT, INPUT
 from lsqsheet.sheets.templates.steps import Steps
-from lsqsheet.tables.cells import Grid
-from lsqsheet.tables.reader import read_observations
 
 DATA = "Data"
 MISSING_WORDS = ("NA", "NaN", "N/A", "#N/A")
 
 
 def input_sheet(
-    source: str, headings: Sequence[str], sample: Sequence[Sequence[Value]], more: Iterable[Item] = ()
+    source: str, headings: Sequence[str], sample: Sequence[Sequence[CellValue]], more: Iterable[Item] = ()
 ) -> Sheet:
     """Only inputs live here, so that deleting any row or column is safe. The sample's rows start in column A."""
 
     def items() -> Iterator[Item]:
-        yield Name(_block(source), "$A:$Z", workbook=True)
+        yield DefinedName(_block(source), "$A:$Z", workbook=True)
         columns = list(zip(*sample, strict=True))
         for index, heading in enumerate(["label (optional)", *headings]):
             column = letter(index + 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lsqsheet.sheets.description import Cell, Height, Item, Name, Sheet
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Item, Sheet
 from lsqsheet.sheets.pieces.line import Line, Moments
 from lsqsheet.sheets.pieces.residuals import Expected, residual_table, verdict
 from lsqsheet.sheets.pieces.working import NORMAL_EQUATIONS_ROWS, normal_equations, working_table
@@ -16,8 +16,8 @@ from lsqsheet.sheets.templates.steps import Steps, blank_unless_fitted, when_fit
 BEST, YOURS = Line(), Line(names=("your_slope", "your_intercept"))
 YOURS_IS_TYPED = f"COUNT({','.join(YOURS.names)})=2"
 TERMS = (
-    summary.Term('"slope"', ("p_slope",), "line_slope", "scatter/SQRT(spread_x)"),
-    summary.Term('"intercept"', ("p_intercept",), "line_intercept", f"scatter*SQRT({line_leverage('0')})"),
+    summary.TermRow('"slope"', ("p_slope",), "line_slope", "scatter/SQRT(spread_x)"),
+    summary.TermRow('"intercept"', ("p_intercept",), "line_intercept", f"scatter*SQRT({line_leverage('0')})"),
 )
 EQUATION = summary.equation_text(BEST.equation, "x_size/x_span>1000")
 INSTRUCTIONS = (
@@ -76,7 +76,7 @@ def _your_line(top: int, which_is_better: str) -> Iterator[Item]:
     for column, name, start in zip("BC", YOURS.names, starts, strict=True):
         yield Cell(f"{column}{top}", name.removeprefix("your_"), SUBHEADER)
         yield Cell(f"{column}{top + 1}", style=INPUT, formula=when_fitted(start))
-        yield Name(name, f"{column}{top + 1}", workbook=True)
+        yield DefinedName(name, f"{column}{top + 1}", workbook=True)
     yield from summary.readable(f"B{top + 1}:C{top + 1}")
     asking = '"Type a number for the slope and one for the intercept."'
     yield Cell(f"A{top + 2}", "Verdict", LABEL)

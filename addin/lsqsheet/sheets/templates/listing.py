@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from lsqsheet.sheets.addresses import absolute, letter, position
 from lsqsheet.sheets.description import Cell, Height, Item, Page, Sheet, Width
-from lsqsheet.sheets.pieces.table import Given, Table, row_points
+from lsqsheet.sheets.pieces.table import DataTable, Given, row_points
 from lsqsheet.sheets.styles import HINT
 from lsqsheet.sheets.templates.steps import Steps, blank_unless_fitted
 from lsqsheet.sheets.templates.summary import readable
@@ -18,11 +18,11 @@ PRINTED_ROWS = 30
 WIDTH = 13.5
 
 
-def points_table(steps: Steps, top: int, weights: str | None = None) -> Table:
+def points_table(steps: Steps, top: int, weights: str | None = None) -> DataTable:
     """A table whose titles are in row `top`, above its header, its totals and a thin gap."""
     first = top + 4
     x, y = (Given(axis, formula=steps.seen_from(f"point_{axis}", first)) for axis in "xy")
-    return Table(
+    return DataTable(
         header=first - 1,
         count=steps.rows,
         x=(x,),
@@ -33,7 +33,7 @@ def points_table(steps: Steps, top: int, weights: str | None = None) -> Table:
     )
 
 
-def totals_first(table: Table, items: Iterable[Item]) -> Iterator[Item]:
+def totals_first(table: DataTable, items: Iterable[Item]) -> Iterator[Item]:
     """Lift the titles and the header above the totals, and let the user's own headings name x and y."""
     live = {f"{column}{table.header}": key for column, key in (("B", "1"), ("C", "y"))}
     for item in items:
@@ -57,13 +57,13 @@ def print_notice(at: str, column: str, first: int, count: int) -> Iterator[Item]
         yield Cell(at, style=HINT, formula=f'IF(COUNT({later})>0,"{notice}","")', span=3)
 
 
-def _is_heading(table: Table, cell: Cell) -> bool:
+def _is_heading(table: DataTable, cell: Cell) -> bool:
     """Titles come in the row of the totals, and are told from them by being merged."""
     row = position(cell.at)[0]
     return row == table.header or (row == table.header - 1 and cell.span > 1)
 
 
-def residual_formats(table: Table, columns: str) -> Iterator[Item]:
+def residual_formats(table: DataTable, columns: str) -> Iterator[Item]:
     """Decimal places for the three columns of expected values, residuals and squares."""
     squares = absolute(table.total(columns[2]))
     sizes = "y_size", f"SQRT({squares})", squares
@@ -73,7 +73,7 @@ def residual_formats(table: Table, columns: str) -> Iterator[Item]:
         yield from readable(total, f"MAX({size},ABS({total})/10)")
 
 
-def guard_table(steps: Steps, table: Table, sheet: str) -> None:
+def guard_table(steps: Steps, table: DataTable, sheet: str) -> None:
     """The table only shows the points. Someone who types new ones over it must not be told that they were fitted."""
     x, y = (absolute(table.area(column), sheet) for column in "BC")
     same = ",".join(

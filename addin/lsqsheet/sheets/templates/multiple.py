@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from lsqsheet.sheets.description import Cell, Height, Highlight, Item, Name, Sheet, Validation
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item, Sheet, Validation
 from lsqsheet.sheets.pieces.residuals import Expected, residual_table
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted, signed
 from lsqsheet.sheets.pieces.table import ANY_NUMBER
@@ -122,7 +122,7 @@ def _residuals(steps: Steps) -> Sheet:
         Cell("A10", "Degree", LABEL),
         Cell("B10", 1, INPUT),
         Cell("C10", f"  1 for one term to each predictor, or 2 to {MOST_TERMS} for a polynomial", HINT),
-        Name("fit_degree", "B10", workbook=True),
+        DefinedName("fit_degree", "B10", workbook=True),
         Validation("B10", f"Choose a degree from 1 to {MOST_TERMS}.", tuple(map(str, TERMS))),
         *(Height(row, 6) for row in (TERMS_ROW - 1, PREDICTIONS_ROW - 1, TABLE_ROW - 1)),
         *_terms(),
@@ -138,11 +138,11 @@ def _residuals(steps: Steps) -> Sheet:
 
 def _terms() -> Iterator[Item]:
     """Each row answers to the name that it has in a line, among several predictors, and in a polynomial."""
-    terms = [summary.Term('"intercept"', ("p_intercept", "p_c0"), "estimate_0", "error_0")]
+    terms = [summary.TermRow('"intercept"', ("p_intercept", "p_c0"), "estimate_0", "error_0")]
     for term in TERMS:
         label, estimate, error = (f'IF(active_{term},{name}_{term},"")' for name in ("label", "estimate", "error"))
         names = (f"p_x{term}", f"p_c{term}", *(["p_slope"] if term == 1 else []))
-        terms.append(summary.Term(f'IFERROR({label},"")', names, estimate, error))
+        terms.append(summary.TermRow(f'IFERROR({label},"")', names, estimate, error))
     yield from summary.terms_table(terms, TERMS_ROW)
     yield Cell(f"F{TERMS_ROW}", "p", SUBHEADER.aligned("center"))
     for row in range(TERMS_ROW + 1, TERMS_ROW + 1 + len(terms)):

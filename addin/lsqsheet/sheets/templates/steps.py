@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from lsqsheet.sheets.addresses import absolute, letter
-from lsqsheet.sheets.description import Cell, Item, Name, Run, Sheet, Width
+from lsqsheet.sheets.description import Cell, DefinedName, Item, Run, Sheet, Width
 from lsqsheet.sheets.pieces.sentences import quoted
 from lsqsheet.sheets.styles import HEADER, HINT, LABEL
 
@@ -45,7 +45,7 @@ class Steps:
 
     def value(self, name: str, formula: str, meaning: str = "") -> None:
         self._places[name] = self._line(name, formula, meaning)
-        self._items.append(Name(name, self._places[name], workbook=True))
+        self._items.append(DefinedName(name, self._places[name], workbook=True))
 
     def address(self, name: str) -> str:
         return absolute(self._places[name], STEPS)
@@ -56,7 +56,7 @@ class Steps:
         self._items += [
             Cell(f"{column}1", name, HEADER),
             Run(f"{column}2", count, formula=formula, shared=True),
-            Name(name, self.area(name), workbook=True),
+            DefinedName(name, self.area(name), workbook=True),
             Width(column, 15),
         ]
         return self.cell(name)
@@ -64,7 +64,7 @@ class Steps:
     def name_top(self, name: str, rows: int) -> None:
         """Name a column's first rows `top_name`."""
         column, count = self._columns[name]
-        self._items.append(Name(f"top_{name}", f"{column}2:{column}{min(rows, count) + 1}", workbook=True))
+        self._items.append(DefinedName(f"top_{name}", f"{column}2:{column}{min(rows, count) + 1}", workbook=True))
 
     def next_letter(self, skipping: int = 0) -> str:
         return letter(FIRST_COLUMN + len(self._columns) + skipping)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lsqsheet.sheets.description import Cell, Height, Highlight, Item, Name
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item
 from lsqsheet.sheets.pieces.sentences import Phrase
 from lsqsheet.sheets.pieces.table import row_points
 from lsqsheet.sheets.styles import (
@@ -29,7 +29,7 @@ _FORMATS = {-300: "0.000E+00", -3: "0.000000", 0: "0.0000", 2: "#,##0.00", 5: "#
 
 
 @dataclass(frozen=True)
-class Term:
+class TermRow:
     label: str  # A formula.
     names: tuple[str, ...]
     estimate: str
@@ -72,7 +72,7 @@ def heading(title: str, instructions: Sequence[str], equation: str, span: int = 
     yield from (Cell("A1", title, TITLE), Height(1, 24), Height(5, 6), Height(9, 6))
     yield from (Cell(f"A{row}", line, HINT) for row, line in enumerate(instructions, 2))
     yield from status_line(STATUS_ROW, "verdict", span)
-    yield Name("fit_status", f"B{STATUS_ROW}", workbook=True)
+    yield DefinedName("fit_status", f"B{STATUS_ROW}", workbook=True)
     yield from (Cell("A7", "Equation", LABEL), Height(7, row_points(lines)), Height(8, 28))
     yield Cell("B7", style=replace(SENTENCE, bold=True), formula=when_fitted(equation), span=span)
     yield Cell("A8", style=LABEL, formula='IF(B8="","","Notes")')
@@ -84,7 +84,7 @@ def equation_text(phrase: Callable[[int], Phrase], cancels: str) -> str:
     return f"IF({cancels},{phrase(15).formula},{phrase(10).formula})"
 
 
-def terms_table(terms: Sequence[Term], top: int = BODY_ROW) -> Iterator[Item]:
+def terms_table(terms: Sequence[TermRow], top: int = BODY_ROW) -> Iterator[Item]:
     """Columns A to E."""
     yield Cell(f"A{top}", "Term", HEADING)
     for column, title in zip("BCDE", ("estimate", "standard error", "lower 95%", "upper 95%"), strict=True):
@@ -94,7 +94,7 @@ def terms_table(terms: Sequence[Term], top: int = BODY_ROW) -> Iterator[Item]:
         formulas = term.estimate, term.error, f"B{row}-t_critical*C{row}", f"B{row}+t_critical*C{row}"
         for column, formula in zip("BCDE", formulas, strict=True):
             yield Cell(f"{column}{row}", style=NUMBER, formula=when_fitted(formula))
-        yield from (Name(name, f"B{row}", workbook=True) for name in term.names)
+        yield from (DefinedName(name, f"B{row}", workbook=True) for name in term.names)
     yield from readable(f"B{top + 1}:E{top + len(terms)}")
 
 
@@ -114,8 +114,8 @@ def statistics(
     for row, (label, formula) in enumerate(figures.items(), top + 1):
         yield Cell(f"{left}{row}", label, TEXT, span=2)
         yield Cell(f"{right}{row}", style=NUMBER, formula=when_fitted(formula))
-    yield Name("fit_n", f"{right}{top}", workbook=True)
-    yield Name("fit_rss", f"{right}{top + 1}", workbook=True)
+    yield DefinedName("fit_n", f"{right}{top}", workbook=True)
+    yield DefinedName("fit_rss", f"{right}{top + 1}", workbook=True)
     yield from readable(f"{right}{top + 1}:{right}{top + len(figures)}")
 
 

@@ -1,0 +1,1 @@
+"""What a fit lets us say: limits, predictions, comparisons and notes."""

@@ -1,0 +1,1 @@
+"""Finding the deepest valley of the RSS with no starting values."""

@@ -1,0 +1,36 @@
+"""Random numbers for the search that are the same on every run."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+
+
+@lru_cache(maxsize=2048)
+def _stratified(seed: int, turn: int, count: int) -> Floats:
+    generator = np.random.default_rng([seed, turn])
+    return (generator.permutation(count) + generator.random(count)) / count
+
+
+@lru_cache(maxsize=2048)
+def _spread(seed: int, turn: int, count: int, least: float, greatest: float, negative: float) -> Floats:
+    share = _stratified(seed, turn, count) - negative
+    within = np.where(share < 0, -share / (negative or 1), share / (1 - negative))
+    return np.asarray(np.copysign(least * (greatest / least) ** within, share))
+
+
+class LatinHypercube:
+    """Each call gives one number per candidate, evenly spread and freshly shuffled: a Latin hypercube."""
+
+    def __init__(self, seed: int, count: int) -> None:
+        self.seed, self.count, self._turn = seed, count, 0
+
+    def uniform(self) -> Floats:
+        self._turn += 1
+        return _stratified(self.seed, self._turn, self.count)
+
+    def sizes(self, least: float, greatest: float, negative: float = 0.0) -> Floats:
+        """Even in their logarithm, and with the given share of them negative."""
+        self._turn += 1
+        return _spread(self.seed, self._turn, self.count, least, greatest, negative)

@@ -1,0 +1,66 @@
+"""What sines need that other shapes do not: a spectrum to start from, and a ceiling on their frequency."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.expression import Apply, Node, derivative, evaluate, names, walk
+from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.points import Points
+
+_PEAKS = 6
+
+
+@lru_cache(maxsize=256)
+def angles(separation: Separation) -> tuple[Node, ...]:
+    """What goes into each SIN, COS or TAN that has a parameter in it."""
+    found = {
+        node.operands[0]: None
+        for part in separation.parts
+        for node in walk(part)
+        if isinstance(node, Apply) and node.operation in ("SIN", "COS", "TAN")
+    }
+    return tuple(angle for angle in found if not set(separation.nonlinear).isdisjoint(names(angle)))
+
+
+def highest_frequency(x: Floats) -> float:
+    """In radians per unit of x. On an even grid, every faster wave passes through the same points as a slower one.
+
+    Uneven x can show waves shorter than its usual gap, but only with points enough to rule out a chance fit. With very
+    many points, such waves are not worth the finer spectrum that they would take.
+    """
+    gaps = np.diff(np.unique(x))
+    return (
+        float(np.pi / max(gaps.min(), np.median(gaps) / min(1 + len(gaps) / 10, 20, 1 + 5000 / len(gaps))))
+        if len(gaps)
+        else 0.0
+    )
+
+
+def strongest_frequencies(x: Floats, residuals: Floats, highest: float) -> Floats:
+    """The highest peaks of the spectrum, strongest first. Uneven x is dropped into the cells of a fine grid."""
+    place, span = x - x.min(), np.ptp(x)
+    centred = place / span - np.mean(place / span)
+    level = residuals - residuals.mean() - centred * (centred @ residuals) / (centred @ centred)
+    cells = int(min(round(span * highest / np.pi) * (2 if len(x) < 50_000 else 1), 2**20)) or 1
+    length = 1 << (3 * cells).bit_length()
+    power = np.abs(np.fft.rfft(np.bincount(np.rint(place * (cells / span)).astype(int), level), length))
+    frequencies = np.arange(len(power)) * (2 * np.pi * cells / span / length)
+    peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] > power[2:]) & (frequencies[1:-1] < highest))
+    found = frequencies[peaks[np.argsort(-power[peaks], kind="stable")[:_PEAKS]]]
+    return found if len(found) else np.array([np.pi / span])
+
+
+def too_fast(separation: Separation, points: Points, theta: Floats, highest: dict[str, float]) -> np.ndarray:
+    """Which rows of θ hold a wave that the spacing of x cannot show."""
+    values = points[:: len(points) // 16 + 1].columns | dict(
+        zip(separation.nonlinear, theta.T[:, :, None], strict=True)
+    )
+    fast = np.zeros(len(theta), dtype=bool)
+    for angle in angles(separation):
+        for symbol, limit in highest.items():
+            slope = derivative(angle, symbol)
+            if not set(separation.nonlinear).isdisjoint(names(slope)):
+                fast |= np.median(np.abs(evaluate(slope, values)), axis=1) > limit * (1 + 1e-9)
+    return fast

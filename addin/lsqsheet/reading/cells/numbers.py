@@ -1,0 +1,101 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, −3, (40), 12 %, $5, 500 ml, 1.2×10^3."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from fastnumbers import try_array
+
+from lsqsheet.arrays import Floats, Indexes
+from lsqsheet.reading.cells.forms import CellKind, Form, Reading, Spelling
+
+CURRENCIES = "$€£¥₹₩₽₺₪¢"
+_SIGN = "[-+−–‒‐－]"
+_SPACERS = " \u00a0\u202f\u2009'’"
+_SYMBOL = f"[A-Z]{{0,2}}[{CURRENCIES}]|USD|EUR|GBP|CHF|CAD|AUD|Rs\\.?"
+_UNIT = f"(?:[^\\W\\d_]|[%‰°℃℉{CURRENCIES}]|(?<=\\s)/)[^\\s,;|]{{0,15}}(?: [^\\W\\d]{{1,8}})?"
+_NUMBER = re.compile(
+    rf"""\s*(?:'|=")?(?P<bracket>\()?(?P<sign>{_SIGN})?\s*(?:(?P<symbol>{_SYMBOL})\s*)?(?P<inner>\(|{_SIGN})?
+    (?P<digits>[.,]?0(?:0|[.,{_SPACERS}](?=0))*\.?)
+    (?:(?:[eEdD](?={_SIGN})|[eE]|\s?[x×*·]\s?00\^)(?P<exponent_sign>{_SIGN})?(?P<exponent>0+))?
+    (?P<trailing>-)?\s*(?P<unit>(?-x:{_UNIT}))??(?P<close>\))?"?\s*""",
+    re.VERBOSE,
+)
+_GROUPED = r"(?:0{1,3}(?:_000)+|00?(?:_00)+_000)"  # Western, or Indian: 1,23,456.
+
+
+def number_spelling(shape: str) -> Spelling | None:
+    match = _NUMBER.fullmatch(shape)
+    if not match:
+        return None
+    signs = [sign for sign in match.group("bracket", "sign", "inner", "trailing") if sign]
+    unit = match["unit"] or ""
+    if match["close"] and "(" in unit:
+        unit += ")"
+    elif ("(" in signs) != bool(match["close"]):
+        return None
+    marks = _marks(match["digits"])
+    if marks is None or len(signs) > 1:
+        return None
+    decimal, reading = marks
+    if reading == "either" and (unit == "%" or match["exponent"]):
+        reading = "comma"
+    elif reading == "either" and match["symbol"] in ("$", "£"):
+        decimal, reading = "", "point"
+    unit = f"{match['symbol'] or ''}{unit}".replace("μ", "µ")
+    form = Form(CellKind.VALUE, "number", unit, reading)
+    start, end = match.span("digits")
+    sign = -1.0 if signs and signs != ["+"] else 1.0
+    shift = -2 if unit == "%" else 0
+    power = slice(*match.span("exponent"))
+    power_sign = 1 if match["exponent_sign"] in (None, "+") else -1
+    base = shape.find("00^")
+    dropped = set(match["digits"]) - {"0", decimal}
+
+    def read(texts: Sequence[str]) -> tuple[Floats, Indexes]:
+        # The power of ten goes into the text, since dividing 12.3 by 100 would not give the float nearest 0.123.
+        if match["exponent"]:
+            joined = "\n".join([f"{text[start:end]}e{power_sign * int(text[power]) + shift}" for text in texts])
+        else:
+            ending = f"e{shift}" if shift else ""
+            joined = f"{ending}\n".join([text[start:end] for text in texts]) + ending
+        for mark in dropped:
+            joined = joined.replace(mark, "")
+        values = sign * try_array(joined.replace(",", ".").split("\n"), dtype=np.float64)
+        which = np.zeros(len(texts), np.intp)
+        if reading == "either":
+            which[np.abs(values) < 1] = 1  # Nobody writes 125 as 0,125.
+        if match["exponent"]:
+            which[[base >= 0 and text[base : base + 2] != "10" for text in texts]] = 2
+        which[np.isinf(values)] = 2
+        return values, which
+
+    return Spelling((form, form._replace(reading="comma"), Form(CellKind.FAULTY)), read)
+
+
+def _marks(digits: str) -> tuple[str, Reading] | None:
+    """The decimal mark of a run of digits and marks, and what that says of its column. None if it is no number."""
+    if re.fullmatch(r"0{1,3},000", digits):
+        return ",", "either"
+    if re.fullmatch(r"0*\.?0*", digits):
+        return ".", ""  # 1.234 is doubted only among decimal commas, which is the column's business.
+    for decimal, other in (".,", ",."):
+        whole, mark, fraction = digits.partition(decimal)
+        spacers = set(whole) - {"0"}
+        if set(fraction) <= {"0"} and (
+            not spacers or (len(spacers) == 1 and re.fullmatch(_GROUPED, whole.replace(min(spacers), "_")))
+        ):
+            return decimal, "" if not mark and other not in spacers else "point" if decimal == "." else "comma"
+    return None
+
+
+def same_unit(unit: str) -> str:
+    """One spelling for ml and mL, ug and µg, day and days. Case matters otherwise: mm is not mM."""
+    unit = re.sub(r"^u(?=[a-zA-Z])", "µ", unit.replace("L", "l").replace(" ", "")).removesuffix(".")
+    return unit.casefold().removesuffix("s") if len(unit) > 3 or unit.casefold() in ("day", "lbs", "hrs") else unit
+
+
+def names_unit(header: str, unit: str) -> bool:
+    """Whether the unit is a whole part of the header: `Length (mm)` and `L/mm` name mm, but not m."""
+    parts = [*re.split(r"[\s()\[\],_]+", header), *re.split(r"[()\[\],]", header), *re.findall(r"^\w+/(.+)", header)]
+    return same_unit(unit) in map(same_unit, parts)

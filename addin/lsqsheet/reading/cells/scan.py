@@ -1,0 +1,173 @@
+"""One pass over a grid, which gives every cell a value and a form. Everything after it works on whole arrays."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import iadd
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsqsheet.arrays import Flags, Floats, Indexes
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells import forms
+from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, convert, only_floats
+from lsqsheet.reading.cells.forms import CellKind, Form
+from lsqsheet.reading.cells.spellings import INVISIBLE
+from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows
+
+MOST_CELLS = 25_000_000
+MOST_ROWS = 5_000_000
+
+_BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one step and the next.
+
+
+class Block(NamedTuple):
+    """Consecutive rows of one length, as a flat list, or as a flat array if all are known to be plain numbers."""
+
+    start: int  # The index of the first.
+    cells: Any
+    width: int
+
+
+class TextRows(Sequence[Sequence[Content]]):
+    """Rows of text that can be had a block at a time, without making a list for each row."""
+
+    text: str
+
+    @abstractmethod
+    def blocks(self) -> Iterator[Block]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The rows and columns of a grid that hold anything. The matrices are indexed [column, row]."""
+
+    grid: Grid
+    rows: Indexes  # Where each is in the grid.
+    columns: Indexes
+    values: Floats  # Provisional where the form's reading is "either", and meaningless where there is no value.
+    kinds: NDArray[np.uint8]
+    codes: Codes  # Indexes into `forms`. A plain number is 0.
+    forms: list[Form]
+    hidden: Indexes  # Rows of the grid that held something and were filtered out.
+    turned: bool = False  # The table runs along the grid's rows, so `rows` are the grid's columns.
+
+    def part(self, rows: slice | Indexes) -> "Scan":
+        matrices = {name: getattr(self, name)[:, rows] for name in ("values", "kinds", "codes")}
+        return replace(self, rows=self.rows[rows], **matrices)
+
+    def transposed(self) -> "Scan":
+        matrices = self.values.T, self.kinds.T, self.codes.T
+        return Scan(self.grid, self.columns, self.rows, *matrices, self.forms, self.hidden, not self.turned)
+
+    def index(self, column: int, row: int) -> tuple[int, int]:
+        index = int(self.rows[row]), int(self.columns[column])
+        return index[::-1] if self.turned else index
+
+    def cell(self, column: int, row: int) -> Content:
+        return self.grid.cell(*self.index(column, row))
+
+    def form(self, column: int, row: int) -> Form:
+        return self.forms[int(self.codes[column, row])]
+
+    def text(self, column: int, row: int) -> str:
+        """The cell as it would be typed, on one line."""
+        cell = self.cell(column, row)
+        if isinstance(cell, bool | float):
+            return str(cell).upper() if isinstance(cell, bool) else f"{cell:.15g}"
+        return " ".join(str("" if cell is None else cell).strip(INVISIBLE).split()).removesuffix(" 00:00:00")
+
+    def marked(self, codes: Codes, test: Callable[[Form], bool]) -> Flags:
+        """Which of these codes stand for a form that passes the test."""
+        return np.array([test(form) for form in self.forms])[codes]
+
+
+def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Block]:
+    """The rows, filled out to one length. A long row among short ones gets a block of its own."""
+    widths = set(map(len, rows))
+    width, half = max(widths), len(rows) // 2
+    check_size(1, width)
+    if len(widths) > 1 and len(rows) * width > 20 * _BLOCK_CELLS:
+        yield from flattened(rows[:half], start, filler)
+        yield from flattened(rows[half:], start + half, filler)
+    elif width:
+        if len(widths) > 1:
+            rows = [[*row, *[filler] * (width - len(row))] for row in rows]
+        yield Block(start, reduce(iadd, rows, []), width)
+
+
+def check_size(rows: int, columns: int) -> None:
+    for count, most, what in (
+        (columns, SHEET_COLUMNS, "columns"),
+        (rows, MOST_ROWS, "rows"),
+        (rows * columns, MOST_CELLS, "cells"),
+    ):
+        if count > most:
+            raise LsqError(f"The data have more than {most:,} {what}, which is the limit: give a part of them.")
+
+
+def scan(grid: Grid) -> Scan:
+    codes_of = {forms.PLAIN: 0, forms.BLANK: BLANK_CODE}
+    pieces: list[tuple[Indexes, Indexes, Floats, Codes | None]] = []
+    columns: set[int] = set()
+    height = 0
+    for start, values, codes in _converted(grid.cells, codes_of):
+        across, rows = np.arange(len(values)), np.arange(start, start + values.shape[1])
+        if codes is not None and not (filled := codes != BLANK_CODE).all():
+            across, rows = across[filled.any(axis=1)], rows[filled.any(axis=0)]
+            if len(across) * len(rows) < codes.size:
+                values, codes = values[np.ix_(across, rows - start)], codes[np.ix_(across, rows - start)]
+        pieces.append((across, rows, values, codes))
+        columns.update(across.tolist())
+        height += len(rows)
+        check_size(height, len(columns))
+
+    used = np.array(sorted(columns), np.intp)
+    all_rows, all_values = np.empty(height, np.intp), np.empty((len(used), height))
+    all_codes, kinds = np.zeros(all_values.shape, np.uint32), np.full(all_values.shape, int(CellKind.VALUE), np.uint8)
+    kind_of = np.array([form.kind for form in codes_of], np.uint8)
+    while pieces:
+        across, rows, values, codes = pieces.pop()
+        span, height = slice(height - len(rows), height), height - len(rows)
+        where: slice | Indexes = slice(None)
+        if len(across) < len(used):
+            where = np.searchsorted(used, across)
+            all_values[:, span], all_codes[:, span], kinds[:, span] = np.nan, BLANK_CODE, CellKind.BLANK
+            all_codes[where, span], kinds[where, span] = 0, CellKind.VALUE
+        all_rows[span], all_values[where, span] = rows, values
+        if codes is not None:
+            all_codes[where, span], kinds[where, span] = codes, kind_of.take(codes)
+    hidden = np.fromiter(grid.hidden, np.intp)
+    if len(hidden):
+        shown = ~np.isin(all_rows, hidden)
+        hidden, all_rows = all_rows[~shown], all_rows[shown]
+        all_values, kinds, all_codes = (matrix.compress(shown, axis=1) for matrix in (all_values, kinds, all_codes))
+    return Scan(grid, all_rows, used, all_values, kinds, all_codes, list(codes_of), hidden)
+
+
+def _converted(rows: Rows, codes_of: dict[Form, int]) -> Iterator[tuple[int, Floats, Codes | None]]:
+    """For each block that holds anything: its first row, its values, and its codes unless all are plain numbers."""
+    if isinstance(rows, TextRows):
+        for start, cells, width in rows.blocks():
+            if isinstance(cells, np.ndarray):
+                yield start, cells.reshape(-1, width).T, None
+            else:
+                yield start, *convert(cells, width, codes_of, only_text=True)
+        return
+    start, untidy = 0, 0
+    while start < len(rows):
+        part = rows[start : start + max(1, _BLOCK_CELLS // max(len(rows[start]), 1))]
+        # After two untidy blocks in a row, the next is unlikely to repay the attempt.
+        if untidy < 2 and len(rows) > 100 and (floats := only_floats(part)) is not None:
+            untidy = 0
+            yield start, floats, None
+        else:
+            for first, cells, width in flattened(part, start):
+                if not (cells[0] in (None, "") and cells.count(cells[0]) == len(cells)):
+                    values, codes = convert(cells, width, codes_of, only_text=False)
+                    untidy = 0 if codes is None else untidy + 1
+                    yield first, values, codes
+        start += len(part)

@@ -1,0 +1,157 @@
+"""The values of one column: every cell is a number of one sort and one unit, or a gap, or it is refused."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from lsqsheet.arrays import Flags, Floats
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells.dates import serials
+from lsqsheet.reading.cells.forms import LOGICAL, MONTH, PLAIN, CellKind, Form
+from lsqsheet.reading.cells.numbers import CURRENCIES, same_unit
+from lsqsheet.reading.cells.spellings import NO_VALUE
+from lsqsheet.reading.columns.conventions import ColumnCells, has_doubtful_marks, settle_dates, settle_marks
+from lsqsheet.reading.observations import Column, ColumnKind
+from lsqsheet.reading.places import address, quoted, sentence
+
+_REMEDY = "correct it, or clear it to leave the row out"
+_SERIALS = (20_000, 80_000)  # 1954 to 2119.
+
+
+def read_column(strip: ColumnCells, notes: list[str], unit: str = "", *, new: bool = False) -> Column:
+    """Gaps are nan. `unit` is the one that the header gives. `new` values may leave their unit out."""
+    found = strip.forms()
+    values = strip.scan.values[strip.column][strip.pick]
+    if found == [PLAIN] and not has_doubtful_marks(strip.scan):
+        return Column(strip.name, np.ascontiguousarray(values), "number", unit)
+    values = values.copy()
+    if MONTH in found and not new and all(form == MONTH or form.kind <= CellKind.GAP for form in found):
+        return _months(strip, values, notes)
+    if any(CellKind.GAP < form.kind < CellKind.VALUE for form in found):
+        raise _fault(strip)
+    if any(form.kind <= CellKind.GAP for form in found):
+        values[_flag(strip, lambda form: form.kind <= CellKind.GAP)] = np.nan
+    found = [form for form in found if form.kind == CellKind.VALUE]
+    meanings = {form.meaning for form in found}
+    if meanings <= {"number"}:
+        settle_marks(strip, values, notes)
+        return Column(strip.name, values, "number", _shared_unit(strip, found, values, unit, new))
+    kind = _shared_kind(strip, meanings, values)
+    settle_dates(strip, values, notes)
+    if kind == "time" and not new:
+        _refuse_midnight(strip, values)
+    return Column(strip.name, values, "date" if kind == "datetime" and not (values % 1 > 0).any() else kind)
+
+
+def as_dates(column: Column, notes: list[str]) -> Column:
+    """A column of numbers that is headed as dates may hold serial numbers, or digits such as 20240131 and 202401."""
+    known = ~np.isnan(column.values)
+    values = column.values[known]
+    if column.kind != "number" or column.unit or not len(values):
+        return column
+    if are_serials(values):
+        return Column(column.name, column.values, "datetime" if (values % 1).any() else "date")
+    digits = values if values.max() > 1e7 else values * 100 + 1
+    if (values % 1).any() or digits.min() < 19e6 or digits.max() > 22e6:
+        return column
+    year, month_and_day = np.divmod(digits.astype(np.intp), 10_000)
+    dates, real = serials(year, *np.divmod(month_and_day, 100))
+    if not real.all():
+        return column
+    notes.append(f"In {column.name}, numbers such as {values[0]:.0f} were read as dates.")
+    converted = column.values.copy()
+    converted[known] = dates
+    return Column(column.name, converted, "date")
+
+
+def joined_dates(whole: Column, part: Column) -> Column:
+    """Dates and times of day, or years and numbered months, as one column."""
+    if part.kind == "time":
+        return Column(whole.name, whole.values + part.values, "datetime")
+    year, month = (np.nan_to_num(values).astype(np.intp) for values in (whole.values, (part.values - 1) % 12 + 1))
+    dates = serials(year, month, np.ones_like(year))[0]
+    return Column(part.name, np.where(np.isnan(whole.values + part.values), np.nan, dates), "date")
+
+
+def are_serials(values: Floats) -> bool:
+    return not ((values < _SERIALS[0]) | (values > _SERIALS[1])).any()
+
+
+def _flag(strip: ColumnCells, test: Callable[[Form], bool]) -> Flags:
+    return strip.scan.marked(strip.codes, test)
+
+
+def _fault(strip: ColumnCells) -> LsqError:
+    faults = _flag(strip, lambda form: CellKind.GAP < form.kind < CellKind.VALUE)
+    if MONTH in strip.forms() and (others := faults & ~_flag(strip, MONTH.__eq__)).any():
+        return strip.refusal(others, f"which is not the name of a month: {_REMEDY}")
+    row = strip.rows[faults.argmax()]
+    form = strip.scan.form(strip.column, row)
+    if form == NO_VALUE:
+        where = address(strip.scan, strip.column, row)
+        return LsqError(sentence(f"{where} holds a formula with no stored value: {form.meaning}"))
+    if form == LOGICAL:
+        return strip.refusal(faults, "which is not a number: type 1 for TRUE and 0 for FALSE")
+    explained = form.kind != CellKind.TEXT and form.meaning
+    return strip.refusal(faults, form.meaning if explained else f"which is not a number: {_REMEDY}")
+
+
+def _months(strip: ColumnCells, values: Floats, notes: list[str]) -> Column:
+    known = _flag(strip, MONTH.__eq__)
+    steps = np.diff(values[known]) % 12
+    if steps.max(initial=0) > 6 or np.count_nonzero(np.diff(values[known]) < 0) > len(steps) / 3 + 1:
+        problem = "and the months are not in order, so their years are unknown: write dates like 2024-01"
+        raise strip.refusal(known, problem)
+    values[known] = values[known][0] + np.append(0, np.cumsum(steps))
+    values[~known] = np.nan
+    first, last = values[known][[0, -1]]
+    notes.append(f"The months in {strip.name} were numbered in order, from {first:.0f} to {last:.0f}.")
+    return Column(strip.name, values)
+
+
+def _shared_unit(strip: ColumnCells, found: list[Form], values: Floats, declared: str, new: bool) -> str:
+    if not any(form.unit for form in found):
+        return declared
+    counts: Counter[str] = Counter()
+    for code, count in enumerate(np.bincount(strip.codes[values != 0]).tolist()):  # Zero is zero in any unit.
+        if count and strip.scan.forms[code].kind == CellKind.VALUE:
+            counts[same_unit(strip.scan.forms[code].unit)] += count
+    headed = {same_unit(word) for word in (declared, *re.findall(r"[^\s()\[\],]+", strip.name)[1:])} - {""}
+    units = set(counts) - {""}
+    if new or (units <= headed and "%" not in units) or all(unit in CURRENCIES for unit in units):
+        del counts[""]
+    usual = same_unit(declared) if new and declared else max(counts, key=counts.__getitem__, default="")
+    odd = _flag(strip, lambda form: form.kind == CellKind.VALUE and same_unit(form.unit) in counts.keys() - {usual})
+    if (odd := odd & (values != 0)).any():
+        others = f"the data are in {usual}" if new else f"others are in {usual}" if usual else "others have no unit"
+        raise strip.refusal(odd, f"but {others}: write the whole column in one unit")
+    return next(form.unit for form in sorted(found, key=lambda form: (not form.unit, same_unit(form.unit) != usual)))
+
+
+def _shared_kind(strip: ColumnCells, meanings: set[str], values: Floats) -> ColumnKind:
+    numbers = _flag(strip, lambda form: form.meaning == "number")
+    times = _flag(strip, lambda form: form.meaning == "time")
+    dates = _flag(strip, lambda form: form.meaning in ("date", "datetime"))
+    # A date that has lost its format is still the same date, and 0 is a time.
+    bare = not _flag(strip, lambda form: bool(form.unit or form.reading))[numbers].any()
+    if bare and (are_serials(values[numbers]) if dates.any() else not values[numbers].any()):
+        numbers = np.zeros_like(numbers)
+    sorts = [(flags, word) for flags, word in ((dates, "date"), (times, "time"), (numbers, "number")) if flags.any()]
+    if len(sorts) > 1:
+        sorts.sort(key=lambda pair: np.count_nonzero(pair[0]))
+        (rare, rare_word), (usual, _) = sorts[0], sorts[-1]
+        raise strip.refusal(rare, f"which is a {rare_word}, unlike {quoted(strip.text(usual))}: {_REMEDY}")
+    return "time" if times.any() else "datetime" if "datetime" in meanings else "date"
+
+
+def _refuse_midnight(strip: ColumnCells, values: Floats) -> None:
+    """A log that runs from 23:50 to 00:10 has gone on twenty minutes, not back a day."""
+    known = (~np.isnan(values)).nonzero()[0]
+    steps = np.diff(values[known])
+    back = steps < 0
+    if back.any() and values[known].max() < 1 and steps[back].max() + 1 <= 1.5 * steps.max():
+        flags = np.zeros(len(values), np.bool_)
+        flags[known[back.argmax() + 1]] = True
+        raise strip.refusal(flags, "so the times pass midnight: give each time its date")

@@ -1,0 +1,190 @@
+"""What a cell can hold, and the grid of cells that every range and file becomes."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate, pairwise
+from operator import add
+from typing import Any, TypeAlias
+
+from lsqsheet.errors import LsqError
+
+SHEET_ROWS = 1_048_576
+SHEET_COLUMNS = 16_384
+
+# COM hands over an error cell as the integer 0x800A0000 + Excel's error number. Real numbers arrive as floats.
+_COM_ERROR_BASE = 0x800A0000 - 2**32
+
+
+class CellError(StrEnum):
+    """An error value. `number` is what VBA's CVErr takes."""
+
+    number: int
+
+    def __new__(cls, text: str, number: int = 0) -> "CellError":
+        member = str.__new__(cls, text)
+        member._value_, member.number = text, number
+        return member
+
+    NULL = "#NULL!", 2000
+    DIV0 = "#DIV/0!", 2007
+    VALUE = "#VALUE!", 2015
+    REF = "#REF!", 2023
+    NAME = "#NAME?", 2029
+    NUM = "#NUM!", 2036
+    NA = "#N/A", 2042
+    GETTING_DATA = "#GETTING_DATA", 2043
+    SPILL = "#SPILL!", 2045
+    CONNECT = "#CONNECT!", 2046
+    BLOCKED = "#BLOCKED!", 2047
+    UNKNOWN = "#UNKNOWN!", 2048
+    FIELD = "#FIELD!", 2049
+    CALC = "#CALC!", 2050
+    BUSY = "#BUSY!", 2051
+
+    @classmethod
+    def from_number(cls, number: int) -> "CellError":
+        """The error with this number of Excel's. One that is newer than this table is UNKNOWN."""
+        return next((error for error in cls if error.number == number), cls.UNKNOWN)
+
+
+Content: TypeAlias = float | int | bool | str | datetime | date | time | timedelta | CellError | None
+Rows: TypeAlias = Sequence[Sequence[Content]]
+
+COM_ERRORS = range(_COM_ERROR_BASE + 2000, _COM_ERROR_BASE + 2100)
+UNCALCULATED = "#UNCALCULATED!"  # Stands for a formula that its file holds no value for.
+
+
+def understood(cell: Content) -> Content:
+    """The cell, with one of COM's error integers turned into the error that it stands for."""
+    return CellError.from_number(cell - _COM_ERROR_BASE) if type(cell) is int and cell in COM_ERRORS else cell
+
+
+def column_letters(number: int) -> str:
+    """1 is A, 27 is AA."""
+    return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number > 0 else ""
+
+
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def parse_area(text: str) -> tuple[range, range]:
+    """The 1-based rows and columns of B2:C6, B:C or 2:6. An open end runs on without limit."""
+    corner = r"\$?([A-Za-z]{1,3})?\$?([1-9]\d{0,8})?"
+    match = re.fullmatch(f"{corner}:{corner}", text.strip() if ":" in text else f"{text.strip()}:{text.strip()}")
+    left, top, right, bottom = match.groups() if match else (None,) * 4
+    if not (left or top) or bool(left) != bool(right) or (bottom and not top) or not (right or bottom):
+        raise LsqError(f"'{text}' is not a range: write it like B2:C6 or B:C.")
+    rows = sorted((int(top or 1), int(bottom or 2**31)))
+    columns = sorted((column_number(left or "A"), column_number(right or "ZZZ")))
+    return range(rows[0], rows[1] + 1), range(columns[0], columns[1] + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Rows of cells, which may differ in length, and where they came from. Indexes count from 0."""
+
+    cells: Rows
+    locate: Callable[[int, int], tuple[int, int]]  # From indexes to the 1-based row and column that the user sees.
+    placed: bool = False  # Whether those are positions on a sheet, or only within the range.
+    hidden: Collection[int] = ()  # Indexes of the rows that a filter leaves out.
+    separator: str = ""  # What stood between the fields, if this was a text file.
+    notes: tuple[str, ...] = ()  # What the user should know about how the cells were fetched.
+
+    @classmethod
+    def from_rows(
+        cls, rows: Rows, *, top: int | None = None, left: int | None = None, hidden: Collection[int] = ()
+    ) -> "Grid":
+        """`top` and `left` are the 1-based position on the sheet, if known. `hidden` holds rows of the sheet."""
+        first_row, first_column = top or 1, left or 1
+        return cls(
+            rows,
+            lambda row, column: (first_row + row, first_column + column),
+            placed=top is not None and left is not None,
+            hidden={row - first_row for row in hidden if 0 <= row - first_row < len(rows)},
+        )
+
+    @classmethod
+    def from_areas(cls, areas: Sequence["Grid"]) -> "Grid":
+        """A selection of several areas that share their rows or their columns."""
+        if len(areas) == 1:
+            return areas[0]
+        areas = sorted(areas, key=lambda area: area.locate(0, 0))
+        spans = [(*area.locate(0, 0), len(area.cells), area.width) for area in areas]
+        placed = all(area.placed for area in areas)
+        for start, size, join in ((0, 2, side_by_side), (1, 3, _stacked)):
+            if len({(span[start], span[size]) for span in spans}) == 1:
+                across = [(span[1 - start], span[5 - size]) for span in spans]
+                pairs = pairwise(across)
+                if placed and any(first + length > second for (first, length), (second, _) in pairs):
+                    raise LsqError("The selected areas overlap: select each cell once.")
+                return join(areas)
+        raise LsqError("The selected areas do not line up: select the same rows in each, or the same columns.")
+
+    @cached_property
+    def width(self) -> int:
+        return max(map(len, self.cells), default=0)
+
+    def rows(self) -> Rows:
+        """Every cell, in a rectangle. For small grids."""
+        width = self.width
+        return [[*map(understood, row), *[None] * (width - len(row))] for row in self.cells]
+
+    def cell(self, row: int, column: int) -> Content:
+        cells = self.cells[row]
+        return understood(cells[column]) if column < len(cells) else None
+
+    def address(self, row: int, column: int) -> str:
+        """'cell B7', or 'row 7, column 2' of a range whose position is not known."""
+        row, column = self.locate(row, column)
+        return f"cell {column_letters(column)}{row}" if self.placed else f"row {row}, column {column}"
+
+
+def side_by_side(parts: Sequence[Grid]) -> Grid:
+    """Grids of one height as a single grid, in which each cell keeps its address."""
+    starts = [0, *accumulate(part.width for part in parts[:-1])]
+
+    def locate(row: int, column: int) -> tuple[int, int]:
+        index = bisect_right(starts, column) - 1
+        return parts[index].locate(row, column - starts[index])
+
+    hidden = {row for part in parts for row in part.hidden}
+    return Grid(_Beside(parts), locate, all(part.placed for part in parts), hidden)
+
+
+class _Beside(Sequence[Sequence[Content]]):
+    """Rows that are joined only as they are asked for, since making a million lists costs more than reading them."""
+
+    def __init__(self, parts: Sequence[Grid]) -> None:
+        self._parts = parts
+
+    def __len__(self) -> int:
+        return len(self._parts[0].cells)
+
+    def __getitem__(self, index: Any) -> Any:
+        if not isinstance(index, slice):
+            row = range(len(self))[index]
+            return self[row : row + 1][0]
+        joined: list[tuple[Content, ...]] = []
+        for part in self._parts:
+            rows = list(map(tuple, part.cells[index]))
+            if sum(map(len, rows)) < len(rows) * part.width:
+                rows = [row + (None,) * (part.width - len(row)) for row in rows]
+            joined = list(map(add, joined, rows)) if joined else rows
+        return joined
+
+
+def _stacked(parts: Sequence[Grid]) -> Grid:
+    starts = [0, *accumulate(len(part.cells) for part in parts[:-1])]
+
+    def locate(row: int, column: int) -> tuple[int, int]:
+        index = bisect_right(starts, row) - 1
+        return parts[index].locate(row - starts[index], column)
+
+    hidden = {start + row for start, part in zip(starts, parts, strict=True) for row in part.hidden}
+    return Grid([row for part in parts for row in part.cells], locate, all(part.placed for part in parts), hidden)

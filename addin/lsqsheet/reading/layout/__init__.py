@@ -1,0 +1,1 @@
+"""Where the table is: its region, its headers and its totals."""

@@ -1,0 +1,94 @@
+"""The lie of a sheet: which way its table runs, and which columns belong together."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from lsqsheet.arrays import Indexes
+from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
+from lsqsheet.reading.cells.scan import Scan
+
+
+def along_rows(scan: Scan, chosen: Collection[str]) -> Scan | None:
+    """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
+    if len(scan.rows) > 20 * len(scan.columns) + 50 or len(scan.columns) < 3:
+        return None
+    numeric = scan.kinds >= CellKind.FAULTY
+    counts = numeric.sum(axis=0)
+    rows = (counts >= max(2, counts.max() / 2)).nonzero()[0]
+    columns = np.flatnonzero(numeric[:, rows].any(axis=1))
+    if len(columns) < 3 or not _runs_along_rows(scan, columns, rows, {name.strip().casefold() for name in chosen}):
+        return None
+    # Titles and footnotes would look like variables with hardly any values.
+    full = ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= max(2, len(columns) / 2)).nonzero()[0]
+    return scan.part(slice(min(full[0], rows[0]), max(full[-1], rows[-1]) + 1) if len(full) else rows).transposed()
+
+
+def _runs_along_rows(scan: Scan, columns: Indexes, rows: Indexes, chosen: set[str]) -> bool:
+    """`columns` and `rows` are those of the numbers."""
+    height, width = len(rows), len(columns)
+    if height > 1 and np.diff(scan.columns[columns]).max() > 1 and width <= 2 * height:
+        return False  # Blocks that stand side by side, not one wide table.
+    # The first row may have nothing beside it, like the corner of any cross table.
+    labelled = (scan.kinds[: columns[0], rows[1:] if height > 1 else rows] == CellKind.TEXT).any(axis=0).all()
+    headings = ((scan.kinds[columns, : rows[0]] == CellKind.TEXT).sum(axis=0) >= max(2, width / 2)).nonzero()[0]
+    if not labelled and not len(headings):
+        return width > height and not (chosen and height > 2)
+    heads = [scan.text(column, row).casefold() for row in headings[-1:] for column in columns.tolist()]
+    if labelled:
+        labels = {scan.text(column, row).casefold() for row in rows[:width] for column in range(min(columns[0], 3))}
+        for wanted in (chosen, {"x", "y"} if {"x", "y"} <= {*labels, *heads} else set()):
+            if bool(wanted & labels) != bool(wanted.intersection(heads)):
+                return bool(wanted & labels)
+    if not heads:
+        return width >= height
+    # Names of one pattern, such as Jan, Feb or S1, S2 or A, B, are the names of points.
+    patterns = {
+        "month" if scan.form(column, headings[-1]) == MONTH else re.sub(r"\d+|\b[a-z]$", "#", head)
+        for column, head in zip(columns.tolist(), heads, strict=True)
+        if head and scan.form(column, headings[-1]) not in (TOTAL, SUMMARY)
+    }
+    if labelled:
+        return width > height and (len(patterns) == 1 or height == 2)
+    return len(patterns) == 1 and all(heads) and width >= 2 * height > 2 and not chosen
+
+
+def blocks(scan: Scan) -> list[slice]:
+    """Runs of neighbouring columns, between empty ones."""
+    if scan.columns[-1] - scan.columns[0] < len(scan.columns):
+        return [slice(0, len(scan.columns))]
+    cuts = ((np.diff(scan.columns) > 1).nonzero()[0] + 1).tolist()
+    return [slice(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(scan.columns)], strict=True)]
+
+
+def regions(scan: Scan) -> list[list[int]]:
+    """The columns of the largest table, across any empty columns in it, and then those of each thing beside it."""
+    runs = blocks(scan)
+    members = [list(range(run.start, run.stop)) for run in runs]
+    if len(runs) == 1:
+        return members
+    numeric = scan.kinds >= CellKind.FAULTY
+    filled = [numeric[run].any(axis=0) for run in runs]
+    largest = int(np.argmax([rows.sum() for rows in filled]))
+
+    def header_row(index: int) -> int | None:
+        run, first = runs[index], int(filled[index].argmax())
+        above = (scan.kinds[run, :first][numeric[run].any(axis=1)] == CellKind.TEXT).any(axis=0).nonzero()[0]
+        return int(above[-1]) if len(above) else None
+
+    def belongs(index: int) -> bool:
+        own, main = filled[index], filled[largest]
+        if index == largest or not own.any():
+            return True
+        header, main_header = header_row(index), header_row(largest)
+        all_numeric = numeric[runs[index]].any(axis=1).all()
+        if header is None and main_header is not None and not all_numeric:
+            return False  # Labels with a result beside each.
+        if (own & main).sum() >= 0.6 * (own | main).sum():
+            return True
+        return len(members[index]) == 1 and header is not None and header == main_header
+
+    together = [belongs(index) for index in range(len(runs))]
+    table = [column for columns, joined in zip(members, together, strict=True) if joined for column in columns]
+    return [table, *(columns for columns, joined in zip(members, together, strict=True) if not joined)]

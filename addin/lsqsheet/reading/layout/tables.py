@@ -1,0 +1,189 @@
+"""Finding the rows of a table among titles, export details, totals and footnotes.
+
+The *main* columns are those that hold numbers. A *clean* row has at least two numbers there, and no text. A table is
+a stretch of clean rows together with the imperfect rows that touch it, so that a mistake in its first or last row is
+refused like any other and is not taken for a title or a footnote.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqsheet.arrays import Flags, Indexes
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells import forms
+from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.cells.scan import Scan
+from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
+from lsqsheet.reading.layout.totals import SUMMARY_REASON, labelled_summaries, refuse_rows_after_total
+from lsqsheet.reading.places import area_place, left_out, row_place, rows_place, sentence
+
+_MOST_TABLES = 200
+_MOST_HEADING_ROWS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    scan: Scan
+    columns: list[int]
+    rows: Indexes  # Of the data, in the scan.
+    heading: Heading
+    notes: tuple[str, ...]
+
+    @property
+    def pick(self) -> slice | Indexes:
+        """Selects the rows from a column of the scan, without copying where they are consecutive."""
+        first, last = int(self.rows[0]), int(self.rows[-1])
+        return slice(first, last + 1) if last - first < len(self.rows) else self.rows
+
+    @property
+    def top(self) -> int:
+        return int(self.rows[0]) if self.heading.row is None else self.heading.row
+
+    @property
+    def place(self) -> str:
+        """With any row of group names, so that this range alone is read the same way."""
+        return area_place(self.scan, self.columns, (self.top - bool(self.heading.groups), self.rows[-1]))
+
+
+def find_tables(scan: Scan, columns: list[int]) -> list[Table]:
+    """The tables in these columns, from the top down."""
+    if not (scan.kinds[columns] >= CellKind.FAULTY).any():
+        return []
+    survey = _Survey(scan, columns)
+    clean = survey.clean.nonzero()[0]
+    if not len(clean):
+        return []
+    breaks = survey.breaks(clean)
+    if len(breaks) > _MOST_TABLES:
+        raise LsqError(f"There are many tables, the second from {row_place(scan, breaks[0])}: give the range of one.")
+    tables, floor = [], 0
+    for ceiling in [*breaks, len(scan.rows)]:
+        start, stop = np.searchsorted(clean, (floor, ceiling))
+        if stop > start:
+            tables.append(survey.table(floor, int(clean[start]), int(clean[stop - 1]), ceiling))
+            floor = int(clean[stop - 1]) + 1
+    return tables
+
+
+class _Survey:
+    """For each row, how many of the main columns hold numbers and how many hold text."""
+
+    def __init__(self, scan: Scan, columns: list[int]) -> None:
+        self.scan, self.columns = scan, columns
+        kinds = scan.kinds if len(columns) == len(scan.columns) else scan.kinds[columns]
+        numeric, text = kinds >= CellKind.FAULTY, kinds == CellKind.TEXT
+        self.numbers = numeric.sum(axis=0, dtype=np.uint16)
+        self.need = min(2, int(self.numbers.max()))
+        full = self.numbers >= self.need
+        counts = [(np.count_nonzero(a & full), np.count_nonzero(b & full)) for a, b in zip(numeric, text, strict=True)]
+        main = [index for index, (numbers, texts) in enumerate(counts) if numbers > texts]
+        half = sorted(counts[index][0] for index in main)[-self.need :][0] / 2 if main else 0
+        main = [index for index in main if counts[index][0] > half]
+        if len(main) < len(columns):
+            kinds, text = kinds[main], text[main]
+            self.numbers = numeric[main].sum(axis=0, dtype=np.uint16)
+        self.main, self.kinds = [columns[index] for index in main], kinds
+        self.need = max(1, min(self.need, len(main)))
+        self.texts = text.sum(axis=0, dtype=np.uint16)
+        self.summaries = labelled_summaries(scan, columns, self.main, self.numbers > 0)
+        self.clean = (self.numbers >= self.need) & (self.texts == 0)
+        self.clean[self.summaries] = False
+
+    def touches(self, row: int) -> bool:
+        """Whether no empty row parts this row from the one above."""
+        return bool(row > 0 and self.scan.rows[row] - self.scan.rows[row - 1] == 1 and self.kinds[:, row - 1].any())
+
+    def breaks(self, clean: Indexes) -> list[int]:
+        """Header rows that start another table. One that follows data directly is a repeat or a mistake."""
+        inside = slice(clean[0], clean[-1])
+        if not self.texts[inside].any():
+            return []
+        rows = ((self.texts[inside] >= self.need) & (self.numbers[inside] == 0)).nonzero()[0] + clean[0]
+        apart = (self.scan.rows[rows] - self.scan.rows[rows - 1] > 1) | ~self.clean[rows - 1]
+        titled = self.texts[: clean[0]].max(initial=0) >= self.need
+        if not titled:
+            apart |= rows == clean[0] + 1  # A line of export details, such as a date and a time.
+        return [row for row in rows[apart][: _MOST_TABLES + 1].tolist() if not self._is_comment(row)]
+
+    def table(self, floor: int, first: int, last: int, ceiling: int) -> Table:
+        start, heading = self._top(floor, first, last)
+        stop = self._bottom(last, ceiling)
+        scan, rows, notes = self.scan, np.arange(start, stop), []
+        if heading.row is not None and self.numbers[heading.row]:
+            notes.append(sentence(f"{row_place(scan, heading.row)} holds numbers, but was read as the header"))
+        summaries = self.summaries[(self.summaries >= start) & (self.summaries < ceiling)]
+        if len(summaries):
+            notes.append(left_out(rows_place(scan, summaries), SUMMARY_REASON))
+        fillers = self._fillers(start, stop, heading.row)
+        if len(summaries) or fillers:
+            rows = np.delete(rows, np.append(summaries[summaries < stop], fillers).astype(np.intp) - start)
+        refuse_rows_after_total(scan, self.columns, summaries, rows)
+        below = (self.numbers[stop:ceiling] + self.texts[stop:ceiling]).nonzero()[0] + stop
+        if len(below) and len(below := np.setdiff1d(below, summaries)):
+            notes.append(left_out(rows_place(scan, below), "notes below the table are not data"))
+        return Table(scan, self.columns, rows, heading, tuple(notes))
+
+    def _top(self, floor: int, first: int, last: int) -> tuple[int, Heading]:
+        """The first row of data, and the heading above it."""
+        scan = self.scan
+        worded = (self.texts[floor:first].nonzero()[0] + floor).tolist()
+        mixed = [row for row in worded if self.numbers[row] and row not in self.summaries]
+        titles = [row for row in worded if not self.numbers[row]]
+        above = titles[-1] if titles else floor - 1
+        mixed = [row for row in mixed if row > above]
+        for row in (first, *mixed[-1:]):
+            headed = above >= floor and self.texts[above] == len(self.main) and self.touches(above + 1)
+            if not headed and row < last and is_header_with_numbers(scan, self.main, row, self._sample(row, last)):
+                return row + 1, read_heading(scan, self.columns, self.main, [row], row + 1)
+
+        start = first
+        while start > above + 1 and self.touches(start) and not self._is_setting(start - 1):
+            start -= 1
+        if any(row < start for row in mixed):
+            return start, Heading()
+        stack = [row for row in titles[::-1][:_MOST_HEADING_ROWS] if not self.numbers[row : above + 1].any()]
+        heading = read_heading(scan, self.columns, self.main, stack, first)
+        return (start if heading.row is None else above + 1), heading
+
+    def _sample(self, row: int, last: int) -> Indexes:
+        return np.flatnonzero(self.clean[row + 1 : min(last, row + 200) + 1]) + row + 1
+
+    def _bottom(self, last: int, ceiling: int) -> int:
+        """The first row after the table. A row that lacks a value, or has a mistake, is still part of it."""
+        if last + 1 == ceiling:
+            return ceiling
+        ceiling = int(self.summaries[self.summaries > last].min(initial=ceiling))
+        worded = (self.texts[last:ceiling] > 0) & (self.kinds[0, last:ceiling] < CellKind.FAULTY)
+        for row in (worded.nonzero()[0][:100] + last).tolist():
+            if self._is_setting(row) or not (self.touches(row) and self._could_be_data(row)):
+                return int(row)
+        return ceiling
+
+    def _could_be_data(self, row: int) -> bool:
+        texts = [self.scan.text(column, row) for column in self.main]
+        terse = all(0 < len(text.split()) <= 2 and ":" not in text for text in texts)
+        return bool(self.numbers[row]) or (terse and len(texts) > 1)
+
+    def _is_setting(self, row: int) -> bool:
+        """A row such as `Temperature: | 25`."""
+        return self.scan.text(self.main[0], row).endswith((":", "=")) or self._is_comment(row)
+
+    def _is_comment(self, row: int) -> bool:
+        return self.scan.form(self.main[0], row) == forms.COMMENT and not self.numbers[row]
+
+    def _fillers(self, start: int, stop: int, header: int | None) -> list[int]:
+        """Rows within the table that are not meant as data: rules, comments and repeats of the header."""
+        if self.clean[start:stop].all():
+            return []
+        scan, kinds = self.scan, self.kinds[:, start:stop]
+        labelled = (scan.kinds[self.columns, start:stop] > CellKind.RULE).any(axis=0)
+        fillers: Flags = ~labelled & ~(kinds == CellKind.GAP).any(axis=0)
+        for row in ((self.texts[start:stop] > 0) & (self.numbers[start:stop] == 0)).nonzero()[0].tolist():
+            repeat = header is not None and all(
+                scan.text(column, start + row) == scan.text(column, header) for column in self.main
+            )
+            fillers[row] = repeat or self._is_comment(start + row)
+            if not fillers[row]:
+                break  # It will be refused.
+        return [start + row for row in fillers.nonzero()[0].tolist()]

@@ -1,0 +1,92 @@
+"""Ranges that are given apart, as in LINEST, are laid beside the data and read as one table."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.cells.scan import Scan, scan
+from lsqsheet.reading.columns.roles import Wanted
+from lsqsheet.reading.grid import Content, Grid, side_by_side
+from lsqsheet.reading.observations import Choice
+
+_MOST_HEADING_ROWS = 50
+
+
+def gather(grid: Grid, choice: Choice, formula: str) -> tuple[Scan, Wanted, bool]:
+    """The scan of everything that was given, what is wished of it, and whether it was joined from several ranges."""
+    options = {"x": choice.x, "y": choice.y, "weights": (choice.weights,), "sigma": (choice.sigma,)}
+    given = [(option, item) for option, items in options.items() for item in items if isinstance(item, Grid)]
+    along_rows = bool(given) and all(len(item.cells) < item.width for _, item in given)
+    parts = [("the data", grid), *given]
+    if given:
+        parts = [(option, _transposed(part) if _lies_flat(part, along_rows) else part) for option, part in parts]
+    spans, start = {}, parts[0][1].width if given else 0
+    for (_, item), (_, part) in zip(given, parts[1:], strict=True):
+        spans[id(item)] = range(start, start := start + part.width)
+
+    def wished(item: str | Grid) -> str | range:
+        return spans[id(item)] if isinstance(item, Grid) else item
+
+    weights, sigma = (None if item is None else wished(item) for item in (choice.weights, choice.sigma))
+    wish = Wanted(tuple(map(wished, choice.x)), tuple(map(wished, choice.y)), weights, sigma, formula)
+    if not given:
+        return scan(grid), wish, False
+    joined = side_by_side(_aligned(parts))
+    return scan(_transposed(joined)).transposed() if along_rows else scan(joined), wish, True
+
+
+def _lies_flat(part: Grid, along_rows: bool) -> bool:
+    return len(part.cells) < part.width and (along_rows or len(part.cells) == 1)
+
+
+def _transposed(grid: Grid) -> Grid:
+    return Grid(list(zip_longest(*grid.cells)), lambda row, column: grid.locate(column, row), grid.placed)
+
+
+def _aligned(parts: list[tuple[str, Grid]]) -> list[Grid]:
+    """The ranges at one height. They may differ by a header at the top, and by empty cells at the bottom."""
+    grids = [part for _, part in parts]
+    tops = {part.locate(0, 0)[0] for part in grids if part.placed}
+    if len({len(part.cells) for part in grids}) == 1 and len(tops) < 2:
+        return grids
+    heads = [_heading_height(part) for part in grids]
+    lengths = [len(part.cells) - head for part, head in zip(grids, heads, strict=True)]
+    filled = [_filled_height(part) - head for part, head in zip(grids, heads, strict=True)]
+    short, long = lengths.index(min(lengths)), filled.index(max(filled))
+    if lengths[short] < filled[long]:
+        raise LsqError(
+            f"The ranges differ in length, with {lengths[short]:,} values for {parts[short][0]} and {filled[long]:,} "
+            f"for {parts[long][0]}: give ranges that cover the same rows."
+        )
+    return [
+        _lowered(part, max(heads) - head, max(heads) + min(lengths)) for part, head in zip(grids, heads, strict=True)
+    ]
+
+
+def _heading_height(grid: Grid) -> int:
+    top = scan(Grid.from_rows(grid.cells[:_MOST_HEADING_ROWS]))
+    height = 0
+    for row, kinds in zip(top.rows.tolist(), top.kinds.T.tolist(), strict=True):
+        if max(kinds) >= CellKind.FAULTY:
+            break
+        if CellKind.TEXT in kinds:
+            height = row + 1
+    return height
+
+
+def _filled_height(grid: Grid) -> int:
+    height = len(grid.cells)
+    while height and all(cell is None or cell == "" for cell in grid.cells[height - 1]):
+        height -= 1
+    return height
+
+
+def _lowered(grid: Grid, by: int, height: int) -> Grid:
+    blank: list[Content] = [None] * grid.width
+    return replace(
+        grid,
+        cells=[*[blank] * by, *grid.cells[: height - by]],
+        locate=lambda row, column: grid.locate(row - by, column),
+        hidden={row + by for row in grid.hidden},
+    )

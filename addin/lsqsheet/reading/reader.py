@@ -1,0 +1,138 @@
+"""The one reader: a grid of cells becomes observations, or is refused with the place and the cause."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.cells.forms import MONTH, CellKind
+from lsqsheet.reading.cells.numbers import names_unit
+from lsqsheet.reading.cells.scan import Scan, scan
+from lsqsheet.reading.columns.conventions import ColumnCells
+from lsqsheet.reading.columns.fields import by_header, read_fields
+from lsqsheet.reading.columns.roles import Wanted, assign_roles
+from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
+from lsqsheet.reading.extraction import collect
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.layout.regions import along_rows, regions
+from lsqsheet.reading.layout.tables import Table, find_tables
+from lsqsheet.reading.observations import Choice, Column, Observations
+from lsqsheet.reading.places import area_place, left_out, quoted, rows_place, some
+from lsqsheet.reading.ranges import gather
+
+_MOST_REGIONS = 20
+_FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
+
+
+def read_observations(grid: Grid, choice: Choice = Choice(), formula: str = "") -> Observations:  # noqa: B008
+    """`formula` is the model's text. Headers that it names are the predictors."""
+    with np.errstate(all="ignore"):
+        cells, wish, joined = gather(grid, choice, formula)
+        notes = list(grid.notes)
+        if len(cells.hidden):
+            hidden = rows_place(replace(cells, rows=cells.hidden), range(len(cells.hidden)))
+            notes.append(left_out(hidden, f"a filter hides {'it' if len(cells.hidden) == 1 else 'them'}"))
+        if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
+            raise _no_numbers(cells)
+        if not joined and (turned := along_rows(cells, wish.texts)):
+            cells = turned
+            notes.append("The data were read along the rows.")
+        table = _choose_table(cells, wish, joined, notes)
+        fields = read_fields(table)
+        notes += table.notes
+        return collect(table, fields, assign_roles(table, fields, wish, notes), notes)
+
+
+def holds_a_table(grid: Grid) -> bool:
+    """Whether the first rows have enough numbers to be worth reading. For choosing among sheets."""
+    top = scan(Grid.from_rows(grid.cells[:200]))
+    numeric = (top.kinds >= CellKind.FAULTY) | top.marked(top.codes, MONTH.__eq__)
+    across, down = numeric.sum(axis=0), numeric.sum(axis=1)
+    return bool(min((across > 1).sum(), (down > 1).sum()) > 1 and numeric.sum() >= 2 * _FEWEST_ROWS)
+
+
+def _no_numbers(cells: Scan) -> LsqError:
+    if not cells.kinds.any():
+        return LsqError("There are no data: give a table with a column for x and a column for y.")
+    column, row = np.argwhere(cells.kinds)[-1].tolist()
+    return LsqError(
+        f"There are no rows of numbers, only text such as {quoted(cells.text(column, row))}: give a table with x and "
+        "y in separate columns."
+    )
+
+
+def _choose_table(cells: Scan, wish: Wanted, joined: bool, notes: list[str]) -> Table:
+    parts = [list(range(len(cells.columns)))] if joined else regions(cells)[:_MOST_REGIONS]
+    tables = [table for columns in parts for table in find_tables(cells, columns)]
+    if not tables:
+        raise LsqError("No row has a number for both x and y: give a table with x and y side by side.")
+    if len(tables) == 1:
+        return tables[0]
+    described = [(table, read_fields(table)) for table in tables]
+    named = [table for table, fields in described if all(by_header(table, fields, text) for text in wish.texts)]
+    rivals = [
+        table
+        for table, fields in described
+        if table in (named or tables)
+        and len(table.rows) >= _FEWEST_ROWS
+        and sum(field.content not in ("labels", "empty", "stray") for field in fields) > 1
+    ]
+    if len(rivals) > 1:
+        places = [_with_headers(table) for table in sorted(rivals, key=lambda table: (table.columns[0], table.top))]
+        raise LsqError(f"There are tables in {some(places)}: give the range of one, or name its x and y columns.")
+    table = rivals[0] if rivals else max(named or tables, key=lambda table: len(table.rows))
+    others = [area_place(cells, other.columns, other.rows.tolist()) for other in tables if other is not table]
+    notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
+    return table
+
+
+def _with_headers(table: Table) -> str:
+    headers = [quoted(field.header) for field in read_fields(table) if field.header and field.is_variable]
+    return f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})"
+
+
+def read_values(grid: Grid, like: Sequence[Column]) -> Floats:
+    """New values in the units of these columns, in the grid's own shape. Blanks are nan."""
+    height, width = len(grid.cells), grid.width
+    cells = [cell for row in grid.cells for cell in (*row, *[None] * (width - len(row)))]
+    if len(like) not in (1, width, height * width):
+        names = some([column.name for column in like])
+        raise LsqError(
+            f"Each new point needs {len(like)} values, for {names}, and has {width}: give all, or fit fewer columns."
+        )
+    values = np.full(len(cells), np.nan)
+    for start, column in enumerate(like):
+        values[start :: len(like)] = _read_like(grid, cells, start, len(like), column)
+    return values.reshape(height, width)
+
+
+def _read_like(grid: Grid, cells: Sequence[object], start: int, step: int, like: Column) -> Floats:
+    width = grid.width
+    rows = list(zip(cells[start::step]))
+    found = scan(Grid(rows, lambda row, _: grid.locate(*divmod(start + row * step, width)), grid.placed))  # type: ignore[arg-type]
+    values = np.full(len(rows), np.nan)
+    if not len(found.rows):
+        return values
+    strip = ColumnCells(found, 0, np.arange(len(found.rows)), slice(None), like.name)
+    with np.errstate(all="ignore"):
+        column = read_column(strip, [], like.unit, new=True)
+        if like.kind in ("date", "datetime"):
+            column = as_dates(column, [])
+    known = ~np.isnan(column.values)
+    dated, like_dated = (kind in ("date", "datetime") for kind in (column.kind, like.kind))
+    if dated and not like_dated and not are_serials(like.values):
+        raise strip.refusal(known, "which is a date, but the data are not: give a number")
+    if like_dated and (early := known & (column.values < min(like.values.min() / 2, 10_000))).any():
+        raise strip.refusal(early, "but the data are dates: write a date like 2024-01-31")
+    with_unit = found.marked(strip.codes, lambda form: bool(form.unit))
+    if column.unit == "%":
+        # Data such as 20, 55, 90 count in whole percent, and among them 50% is not meant as 0.5.
+        largest = np.abs(like.values).max()
+        if largest > 2 and (doubtful := with_unit & (column.values != 0) & (abs(column.values) <= largest / 50)).any():
+            raise strip.refusal(doubtful, f"but the data reach {largest:g}: give the number alone, on their scale")
+    elif column.unit and not like.unit and not names_unit(like.name, column.unit):
+        raise strip.refusal(with_unit, "but the data have no unit of that name: give the number alone, in theirs")
+    values[found.rows] = column.values
+    return values

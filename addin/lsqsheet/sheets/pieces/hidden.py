@@ -1,0 +1,46 @@
+"""Hidden columns for the working that a reader need not see.
+
+It lies beneath all that is visible, because anything beside the table would go when a row of data is deleted.
+"""
+
+from collections.abc import Iterator
+
+from lsqsheet.sheets.addresses import absolute, letter
+from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Item, Width
+
+
+class HiddenCells:
+    """Hands out hidden cells from `column` and `row` on. The first column holds labels, and the rest the working."""
+
+    def __init__(self, column: int, row: int) -> None:
+        self._left = self._right = column
+        self._row = row
+        self._items: list[Item] = []
+
+    def column(self, index: int) -> str:
+        self._right = max(self._right, self._left + index)
+        return letter(self._left + index)
+
+    def rows(self, label: str, count: int = 1) -> int:
+        """The first of `count` free rows."""
+        self._items.append(Cell(f"{self.column(0)}{self._row}", label))
+        self._row += count
+        return self._row - count
+
+    def add(self, *items: Item) -> None:
+        self._items.extend(items)
+
+    def cell(self, label: str, value: CellValue, formula: str | None = None, *, array: bool = False) -> str:
+        """A cell of its own; returns its absolute address."""
+        at = f"{self.column(1)}{self.rows(label)}"
+        self.add(Cell(at, value, formula=formula, array=array))
+        return absolute(at)
+
+    def named(self, name: str, value: CellValue, formula: str | None = None, *, array: bool = False) -> str:
+        at = self.cell(name, value, formula, array=array)
+        self.add(DefinedName(name, at))
+        return at
+
+    def items(self) -> Iterator[Item]:
+        yield from self._items
+        yield from (Width(letter(column), hidden=True) for column in range(self._left, self._right + 1))

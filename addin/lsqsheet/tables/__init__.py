@@ -1,1 +1,0 @@
-"""Cells become observations, and fits become rows of results."""
