@@ -2,6 +2,7 @@
 
 from lsqsheet.expression.calculus import derivative, simplified, substitute
 from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, Number, factors, names, terms, walk
+from lsqsheet.expression.operations import corners, exponential, natural_exponents, operation_of
 from lsqsheet.expression.parser import parse
 from lsqsheet.expression.printing import cell_formula, equation
 from lsqsheet.expression.program import Program, Value, evaluate
@@ -17,11 +18,15 @@ __all__ = [
     "Program",
     "Value",
     "cell_formula",
+    "corners",
     "derivative",
     "equation",
     "evaluate",
+    "exponential",
     "factors",
     "names",
+    "natural_exponents",
+    "operation_of",
     "parse",
     "predictor_symbols",
     "predictors_named",

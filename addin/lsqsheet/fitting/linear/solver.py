@@ -148,7 +148,7 @@ def _pilot(bases: list[Value], y: Floats, points: Points, intercept: int | None)
 def _sums(bases: list[Value], centres: list[float], pilot: list[float], y: Floats, root_weights: Floats | None) -> Any:
     """The lower triangle of sums of products of the centred bases and the pilot's residuals, in one pass."""
     n, width, coefficients = len(y), len(bases) + 1, np.array(pilot)
-    block = np.empty((width, n)) if n <= BLOCK else _aligned(width)
+    block = np.empty((width, min(n, BLOCK)))
     total: Any = None
     for start in range(0, n, BLOCK):
         rows = slice(start, start + BLOCK)
@@ -169,9 +169,3 @@ def _sums(bases: list[Value], centres: list[float], pilot: list[float], y: Float
             np.vecdot(design[: k + 1], design[k], part[k, : k + 1])
         total = total + part if start else part
     return total.tolist()
-
-
-def _aligned(width: int) -> Floats:
-    """A block whose rows start on cache lines, which numpy does not promise. Vector loads are then a fifth quicker."""
-    spare = np.empty(width * BLOCK + 8)
-    return spare[-spare.ctypes.data % 64 // 8 :][: width * BLOCK].reshape(width, BLOCK)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from lsqsheet.expression import ZERO, Name, Node, Program, derivative, names, simplified, substitute
+from lsqsheet.expression import ZERO, Name, Node, Program, corners, derivative, names, simplified, substitute
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,9 @@ class Separation:
 def separate(expression: Node, parameters: tuple[str, ...], searched: Collection[str] = ()) -> Separation:
     """Take as many parameters as can be linear together, other than those to be `searched` for regardless."""
     bases = {name: derivative(expression, name) for name in parameters}
-    possible = [name for name in parameters if name not in names(bases[name]) and name not in searched]
+    # A parameter that places a jump has no derivative to show that it is there.
+    nonlinear = {*searched, *(name for corner in corners(expression) for name in names(corner))}
+    possible = [name for name in parameters if name not in names(bases[name]) and name not in nonlinear]
 
     def starting_with(first: int) -> Separation:
         chosen: set[str] = set()

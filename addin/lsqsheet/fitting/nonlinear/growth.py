@@ -8,7 +8,7 @@ import math
 from functools import lru_cache
 
 from lsqsheet.errors import LsqError
-from lsqsheet.expression import Apply, Name, Node, names, substitute
+from lsqsheet.expression import Apply, Name, Node, exponential, names, substitute
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.solver import solve_nonlinear
 from lsqsheet.fitting.points import Points
@@ -59,11 +59,11 @@ def _with_rates(separation: Separation, predictors: tuple[str, ...]) -> tuple[Se
         match node.operation, operands:
             case "^", (Name(base), exponent) if base not in predictors and set(predictors) & set(names(exponent)):
                 factors.add(base)
-                return Apply("EXP", (Apply("*", (Name(f"ln {base}"), exponent)),))
+                return exponential(Apply("*", (Name(f"ln {base}"), exponent)))
         return Apply(node.operation, operands)
 
     parts = list(map(rewritten, separation.parts))
-    meanings: dict[str, Node] = {name: Apply("EXP", (Name(name),)) for name in factors}
+    meanings: dict[str, Node] = {name: exponential(Name(name)) for name in factors}
     meanings |= {f"ln {name}": Name(name) for name in factors}
     *bases, offset = (substitute(part, meanings) for part in parts)
     return Separation(separation.linear, separation.nonlinear, tuple(bases), offset), frozenset(factors)

@@ -6,10 +6,11 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression import Apply, Number, names, substitute, walk
+from lsqsheet.expression import Number, names, substitute
 from lsqsheet.fitting.linear.solver import solve_linear
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
+from lsqsheet.fitting.nonlinear.corners import across_corners
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.rounds import Search
@@ -45,13 +46,13 @@ def solve_nonlinear(separation: Separation, points: Points, start: dict[str, flo
         theta, remarks = _starting_point(search, start, thorough)
         if theta is None:
             continue
-        latest = _across_corners(search.judge, converge(search.judge, theta, box), box)
+        latest = across_corners(search.judge, converge(search.judge, theta, box), box)
         if not small:
             if drifting := _flaw(latest, search):  # That is not worth chasing through every row.
                 if not best or latest.rss < search.judge.rss(best.estimates[None, everything.count :])[0] * (1 - 1e-6):
                     flaw = drifting
                 continue
-            latest = _across_corners(everything, converge(everything, latest.estimates[everything.count :], box), box)
+            latest = across_corners(everything, converge(everything, latest.estimates[everything.count :], box), box)
         if latest.rss < (best.rss * (1 + 1e-9) if best else math.inf):
             best, flaw, notes = latest, _flaw(latest, search), remarks
             if not flaw and _is_convincing(best, search):
@@ -101,26 +102,6 @@ def _starting_point(search: Search, start: dict[str, float], thorough: bool) -> 
             "The starting values led to a worse fit than the automatic search found; use bounds to insist on them.",
         )
     return canonical_form(search.judge, found.theta, box) if found else None, notes
-
-
-def _across_corners(everything: Projection, minimum: Minimum, box: Box | None) -> Minimum:
-    """With ABS the best fit can be at a corner of the RSS, where no gradient vanishes. Settle the rest there."""
-    if minimum.settled:
-        return minimum
-    separation, p = everything.separation, everything.count
-    corners = [node for part in separation.parts for node in walk(part) if isinstance(node, Apply)]
-    cornered = [
-        any(node.operation == "ABS" and name in node.names for node in corners) for name in separation.nonlinear
-    ]
-    if not any(cornered):
-        return minimum
-    theta = minimum.estimates[p:]
-    lower, upper = (box.lower, box.upper) if box else (-np.inf, np.inf)
-    held = converge(everything, theta, Box(np.where(cornered, theta, lower), np.where(cornered, theta, upper)))
-    theta, nudges = held.estimates[p:], np.diag(1e-7 * np.abs(theta))[cornered]
-    if not held.settled or (everything.rss(np.vstack([theta + nudges, theta - nudges])) < held.rss).any():
-        return minimum
-    return minimum._replace(estimates=held.estimates, rss=held.rss, step=0 * held.step, settled=True)
 
 
 def _flaw(minimum: Minimum, search: Search) -> LsqError | None:

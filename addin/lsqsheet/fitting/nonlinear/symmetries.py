@@ -49,13 +49,13 @@ def _roles(projection: Projection, theta: Floats) -> tuple[dict[int, float], lis
     middle = {symbol: column[len(column) // 2] for symbol, column in columns.items()}
     values = dict(zip(separation.nonlinear, theta, strict=True)) | middle
     phases, directions = {}, [1.0] * len(theta)
-    for angle in angles(separation):
+    for angle, period in angles(separation).items():
         for place, name in enumerate(separation.nonlinear):
             slope = derivative(angle, name)
             if name in names(slope):
                 directions[place] = -1.0
             elif columns.keys().isdisjoint(names(slope)) and (rate := abs(float(evaluate(slope, values)))):
-                phases[place] = math.pi / rate
+                phases[place] = period / 2 / rate
     return phases, directions
 
 

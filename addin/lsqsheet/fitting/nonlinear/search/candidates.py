@@ -6,6 +6,7 @@ points. So each candidate picks its own pair of points, a goal is handed down th
 undone on the way until a parameter can meet it.
 """
 
+import math
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Name, Node, Value, evaluate, factors, names, terms
+from lsqsheet.expression import Apply, Name, Node, Value, evaluate, factors, names, operation_of, terms
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.search.dimensions import unit_powers
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
@@ -129,10 +130,8 @@ class Drawing:
                 self.draw_product(node, goal)
             case "^":
                 self.draw_power(node.operands[0], node.operands[1], goal)
-            case "EXP":
-                self.draw_exponent(node.operands[0], 1.0, goal)
             case _:
-                self.draw_function(node.operation, node.operands[0], goal)
+                self.draw_function(node, goal)
 
     def draw_product(self, node: Node, goal: Goal | None) -> None:
         """One factor makes up whatever the others leave: if possible one without x."""
@@ -224,32 +223,62 @@ class Drawing:
             self.draw(exponent, change)
         self.rows = self.rows if outer is None else outer
 
-    def draw_function(self, function: str, operand: Node, goal: Goal | None) -> None:
-        hypercube = self.hypercube
-        if function in ("SQRT", "ABS"):
-            self.draw(operand, goal and Goal(goal.aim, np.abs(goal.value) ** (2 if function == "SQRT" else 1)))
-        elif function in ("LN", "LOG10"):
-            if goal and not self.varies(operand):
-                self.draw(operand, Goal(Aim.VALUE, (np.e if function == "LN" else 10.0) ** goal.value))
-            else:
-                self.draw(operand, Goal(Aim.SIZE, hypercube.sizes(0.01, 100)) if self.is_scalable(operand) else None)
+    def draw_function(self, node: Apply, goal: Goal | None) -> None:
+        """By what the function's row in the table of operations says of it."""
+        operation, operands = operation_of(node), node.operands
+        if operation.natural_exponent:
+            self.draw_exponent(operation.natural_exponent(*operands), 1.0, goal)
+        elif operation.logarithm_base:
+            self.draw_logarithm(operands[0], operation.logarithm_base, goal)
+        elif operation.degree is not None:
+            self.draw_homogeneous(node, goal if operation.degree else None)
+        elif math.isfinite(reach := max(map(abs, operation.domain))):
+            for operand in operands:
+                self.draw(operand, Goal(Aim.SIZE, reach * self.hypercube.sizes(0.05, 1, 0.2)))
         else:
-            outer, self.rows = self.rows, None
-            change = hypercube.sizes(0.1, 6, 0.2)
-            symbol = next((name for name in names(operand) if name in self.frequencies), None)
-            if symbol and function in ("SIN", "COS", "TAN"):
-                peaks = self.frequencies[symbol]
-                frequency = peaks[(hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)]
-                turned = frequency * _measure(self.known(Name(symbol)), Aim.CHANGE)
-                # A squared sine repeats twice as often as its angle does. A product of two waves shows their sum and
-                # difference, so each is half the sum or difference of two peaks.
-                other = peaks[(hypercube.uniform() ** 3 * len(peaks)).astype(np.intp)]
-                mixed = np.abs(1 + np.where(hypercube.uniform() < 0.5, other, -other) / frequency) / 2
-                which = hypercube.uniform()
-                share = np.select([which < 0.55, (which < 0.67) | (mixed == 0)], [1.0, 0.5], mixed)
-                change = np.where(which < 0.85, turned * share, change)
-            self.draw(operand, Goal(Aim.CHANGE, change))
-            self.rows = outer
+            for operand in operands:
+                outer, self.rows = self.rows, None
+                self.draw(operand, Goal(Aim.CHANGE, self.telling_change(operand, operation.period)))
+                self.rows = outer
+
+    def draw_logarithm(self, operand: Node, base: float, goal: Goal | None) -> None:
+        if goal and not self.varies(operand):
+            self.draw(operand, Goal(Aim.VALUE, base**goal.value))
+        else:
+            self.draw(operand, Goal(Aim.SIZE, self.hypercube.sizes(0.01, 100)) if self.is_scalable(operand) else None)
+
+    def draw_homogeneous(self, node: Apply, goal: Goal | None) -> None:
+        """A root or a choice among operands hands its goal on. Operands that meet at a corner do so among the data."""
+        operation = operation_of(node)
+        for condition in node.operands[: operation.conditions]:
+            self.draw(condition, None)
+        first, *others = node.operands[operation.conditions :]
+        if goal and operation.degree and not others:  # One operand's sign is lost in a root or a magnitude.
+            goal = Goal(goal.aim, np.abs(goal.value) ** (1 / operation.degree))
+        if operation.corner and others:
+            if goal and self.is_scalable(first):
+                self.draw(first, goal)
+            self.draw(operation.corner(*node.operands), None)
+        for operand in (first, *others):
+            self.draw(operand, goal)
+
+    def telling_change(self, operand: Node, period: float | None) -> Floats:
+        """How much a function's operand changes between a pair of points: about 1, or as the spectrum says."""
+        hypercube = self.hypercube
+        change = hypercube.sizes(0.1, 6, 0.2)
+        symbol = next((name for name in names(operand) if name in self.frequencies), None)
+        if not (symbol and period):
+            return change
+        peaks = self.frequencies[symbol]
+        frequency = peaks[(hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)]
+        turned = frequency * (period / math.tau) * _measure(self.known(Name(symbol)), Aim.CHANGE)
+        # A squared sine repeats twice as often as its angle does. A product of two waves shows their sum and
+        # difference, so each is half the sum or difference of two peaks.
+        other = peaks[(hypercube.uniform() ** 3 * len(peaks)).astype(np.intp)]
+        mixed = np.abs(1 + np.where(hypercube.uniform() < 0.5, other, -other) / frequency) / 2
+        which = hypercube.uniform()
+        share = np.select([which < 0.55, (which < 0.67) | (mixed == 0)], [1.0, 0.5], mixed)
+        return np.where(which < 0.85, turned * share, change)
 
 
 def _measure(values: Value, aim: Aim) -> Value:
@@ -272,17 +301,19 @@ def _is_scalable(node: Node, unknown: frozenset[str], predictors: frozenset[str]
         return False
     if not isinstance(node, Apply):
         return True
-    scalable = [_is_scalable(operand, unknown, predictors) for operand in node.operands]
-    if predictors.isdisjoint(names(node)):
-        return any(scalable) and node.operation not in ("SIN", "COS", "ATAN", "TANH")
-    match node.operation:
-        case "+" | "-":
-            return all(scalable)
-        case "*" | "/" | "negate" | "SQRT" | "ABS":
-            return any(scalable)
-        case "^" if predictors.isdisjoint(names(node.operands[1])):
-            return scalable[0]
-        case "^" | "EXP" if node.operation == "EXP" or not names(node.operands[0]):
-            constants = [term for _, term in terms(node.operands[-1]) if predictors.isdisjoint(names(term))]
-            return any(not unknown.isdisjoint(names(term)) for term in constants)
-    return False
+    operation = operation_of(node)
+    scalable = [_is_scalable(operand, unknown, predictors) for operand in node.operands[operation.conditions :]]
+    if operation.bounded or operation.degree == 0:
+        return False
+    if predictors.isdisjoint(names(node)) or node.operation in ("*", "/"):
+        return any(scalable)
+    if operation.degree:
+        return all(scalable)
+    if not operation.natural_exponent:
+        return False
+    *base, exponent = node.operands
+    if predictors.isdisjoint(names(exponent)):
+        return scalable[0]
+    # A constant term in the exponent of a fixed base is a factor in front.
+    constants = [term for _, term in terms(exponent) if predictors.isdisjoint(names(term))]
+    return not any(map(names, base)) and any(not unknown.isdisjoint(names(term)) for term in constants)

@@ -4,12 +4,12 @@ Terms of a sum share their units, what goes into EXP or SIN has none, and the wh
 linear equation in the powers. A formula with a physical constant in it may break some, so they are fitted.
 """
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Name, Node, evaluate, names
+from lsqsheet.expression import ZERO, Apply, Name, Node, evaluate, names, operation_of
 from lsqsheet.fitting.models.separation import Separation
 
 
@@ -27,13 +27,11 @@ def unit_powers(separation: Separation, predictors: tuple[str, ...]) -> Floats:
         return one
 
     def units(node: Node) -> Floats | None:
-        """None where they cannot be known, as for x^b."""
+        """None where they cannot be known, as for x^b, or can be any, as for 0."""
         if not isinstance(node, Apply):
-            return axes[node.name] if isinstance(node, Name) else none
+            return axes[node.name] if isinstance(node, Name) else None if node == ZERO else none
         found = [units(operand) for operand in node.operands]
         match node.operation, found:
-            case "+" | "-", [one, other]:
-                return same(one, other)
             case "*" | "/", [np.ndarray() as one, np.ndarray() as other]:
                 return one + other if node.operation == "*" else one - other
             case "^", [np.ndarray() as base, _] if not names(node.operands[1]):
@@ -43,12 +41,15 @@ def unit_powers(separation: Separation, predictors: tuple[str, ...]) -> Floats:
                     same(base, none)
                 same(exponent, none)
                 return none if base is not None and not base[len(unknowns) :].any() else None
-            case "negate" | "ABS" | "SQRT", [np.ndarray() as inside]:
-                return inside / 2 if node.operation == "SQRT" else inside
-            case "*" | "/" | "negate" | "ABS" | "SQRT", _:
+            case "*" | "/", _:
                 return None
-        if found and not node.operation.startswith("L"):  # LN(x) is common, whatever the units of x.
-            same(found[0], none)
+        operation = operation_of(node)
+        if operation.degree is not None:
+            shared = reduce(same, found[operation.conditions :])
+            return None if shared is None else shared * operation.degree
+        if not operation.logarithm_base:
+            for operand in found:
+                same(operand, none)
         return none
 
     for name, basis in zip(separation.linear, separation.bases, strict=True):

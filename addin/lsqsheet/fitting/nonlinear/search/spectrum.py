@@ -1,11 +1,12 @@
 """What sines need that other shapes do not: a spectrum to start from, and a ceiling on their frequency."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Node, derivative, evaluate, names, walk
+from lsqsheet.expression import Apply, Node, derivative, evaluate, names, operation_of, walk
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.points import Points
 
@@ -13,15 +14,16 @@ _PEAKS = 6
 
 
 @lru_cache(maxsize=256)
-def angles(separation: Separation) -> tuple[Node, ...]:
-    """What goes into each SIN, COS or TAN that has a parameter in it."""
-    found = {
-        node.operands[0]: None
+def angles(separation: Separation) -> dict[Node, float]:
+    """Each operand of a periodic function that has a parameter in it, and the function's period."""
+    return {
+        node.operands[0]: period
         for part in separation.parts
         for node in walk(part)
-        if isinstance(node, Apply) and node.operation in ("SIN", "COS", "TAN")
+        if isinstance(node, Apply)
+        and (period := operation_of(node).period)
+        and not set(separation.nonlinear).isdisjoint(names(node))
     }
-    return tuple(angle for angle in found if not set(separation.nonlinear).isdisjoint(names(angle)))
 
 
 def highest_frequency(x: Floats) -> float:
@@ -58,9 +60,9 @@ def too_fast(separation: Separation, points: Points, theta: Floats, highest: dic
         zip(separation.nonlinear, theta.T[:, :, None], strict=True)
     )
     fast = np.zeros(len(theta), dtype=bool)
-    for angle in angles(separation):
+    for angle, period in angles(separation).items():
         for symbol, limit in highest.items():
             slope = derivative(angle, symbol)
             if not set(separation.nonlinear).isdisjoint(names(slope)):
-                fast |= np.median(np.abs(evaluate(slope, values)), axis=1) > limit * (1 + 1e-9)
+                fast |= np.median(np.abs(evaluate(slope, values)), axis=1) > limit * period / math.tau * (1 + 1e-9)
     return fast
