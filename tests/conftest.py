@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.libreoffice import libreoffice
+from tests.support.shared import SHARED
 
 __all__ = ["libreoffice"]
 
@@ -18,7 +19,7 @@ def pytest_make_collect_report():
 
 
 def _without_skips(report):
-    """CI has everything that the tests need, so there a skip means that something was left unchecked."""
-    if report.skipped and os.environ.get("CI"):
+    """With the reference data beside it, CI has all that the tests need, so a skip leaves something unchecked."""
+    if report.skipped and os.environ.get("CI") and SHARED.is_dir():
         report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
     return report

@@ -21,6 +21,17 @@ class PointError(LsqError):
         return LsqError(f"{self.before} {place}{self.after}")
 
 
+class CellRefusal(LsqError):
+    """A refusal of what one cell holds. Its parts serve an interface whose values are not in cells."""
+
+    def __init__(self, place: str, content: str, cause: str, advice: str) -> None:
+        super().__init__(f"{place[0].upper()}{place[1:]} holds {content}, {cause}{': ' if advice else ''}{advice}.")
+        self.place, self.content, self.cause, self.advice = place, content, cause, advice
+
+    def __reduce__(self) -> tuple[type, tuple[str, ...]]:
+        return CellRefusal, (self.place, self.content, self.cause, self.advice)
+
+
 Answer = Sequence[tuple[str, str]]  # Options, each with its value.
 
 

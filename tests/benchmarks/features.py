@@ -28,7 +28,11 @@ def through_each_interface(n, model, weights):
     return (
         once(lambda: lsqsheet.fit(x, y, model, weights or None).standard_errors),
         once(LSQ_FIT, rows, model, "weights", weights),
-        once(lambda: write_report("table", Grid.from_rows(rows), FOLDER / "report.xlsx", model=model, weights=weights)),
+        once(
+            lambda: write_report(
+                "table", Grid.from_rows(rows), FOLDER / "report.xlsx", {"model": model, "weights": weights}
+            )
+        ),
         once(command, "fit", csv_file(x, y), "--model", model, "--weights", weights),
     )
 
@@ -43,7 +47,7 @@ def presets():
     small, large = (
         (
             once(LSQ_COMPARE, rows := np.transpose(data := curve_data(n)).tolist()),
-            once(write_report, "compare", Grid.from_rows(rows), FOLDER / "report.xlsx"),
+            once(write_report, "compare", Grid.from_rows(rows), FOLDER / "report.xlsx", {}),
             once(command, "compare", csv_file(*data)),
         )
         for n in SIZES

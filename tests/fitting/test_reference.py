@@ -31,9 +31,9 @@ def test_linear_sets_to_13_digits_as_formulas_and_as_presets(record):
 
 
 @pytest.mark.parametrize("record", nist("nonlinear"))
-def test_nonlinear_sets_to_9_digits(record):
+def test_nonlinear_sets_to_10_digits(record):
     fit = lsqsheet.fit(*problem(record), record["model"])
-    assert worst_digits(record, fit.parameters, "certified") >= 9
+    assert worst_digits(record, fit.parameters, "certified") >= 10
     # Lanczos1's residuals are rounding errors, which 16-digit data cannot reproduce.
     assert worst_digits(record, fit.standard_errors, "certified_sd") >= (2.5 if record["name"] == "Lanczos1" else 9)
 

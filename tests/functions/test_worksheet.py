@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from lsqsheet.analysis.options import OPTIONS
 from lsqsheet.functions import (
     LSQ_COMPARE,
     LSQ_FIT,
@@ -11,7 +12,6 @@ from lsqsheet.functions import (
     LSQ_PREDICT,
     LSQ_STAT,
     LSQ_TABLE,
-    OPTIONS,
     OPTIONS_HELP,
     REGISTRY,
     CellError,

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from lsqsheet.analysis.fits import Request, compare
+from lsqsheet.analysis.fits import compare
+from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.reports import compare_sheet
 from tests.support.libreoffice import ErrorValue

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from lsqsheet.analysis.fits import Request, compare
+from lsqsheet.analysis.fits import compare
+from lsqsheet.analysis.request import Request
 from lsqsheet.hosts.files import read_grid
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.description import Chart

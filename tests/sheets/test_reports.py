@@ -8,10 +8,11 @@ import numpy as np
 import openpyxl
 import pytest
 
-from lsqsheet.analysis.fits import Request, analyse_observations, compare
+from lsqsheet.analysis.fits import analyse_observations, compare
+from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice, Column, Observations
+from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import PROBABILITY
@@ -139,13 +140,13 @@ def test_curves_are_drawn_from_a_sorted_grid_and_doses_on_a_logarithmic_axis():
 @pytest.mark.parametrize(
     ("rows", "choice", "models"),
     [
-        (preset_rows("logistic"), Choice(), ()),
-        (weighted_rows("w"), Choice(weights="w"), ("line", "a*x^b")),
-        (predictor_rows(), Choice(), ()),
+        (preset_rows("logistic"), {}, ()),
+        (weighted_rows("w"), {"weights": "w"}, ("line", "a*x^b")),
+        (predictor_rows(), {}, ()),
     ],
 )
 def test_compare_ranks_the_models_and_charts_the_leaders(rows, choice, models, tmp_path):
-    comparison = compare(Grid.from_rows(rows), Request(columns=choice), models)
+    comparison = compare(Grid.from_rows(rows), Request(options=choice), models)
     sheet = compare_sheet(comparison)
     path = saved([sheet], tmp_path / "compare.xlsx")
     values = list(openpyxl.load_workbook(path, data_only=True).active.values)

@@ -4,9 +4,9 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from lsqsheet.analysis.fits import Request, analyse
+from lsqsheet.analysis.fits import analyse
+from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice
 from lsqsheet.sheets.reports import report_sheets
 from tests.support.workbooks import saved
 
@@ -60,7 +60,8 @@ def dated_rows(curve, start=date(2026, 1, 1), step=timedelta(days=30)):
 
 
 def analysed(rows, model="line", versus=None, weights=None, sigma=None, **options):
-    return analyse(Grid.from_rows(rows), Request(model, versus, Choice(weights=weights, sigma=sigma), **options))
+    typed = {"weights": weights, "sigma": sigma, **{name: str(value) for name, value in options.items()}}
+    return analyse(Grid.from_rows(rows), Request(model, versus, typed))
 
 
 def _decay(x):

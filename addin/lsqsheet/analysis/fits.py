@@ -1,35 +1,22 @@
 """From cells and a request to a fit that knows where its data came from. Every interface comes through here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from lsqsheet import fitting
 from lsqsheet.analysis import parsers
+from lsqsheet.analysis.request import Request
 from lsqsheet.errors import PointError
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice, Column, Observations
+from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_observations
 
 Solver = Callable[..., Fit]  # `fitting.fit`, or something that remembers its answers.
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user asked for, as typed. An `origin` of None is chosen automatically."""
-
-    model: str = "line"
-    versus: str | None = None
-    columns: Choice = field(default_factory=Choice)
-    start: str | None = None
-    fixed: str | None = None
-    bounds: str | None = None
-    level: float = 0.95
-    origin: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +40,9 @@ class Analysis:
             model = "mean"
         else:
             model = "endpoints" if self.fit.line else "line"
-        return analyse_observations(self.observations, Request(model, level=self.request.level)).fit
+        return analyse_observations(
+            self.observations, Request(model, options={"level": self.request.text("level")})
+        ).fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +74,9 @@ def analyse_observations(observations: Observations, request: Request, solver: S
             request.model,
             weights.values if isinstance(weights, Column) else weights,
             sigma=observations.sigma and observations.sigma.values,
-            start=parsers.assignments("start", request.start),
-            fixed=parsers.assignments("fixed", request.fixed),
-            bounds=parsers.bounds(request.bounds),
-            level=request.level,
             names=tuple(column.name for column in x),
             origin=request.origin,
+            **request.keywords("fit"),
         )
     except PointError as error:
         raise error.at(observations.place(error.index)) from None

@@ -7,6 +7,8 @@ from lsqsheet.errors import LsqError
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _BOUND = re.compile(rf"(?:({_NUMBER})\s*([<>])=?)?([^<>=]+?)(?:([<>])=?\s*({_NUMBER}))?")
 _MAX_LENGTH = 4000
+_SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_LIMITS = {"reading": "reading", "prediction": "reading", "mean": "mean", "confidence": "mean"}
 
 
 def _parts(option: str, text: str | None) -> list[str]:
@@ -60,3 +62,15 @@ def models(text: str) -> list[str]:
             found.append(text[start : mark.start()])
             start = mark.end()
     return [model.strip() for model in (*found, text[start:]) if model.strip()]
+
+
+def switch(option: str, text: str, otherwise: str = "") -> bool:
+    word = text.strip().lower()
+    if word not in _SWITCH:
+        raise LsqError(f'The option "{option}" is "{text[:40]}"; give TRUE or FALSE{otherwise}.')
+    return _SWITCH[word]
+
+
+def limits(text: str) -> str | None:
+    """Whose limits are wanted: "reading", "mean" or nobody's."""
+    return _LIMITS.get(text.strip().lower()) or ("reading" if switch("limits", text, ' or "mean"') else None)

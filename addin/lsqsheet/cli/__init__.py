@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from lsqsheet.cli.analysing import compare, fit
+from lsqsheet.cli.flags import as_flags
 from lsqsheet.cli.making import build, doctor, install, template, uninstall
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, Question
 
 
 @contextmanager
@@ -25,6 +26,8 @@ def _one_sentence() -> Iterator[None]:
         sentence = " ".join(error.format_message().split())
         if error.ctx and "Did you mean" not in sentence:
             sentence = f"{sentence.rstrip('.')}; see {error.ctx.command_path} --help."
+    except Question as question:
+        sentence = question.worded(as_flags)
     except LsqError as refusal:
         sentence = str(refusal)
     except MemoryError:

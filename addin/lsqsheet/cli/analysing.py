@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import reduce
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
 import numpy as np
 
-from lsqsheet.analysis import fits, parsers
+from lsqsheet.analysis import fits
+from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
-from lsqsheet.errors import LsqError, listed
+from lsqsheet.cli.flags import all_of, option_flags, typed_options
+from lsqsheet.errors import CellRefusal, LsqError, listed
 from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice, Column
+from lsqsheet.reading.observations import Column
 from lsqsheet.reading.reader import read_values
 
-Command = Callable[..., None]
 FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
 
 _PRESET_LIST = "\b\nPresets:\n" + "\n".join(
@@ -29,26 +29,16 @@ _PRESET_LIST = "\b\nPresets:\n" + "\n".join(
 )
 
 
-def _data_options(command: Command) -> Command:
-    options = [
-        click.argument("file"),
-        click.option(
-            "--x", multiple=True, metavar="COL", help="A predictor: its header, letter or number. Repeatable."
-        ),
-        click.option(
-            "--y", multiple=True, metavar="COL", help="The response. Repeat it for replicates, fitted together."
-        ),
-        click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the data."),
-        click.option("--range", "area", metavar="A1", help="The cells that hold the data, such as B2:C19."),
-        click.option("--weights", metavar="W", help='A column of weights, or a formula such as "1/x^2".'),
-        click.option("--sigma", metavar="COL", help="A column of known standard deviations."),
-        click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables."),
-        click.option(
-            "-o", "--output", type=Path, metavar="OUT.xlsx", help="Also write a workbook with formulas and charts."
-        ),
-        FORCE,
-    ]
-    return reduce(lambda inner, option: option(inner), reversed(options), command)
+_FILE_FLAGS = all_of(
+    click.argument("file"),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the data."),
+    click.option("--range", "area", metavar="A1", help="The cells that hold the data, such as B2:C19."),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables."),
+    click.option(
+        "-o", "--output", type=Path, metavar="OUT.xlsx", help="Also write a workbook with formulas and charts."
+    ),
+    FORCE,
+)
 
 
 @click.command(epilog=_PRESET_LIST, short_help="Fit a model to the data in a file.")
@@ -59,22 +49,13 @@ def _data_options(command: Command) -> Command:
     help="A second model for the residual table. By default the best line for a curve, endpoints for a line, "
     "and the mean for several x.",
 )
-@_data_options
+@option_flags("reading", "fit", "predictions")
 @click.option(
     "--predict", multiple=True, metavar="X", help="Give y at this x; with several x, as 100,20,1. Repeatable."
 )
 @click.option("--inverse", multiple=True, metavar="Y", help="Give the x at which the fit reaches this y. Repeatable.")
-@click.option(
-    "--limits",
-    type=click.Choice(["reading", "mean"]),
-    default="reading",
-    help="Whether those two have limits for one new reading (the default) or for the mean.",
-)
-@click.option("--level", default="0.95", metavar="P", help="The level of all limits.  [default: 0.95]")
-@click.option("--fixed", metavar="TEXT", help='Hold parameters at values: "bottom=0, top=100".')
-@click.option("--bounds", metavar="TEXT", help='Keep parameters within limits: "0<a<5, b>0".')
-@click.option("--start", metavar="TEXT", help='Starting values, to choose among equally good fits: "a=1, b=2".')
-def fit(predict: Sequence[str], inverse: Sequence[str], limits: str, level: str, **given: Any) -> None:
+@_FILE_FLAGS
+def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequence[str], **given: Any) -> None:
     """Fit a model to the data in FILE: CSV or other text, xlsx, xls, xlsb or ods, or - for standard input.
 
     By default y is the last numeric column and the numeric columns before it are x. In a formula, predictors are x, or
@@ -83,13 +64,13 @@ def fit(predict: Sequence[str], inverse: Sequence[str], limits: str, level: str,
     \b
     lsqsheet fit pasta.csv --model "a*b^x+c" --predict 2300 --inverse 100 -o pasta.xlsx
     """
-    typed = {name: given[name] for name in ("model", "versus", "start", "fixed", "bounds")}
-    request = fits.Request(**typed, columns=_choice(given), level=parsers.level(level))
+    request = Request(model, versus, typed_options(given))
+    mean = request.value("limits") == "mean"
     with _output(given) as stream:
         found = fits.analyse(_grid(given), request)
         xs = _new_values("--predict", predict, found.observations.x)
         ys = _new_values("--inverse", inverse, [found.observations.y])[:, 0]
-        answers = records.answers(found, xs, ys, mean=limits == "mean")
+        answers = records.answers(found, xs, ys, mean)
         if request.versus:
             _ = found.versus  # A second model that cannot be fitted is refused before anything is printed.
         if stream:
@@ -109,14 +90,15 @@ def fit(predict: Sequence[str], inverse: Sequence[str], limits: str, level: str,
 @click.option(
     "--model", "--models", "models", multiple=True, metavar="M", help="A preset or formula to rank. Repeatable."
 )
-@_data_options
+@option_flags("reading", "fit")
+@_FILE_FLAGS
 def compare(models: Sequence[str], **given: Any) -> None:
     """Fit several models to the data in FILE and rank them by AICc, best first.
 
     Without --model, every preset that suits the data is tried. FILE and the columns are read as by `lsqsheet fit`.
     """
     with _output(given) as stream:
-        ranked = fits.compare(_grid(given), fits.Request(columns=_choice(given)), models)
+        ranked = fits.compare(_grid(given), Request(options=typed_options(given)), models)
         if stream:
             from lsqsheet.cli.progress import render_with_progress
             from lsqsheet.sheets.reports import compare_sheet
@@ -136,10 +118,6 @@ def with_suffix(path: Path, suffix: str) -> Path:
     if path.suffix.lower() != suffix:
         raise LsqError(f"The output '{path}' would not open under that name; give one that ends in {suffix}.")
     return path
-
-
-def _choice(given: dict[str, Any]) -> Choice:
-    return Choice(given["x"], given["y"], given["weights"] or None, given["sigma"] or None)
 
 
 def _source(given: dict[str, Any]) -> Path | None:
@@ -168,8 +146,7 @@ def _new_values(option: str, texts: Sequence[str], like: Sequence[Column]) -> Fl
             )
         try:
             rows.append(read_values(Grid.from_rows([cells]), like)[0])
-        except LsqError as refusal:
-            cause = str(refusal).partition(" holds ")[2].rpartition(": ")[0]  # Without its advice, which is for a cell.
+        except CellRefusal as refusal:  # Its own place and advice are for a cell.
             form = "a date as 2027-03-01" if any(column.kind != "number" for column in like) else "a number as 1234.5"
-            raise LsqError(f"{option} has {cause}; write {form}.") from None
+            raise LsqError(f"{option} has {refusal.content}, {refusal.cause}; write {form}.") from None
     return np.reshape(rows, (len(texts), len(like)))

@@ -3,7 +3,7 @@
 A failure is returned, never raised, as a CellError: a str such as "#VALUE!" that a host turns into a real error value.
 """
 
-from lsqsheet.functions.arguments import OPTIONS, OPTIONS_HELP
+from lsqsheet.functions.arguments import OPTIONS_HELP
 from lsqsheet.functions.registry import REGISTRY, Argument, Function
 from lsqsheet.functions.worksheet import LSQ_COMPARE, LSQ_FIT, LSQ_INVERSE, LSQ_PREDICT, LSQ_STAT, LSQ_TABLE
 from lsqsheet.reading.grid import CellError
@@ -15,7 +15,6 @@ __all__ = [
     "LSQ_PREDICT",
     "LSQ_STAT",
     "LSQ_TABLE",
-    "OPTIONS",
     "OPTIONS_HELP",
     "REGISTRY",
     "Argument",

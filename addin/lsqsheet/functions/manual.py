@@ -2,9 +2,10 @@
 
 import sys
 
+from lsqsheet.analysis.options import OPTIONS
 from lsqsheet.analysis.results import STATISTICS
 from lsqsheet.fitting import PRESETS
-from lsqsheet.functions import OPTIONS, REGISTRY
+from lsqsheet.functions import REGISTRY
 
 
 def markdown_table(headers: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
@@ -14,6 +15,14 @@ def markdown_table(headers: tuple[str, ...], rows: list[tuple[str, ...]]) -> str
 def presets_table() -> str:
     rows: list[tuple[str, ...]] = [(f"`{name}`", f"`{each.formula}`", each.summary) for name, each in PRESETS.items()]
     return markdown_table(("preset", "formula", "what it is"), rows)
+
+
+def options_table() -> str:
+    rows: list[tuple[str, ...]] = [
+        (f'`"{name}"`', "" if option.concern == "cells" else f"`{option.flag}`", option.help)
+        for name, option in OPTIONS.items()
+    ]
+    return markdown_table(("in a cell", "flag", "value"), rows)
 
 
 def functions_page() -> str:
@@ -35,8 +44,10 @@ def functions_page() -> str:
     parts += [
         "## Options",
         "Options follow the other arguments in pairs, as in SUMIFS: "
-        '`=LSQ_FIT(C2:C6, "line", "x", B2:B6, "weights", "1/x^2")`.',
-        markdown_table(("name", "value"), [(f'`"{name}"`', meaning) for name, meaning in OPTIONS.items()]),
+        '`=LSQ_FIT(C2:C6, "line", "x", B2:B6, "weights", "1/x^2")`. A range can stand for a column, and a range of '
+        "names beside values for `start` or `fixed`. The same options are flags of the command, and boxes beside the "
+        "buttons.",
+        options_table(),
         "## Statistics",
         'LSQ_FIT lists these in this order, and LSQ_STAT takes either the name or the label (so `"r2"` works too).',
         markdown_table(

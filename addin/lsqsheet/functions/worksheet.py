@@ -9,11 +9,12 @@ import numpy as np
 
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, analyse, compare
+from lsqsheet.analysis.request import Request
 from lsqsheet.analysis.results import STATISTICS, Result, ResultRows
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Limits
-from lsqsheet.functions.arguments import Call, as_grid, as_text, filled_cells, read_call
+from lsqsheet.functions.arguments import as_grid, as_text, filled_cells, read_request
 from lsqsheet.functions.cache import shared_fit
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
 from lsqsheet.reading.grid import CellError, Grid
@@ -40,7 +41,7 @@ def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     The top-left cell is the equation, and the first estimate is in the third row and second column. After the
     statistics come the columns used, the analysis of variance if the model is linear, and any notes.
     """
-    return _rectangle(results.fit_rows(_analysis(data, read_call(model, options))))
+    return _rectangle(results.fit_rows(_analysis(data, read_request(model, options))))
 
 
 @worksheet_function(
@@ -55,7 +56,7 @@ def LSQ_TABLE(data: Any = None, model: Any = None, versus: Any = None, *options:
 
     The first column holds the row labels, so a table entered in column A has its numbers in columns B to I.
     """
-    return _rectangle(results.residual_rows(_analysis(data, read_call(model, options, versus))))
+    return _rectangle(results.residual_rows(_analysis(data, read_request(model, options, versus))))
 
 
 @worksheet_function(
@@ -71,7 +72,7 @@ def LSQ_STAT(name: Any = None, data: Any = None, model: Any = None, *options: An
     Put se, lower, upper, t or p before a parameter's name for that figure, as in "se slope". "equation" and "notes"
     give text. A value that does not exist is #N/A, and an unknown name is #NAME?.
     """
-    analysis = _analysis(data, read_call(model, options))
+    analysis = _analysis(data, read_request(model, options))
     value = _named_value(analysis, as_text(name, "name"))
     return CellError.NA if isinstance(value, float) and not math.isfinite(value) else value
 
@@ -89,15 +90,15 @@ def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options
     The result has the shape of new_x. Limits go beside a column of values, and below a row of them. An empty cell
     gives an empty result, and an x at which the model has no value gives #N/A.
     """
-    call = read_call(model, options)
-    analysis = _analysis(data, call)
+    request = read_request(model, options)
+    analysis = _analysis(data, request)
     fit, columns, cells = analysis.fit, analysis.observations.x, as_grid(new_x)
     if len(columns) > 1 and cells.width == 1 and len(cells.cells) == len(columns):
         cells = Grid.from_rows([[row[0] for row in cells.rows()]])
     xs = read_values(cells, columns)
     points = xs.reshape(-1, 1) if len(columns) == 1 else xs
     given = xs if len(columns) == 1 else xs.sum(axis=1, keepdims=True)
-    return _estimates(call, given, points, fit.predict, fit.predict_limits, lambda _: fit.extrapolates(points))
+    return _estimates(request, given, points, fit.predict, fit.predict_limits, lambda _: fit.extrapolates(points))
 
 
 @worksheet_function(
@@ -113,10 +114,10 @@ def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options
     An x within the data is preferred. The result is #N/A where the curve never reaches y, or where there is no way to
     choose between several x. It is laid out as LSQ_PREDICT's is.
     """
-    call = read_call(model, options)
-    analysis = _analysis(data, call)
+    request = read_request(model, options)
+    analysis = _analysis(data, request)
     fit, ys = analysis.fit, read_values(as_grid(new_y), [analysis.observations.y])
-    return _estimates(call, ys, ys.ravel(), fit.inverse, fit.inverse_limits, fit.extrapolates)
+    return _estimates(request, ys, ys.ravel(), fit.inverse, fit.inverse_limits, fit.extrapolates)
 
 
 @worksheet_function(
@@ -135,13 +136,13 @@ def LSQ_COMPARE(data: Any = None, models: Any = None, *options: Any) -> ResultRo
     cells = filled_cells(models)
     if not all(type(cell) is str for cell in cells):
         raise LsqError('The models must be text, such as "line; quadratic"; to choose x, add the option "x".')
-    request = read_call(None, options).request
+    request = read_request(None, options)
     comparison = compare(as_grid(data), request, [str(cell) for cell in cells], shared_fit)
     return _rectangle([*results.comparison_rows(comparison), *results.note_rows(comparison.notes)])
 
 
-def _analysis(data: Any, call: Call) -> Analysis:
-    return analyse(as_grid(data), call.request, shared_fit)
+def _analysis(data: Any, request: Request) -> Analysis:
+    return analyse(as_grid(data), request, shared_fit)
 
 
 def _rectangle(rows: Sequence[Sequence[Result]]) -> ResultRows:
@@ -183,7 +184,7 @@ def _key(name: str) -> str:
 
 
 def _estimates(
-    call: Call,
+    request: Request,
     given: Floats,
     points: Floats,
     estimate: Callable[[Floats], Floats],
@@ -193,14 +194,14 @@ def _estimates(
     """One answer for each of the `given` cells, whose values are `points`."""
     if not given.size:
         return [[""]]
-    if call.limits:
-        limits = with_limits(points, call.limits == "mean")
+    if whose := request.value("limits"):
+        limits = with_limits(points, whose == "mean")
         numbers = np.array([limits.value, limits.lower, limits.upper])
     else:
         numbers = estimate(points)[None]
     cells = numbers.astype(object)
     cells[np.isnan(numbers)] = np.array(CellError.NA, dtype=object)
-    if call.notes:
+    if request.value("notes"):
         cells = np.vstack([cells, np.where(extrapolates(numbers[0]), "extrapolated", "").astype(object)])
     cells[:, np.isnan(given).ravel()] = ""
     rows: ResultRows = (

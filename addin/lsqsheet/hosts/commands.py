@@ -1,17 +1,18 @@
 """The jobs that Excel's ribbon and Calc's menu both offer, with the words that both show."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from itertools import count
 from pathlib import Path
 
-from lsqsheet.analysis.fits import Request, analyse, compare
+from lsqsheet.analysis.fits import analyse, compare
+from lsqsheet.analysis.options import options_for
+from lsqsheet.analysis.request import Request
 from lsqsheet.fitting import PRESETS
 from lsqsheet.functions.manual import functions_page
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.render import render
@@ -55,29 +56,26 @@ BOXES = {
         "and a line of your own for a line.",
         (*PRESETS,),
     ),
-    "weights": ComboBox(
-        "Weights",
-        "A column's header, or a formula such as 1/x^2. Empty means that every point counts alike.",
-        ("1/x", "1/x^2", "1/y", "1/y^2"),
-    ),
+    **{option.name: ComboBox(option.title, option.help, option.choices) for option in options_for("reading", "fit")},
 }
+_READING = tuple(option.name for option in options_for("reading"))
 BUTTONS = {
     "table": Button(
         "Residual table",
         "Fit the model to the selected data, and put the residual table and its charts on a new sheet.",
-        ("model", "versus", "weights"),
+        (*BOXES,),
         lambda grid, request: [reports.residuals_sheet(analyse(grid, request))],
     ),
     "working": Button(
         "Show working",
         "Work out the best straight line step by step on a new sheet: the sums, the normal equations, their solution.",
-        ("weights",),
+        _READING,
         lambda grid, request: [reports.working_sheet(analyse(grid, request))],
     ),
     "compare": Button(
         "Compare models",
         "Fit every preset that suits the selected data, with any model in the boxes, and rank them on a new sheet.",
-        ("model", "versus", "weights"),
+        (*BOXES,),
         _compared,
     ),
 }
@@ -89,19 +87,11 @@ COMMANDS = {
 
 
 def write_report(
-    button: str,
-    grid: Grid,
-    path: Path,
-    *,
-    model: str = "",
-    versus: str = "",
-    weights: str = "",
-    progress: Callable[[int, int], None] | None = None,
+    button: str, grid: Grid, path: Path, typed: Mapping[str, str], progress: Callable[[int, int], None] | None = None
 ) -> None:
-    """Write a workbook of self-contained sheets for the host to import."""
-    typed = {"model": model, "versus": versus, "weights": weights}
-    read = {name: typed[name].strip() or None for name in BUTTONS[button].boxes}
-    request = Request(read.get("model") or "line", read.get("versus"), Choice(weights=read.get("weights")))
+    """Write a workbook of self-contained sheets for the host to import. `typed` has each box's text, by its name."""
+    options = {name: typed.get(name, "").strip() for name in BUTTONS[button].boxes}
+    request = Request(options.pop("model", "") or "line", options.pop("versus", None) or None, options)
     sheets = BUTTONS[button].sheets(grid, request)
     with path.open("wb") as stream:
         render(sheets, stream, progress)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Indexes
-from lsqsheet.errors import LsqError, listed
+from lsqsheet.errors import CellRefusal, LsqError, listed
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.grid import column_letters
 
@@ -33,7 +33,8 @@ def address(scan: Scan, column: int, row: int) -> str:
 
 def cell_refusal(scan: Scan, column: int, row: int, name: str, problem: str) -> LsqError:
     where = address(scan, column, row) + (f" ({name[:60]})" if name and name != column_place(scan, column) else "")
-    return LsqError(sentence(f"{where} holds {quoted(scan.text(column, row))}, {problem}"))
+    cause, _, advice = problem.partition(": ")
+    return CellRefusal(where, quoted(scan.text(column, row)), cause, advice)
 
 
 def row_place(scan: Scan, row: int, column: int = 0) -> str:

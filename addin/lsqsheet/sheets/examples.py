@@ -20,7 +20,8 @@ TABLES: Mapping[str, Rows] = {
 
 def textbook() -> list[Sheet]:
     """The points alone, with two proposed lines, and with the best line."""
-    from lsqsheet.analysis.fits import Request, analyse
+    from lsqsheet.analysis.fits import analyse
+    from lsqsheet.analysis.request import Request
     from lsqsheet.sheets.reports import report_sheets
 
     analysis = analyse(Grid.from_rows(TABLES["textbook"]), Request("y = 0.5x + 4.5", "y = x - 3"))
@@ -29,7 +30,8 @@ def textbook() -> list[Sheet]:
 
 def pasta() -> list[Sheet]:
     """From the estimate by hand, through least squares, to the curve. Each step is set against the one before."""
-    from lsqsheet.analysis.fits import Request, analyse, compare
+    from lsqsheet.analysis.fits import analyse, compare
+    from lsqsheet.analysis.request import Request
     from lsqsheet.sheets.reports import compare_sheet, residuals_sheet, working_sheet
 
     grid = Grid.from_rows(TABLES["pasta"])

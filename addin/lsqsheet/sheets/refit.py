@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from lsqsheet.analysis.fits import Request, analyse_observations
+from lsqsheet.analysis.fits import analyse_observations
+from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.dates import moment
 from lsqsheet.reading.grid import Grid
@@ -53,15 +54,7 @@ def refit(grid: Grid) -> list[tuple[int, int, Stored]]:
     sheet = _find_tags(grid)
     settings = _settings(sheet)
     observations = _observations(sheet, settings)
-    request = Request(
-        settings.model,
-        start=settings.start,
-        fixed=settings.fixed,
-        bounds=settings.bounds,
-        level=settings.level,
-        origin=settings.origin,  # It is written into the sheet's formulas.
-    )
-    analysis = analyse_observations(observations, request)
+    analysis = analyse_observations(observations, settings.request)
     # A rival that holds no estimates needs nothing from Python, and the mean stands in for it.
     rival = Request(settings.versus or "mean", origin=settings.versus_origin if settings.versus else None)
     predict = _asked(sheet, "predict", [letter(2 + index) for index in range(len(settings.x))])
@@ -88,7 +81,7 @@ def _settings(sheet: _Tagged) -> Settings:
         found = json.loads(str(sheet.grid.cell(sheet.row("settings"), sheet.columns[KEPT])))
         if found["format"] > FORMAT:
             raise LsqError("This sheet was made by a later release of lsqsheet; upgrade lsqsheet to refit it.")
-        return Settings(**{field.name: found[field.name] for field in fields(Settings) if field.name in found})
+        return Settings.from_stored(found)
     except (json.JSONDecodeError, KeyError, TypeError):
         raise LsqError(DAMAGED) from None
 

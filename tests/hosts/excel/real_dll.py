@@ -128,7 +128,7 @@ def check_refit(excel, folder):
     from lsqsheet.reading.grid import Grid
 
     report = folder / "report.xlsx"
-    write_report("table", Grid.from_rows([[x, 3 * 2.0**x + 1] for x in range(5)]), report, model="a*b^x + c")
+    write_report("table", Grid.from_rows([[x, 3 * 2.0**x + 1] for x in range(5)]), report, {"model": "a*b^x + c"})
     sheet = excel.api.Workbooks.Open(str(report)).ActiveSheet
     first = next(row for row in range(1, 99) if sheet.Cells(row, 1).Value2 == "row 1")
     excel.put(f"C{first}", [[5 * 1.5**x - 2] for x in range(5)])

@@ -162,7 +162,7 @@ def test_what_the_user_types_arrives_intact_and_on_no_command_line(either, monke
     typed = "a*\"é\" & 'Łτ' %PATH% $(id) `id` | ^ \\ – 日本"
     arrived = []
     write_report = commands.write_report
-    monkeypatch.setattr(commands, "write_report", lambda *a, **k: (arrived.append(k), write_report(*a, **k)))
+    monkeypatch.setattr(commands, "write_report", lambda *a, **k: (arrived.append(a[3]), write_report(*a, **k)))
     for box in ("Model", "Versus", "Weights"):
         either.type_in(box, box + typed)
     either.click("Residual table")

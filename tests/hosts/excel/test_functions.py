@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from importlib.metadata import version
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_lsq_fit_gives_the_textbooks_line(addin, platform):
     assert rows[0][0].startswith("y = 0.728107")
     assert labelled(rows, "slope") == pytest.approx(SLOPE, rel=1e-14)
     assert labelled(rows, "intercept") == pytest.approx(INTERCEPT, rel=1e-14)
-    assert excel.libraries[0].endswith(("64" if platform == "windows" else "32") + "-0.37.8.dll")
+    assert excel.libraries[0].endswith(("64" if platform == "windows" else "32") + f"-{version('xlwings')}.dll")
 
 
 def test_lsq_table_has_the_textbooks_totals(excel):

@@ -2,6 +2,7 @@
 
 import sys
 import types
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -125,7 +126,7 @@ def test_a_store_python_whose_files_excel_cannot_see_is_refused(system):
 
 @pytest.mark.parametrize("system", ["win32"], indirect=True)
 def test_a_missing_dll_is_named_with_its_remedy(system):
-    (system.environment / "xlwings32-0.37.8.dll").unlink()
+    (system.environment / f"xlwings32-{version('xlwings')}.dll").unlink()
     with pytest.raises(LsqError, match=r"lacks xlwings32-0\.37\.8\.dll.*pip install"):
         installation.install()
     assert "--force-reinstall" in remedies(installation.doctor())[0]

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from importlib.metadata import version
 
 import openpyxl
 import pytest
@@ -60,7 +61,7 @@ def test_a_hostile_workbook_changes_nothing_that_is_loaded_or_started(addin, scr
 
 def test_on_windows_the_dll_and_python_have_full_paths_and_there_is_no_shell(excel):
     (library,), (command, _) = use(excel)
-    assert library == f"{sys.prefix}\\xlwings64-0.37.8.dll"
+    assert library == f"{sys.prefix}\\xlwings64-{version('xlwings')}.dll"
     assert command == f'"{sys.executable}" -E -P -m lsqsheet.hosts.excel $(CLSID)'
 
 

@@ -26,7 +26,7 @@ def report(progress: Progress, button: str, areas: Sequence[CalcRange], typed: M
     from lsqsheet.hosts.commands import write_report
 
     selection = Grid.from_areas([grid(area) for area in areas])
-    write_report(button, selection, Path(path), progress=progress, **typed)
+    write_report(button, selection, Path(path), typed, progress)
 
 
 def free_name(_: Progress, wanted: str, taken: Sequence[str]) -> str:

@@ -91,10 +91,8 @@ def _add_report(app: Any, press: Press, scratch: Path | None) -> None:
             press.action,
             wire.grid(press.areas),
             path,
-            model=press.model,
-            versus=press.versus,
-            weights=press.weights,
-            progress=_progress(app),
+            {"model": press.model, "versus": press.versus, "weights": press.weights},
+            _progress(app),
         )
         app.status_bar = f"{STATUS_PREFIX}adding the sheet..."
         _copy_sheets(app, path, after=_pressed_sheet(app, press))

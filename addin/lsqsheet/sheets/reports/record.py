@@ -6,10 +6,13 @@ freely, but never rename one or give it a new meaning.
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 import numpy as np
 
+from lsqsheet.analysis.options import options_for
+from lsqsheet.analysis.request import Request
 from lsqsheet.reading.observations import ColumnKind
 from lsqsheet.sheets.addresses import letter, position
 from lsqsheet.sheets.description import Cell, CellValue, Height
@@ -34,14 +37,33 @@ class Settings:
     x_kinds: list[ColumnKind]
     weights_column: str | None = None  # What column J holds, if it is typed: "weights" or "sigma".
     weights_formula: str | None = None
-    start: str | None = None
-    fixed: str | None = None
-    bounds: str | None = None
-    level: float = 0.95
+    options: dict[str, Any] = field(default_factory=dict)  # Those that concern the fit, as they were typed.
     origin: float = 0.0
     versus: str | None = None  # Only if the sheet holds estimates for it.
     versus_origin: float = 0.0
     format: int = FORMAT
+
+    def as_json(self) -> str:
+        """Each option stands beside the other settings, under its own name."""
+        flat: dict[str, Any] = {}
+        for name, value in asdict(self).items():
+            flat |= value if name == "options" else {name: value}
+        return json.dumps(flat, ensure_ascii=False)
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any]) -> "Settings":
+        own = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        return cls(**own, options={option.name: stored.get(option.name) for option in options_for("fit")})
+
+    @property
+    def request(self) -> Request:
+        """The origin is as it was, since it is written into the sheet's formulas."""
+        typed = {name: str(value) for name, value in self.options.items() if value}
+        return Request(self.model, options=typed, origin=self.origin)
+
+
+def options_to_keep(request: Request) -> dict[str, Any]:
+    return {option.name: request.text(option.name) or option.default for option in options_for("fit")}
 
 
 class Record:
@@ -71,7 +93,7 @@ class Record:
     def close(self, table: DataTable, settings: Settings) -> None:
         self.tag(table.header, "header")
         self.tag(table.totals, "totals")
-        self._hidden_cells.cell("settings", json.dumps(asdict(settings), ensure_ascii=False))
+        self._hidden_cells.cell("settings", settings.as_json())
         row = self._hidden_cells.rows(MARKER)
         visible = map(letter, range(2, position(f"{table.column('J')}1")[1] + 1))
         self._hidden_cells.add(*(Cell(f"{column}{row}", column) for column in visible))

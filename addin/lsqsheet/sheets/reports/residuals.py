@@ -22,7 +22,7 @@ from lsqsheet.sheets.reports.blocks import ReportParts
 from lsqsheet.sheets.reports.charts import report_charts
 from lsqsheet.sheets.reports.curves import curves
 from lsqsheet.sheets.reports.predictions import predictions_block, questions
-from lsqsheet.sheets.reports.record import Record, Settings, Stored, same_data
+from lsqsheet.sheets.reports.record import Record, Settings, Stored, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import ShownFit, shown_fits
 from lsqsheet.sheets.reports.statistics import ANOVA_HEIGHT, STATISTICS_HEIGHT, anova_block, statistics_block
 from lsqsheet.sheets.reports.status import TOO_FEW, Fault, chart_faults, data_faults, row_fault, status
@@ -48,9 +48,9 @@ def residuals_sheet(analysis: Analysis, *, predict: NewPoints = (), inverse: Num
 
 
 def residuals_report(analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers) -> Report:
-    both = model, versus = shown_fits(analysis.fit, rival, bool(analysis.request.bounds))
+    both = model, versus = shown_fits(analysis.fit, rival, bool(analysis.request.given("bounds")))
     asked = questions(model.fit, predict, inverse)
-    anova = None if analysis.request.bounds else model.fit.anova
+    anova = None if analysis.request.given("bounds") else model.fit.anova
     anova_above = anova is not None and model.fit.n > SHORT_TABLE
     source = " ".join(analysis.observations.notes)
     notes = "" if model.kind == "typed" else " ".join(analysis.fit.notes)
@@ -184,10 +184,7 @@ def _settings(analysis: Analysis, both: tuple[ShownFit, ShownFit]) -> Settings:
         if weights is None or isinstance(weights, str)
         else "weights",
         weights_formula=weights if isinstance(weights, str) else None,
-        start=request.start,
-        fixed=request.fixed,
-        bounds=request.bounds,
-        level=request.level,
+        options=options_to_keep(request),
         origin=analysis.fit.model.origin,
         versus=versus.fit.model.name if versus.goes_stale else None,
         versus_origin=versus.fit.model.origin,
