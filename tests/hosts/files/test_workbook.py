@@ -142,7 +142,7 @@ def test_a_stray_cell_in_the_far_corner(libreoffice, tmp_path, corner, suffix):
         path = converted(libreoffice, tmp_path, path.read_bytes(), suffix)
     grid = read_grid(path)
     found = read(grid)
-    assert len(grid.cells) < 20
+    assert sum(map(len, grid.cells)) < 20_000
     assert (columns(found), found.place(3)) == (POINTS, "row 11")
     assert found.notes == (f"The table in D7:E11 was read, and not the numbers in {corner}.",)
     assert columns(read(read_grid(path, area="D9:E20"))) == {"x": [2, 3, 4], "y": [4, 7, 9]}

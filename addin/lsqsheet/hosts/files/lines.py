@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 import orjson
+from fastnumbers import try_array
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.scan import Block, TextRows, check_size, flattened
 from lsqsheet.reading.grid import Content
@@ -20,6 +22,10 @@ from lsqsheet.reading.grid import Content
 _PIECE = 100_000  # Characters that are split at a time.
 _NUMERALS = b"0123456789.-+eE"
 _AS_COMMAS = bytes.maketrans(b"\n;\t|", b",,,,")
+
+
+def _with_numerals(block: Block) -> tuple[Block, Floats]:
+    return block, try_array(block.cells, dtype=np.float64, on_fail=np.nan)
 
 
 class Lines(TextRows):
@@ -53,17 +59,17 @@ class Lines(TextRows):
             stop = max(stop, self._line_end(stop + 1))
         return stop
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[tuple[Block, Floats]]:
         for index, piece in enumerate(self._pieces):
             start = self._starts[index]
             even = self._split_evenly(start, self.text[piece])
-            height = len(even.cells) // even.width if even else len(self._records(index))
+            height = len(even[1]) // even[0].width if even else len(self._records(index))
             check_size(start + height, 1)
             if len(self._starts) == index + 1:
                 self._starts.append(start + height)
-            yield from [even] if even else flattened(self._records(index), start, "")
+            yield from [even] if even else map(_with_numerals, flattened(self._records(index), start, ""))
 
-    def _split_evenly(self, start: int, text: str) -> Block | None:
+    def _split_evenly(self, start: int, text: str) -> tuple[Block, Floats] | None:
         """The fields of lines that have no quotes and equally many separators, which is most lines of a long file."""
         if '"' in text or self._separator not in ",;\t|":
             return None
@@ -79,8 +85,8 @@ class Lines(TextRows):
             with suppress(orjson.JSONDecodeError):
                 numbers = orjson.loads(b"[%b]" % encoded.translate(_AS_COMMAS))
                 if len(numbers) == len(skeleton):  # struct unboxes them in half of numpy's time.
-                    return Block(start, np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers)).copy(), width)
-        return Block(start, text.replace("\n", self._separator).split(self._separator), width)
+                    return Block(start, [], width), np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+        return _with_numerals(Block(start, text.replace("\n", self._separator).split(self._separator), width))
 
     def _records(self, index: int) -> list[list[str]]:
         if self._latest[0] != index:
@@ -115,7 +121,7 @@ class Lines(TextRows):
 
     def _count_rows(self, beyond: int) -> None:
         if len(self._starts) <= len(self._pieces) and self._starts[-1] <= beyond:
-            for block in self.blocks():
+            for block, _ in self.blocks():
                 if block.start > beyond:
                     break
 

@@ -1,14 +1,12 @@
 """Zipped workbooks are looked over before they are parsed.
 
 The parser is fast, but it shows a formula with no stored value as an empty cell, knows nothing of filters, and
-allocates the whole rectangle up to the farthest cell. So a sheet's XML is searched for these, and where necessary the
-parser is given a copy in which such formulas are marked and the empty rows and columns are squeezed out.
+allocates the whole rectangle up to the farthest cell. So a sheet's XML is searched for these first.
 """
 
 import io
 import struct
 import zipfile
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from lsqsheet.errors import LsqError
@@ -19,22 +17,13 @@ MOST_SHEET_CELLS = 12_000_000
 
 @dataclass(frozen=True)
 class Survey:
-    """What the parser cannot tell about a sheet. Rows and columns are numbered from 1, as the parser sees them."""
+    """What the parser cannot tell about a sheet. Rows and columns are numbered from 1, as on the sheet."""
 
-    copy: bytes = b""  # The workbook to parse instead, if any.
-    rows: list[int] = field(default_factory=list)  # If squeezed, the real number of each row.
-    columns: list[int] = field(default_factory=list)
-    filtered: list[int] = field(default_factory=list)  # Real numbers of the rows that a filter hides.
+    filtered: list[int] = field(default_factory=list)  # The rows that a filter hides.
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)  # The formulas that have no stored value.
     has_errors: bool = True
-
-    def real(self, row: int, column: int) -> tuple[int, int]:
-        return _real(self.rows, row), _real(self.columns, column)
-
-
-def _real(numbers: list[int], number: int) -> int:
-    if not numbers:
-        return number
-    return numbers[number - 1] if number <= len(numbers) else numbers[-1] + number - len(numbers)
+    sparse: bool = False  # Whether a stray cell makes the rectangle too large for the parser.
+    rows: list[int] = field(default_factory=list)  # If the parser gets it with empty rows left out: the ones that stay.
 
 
 def open_package(data: bytes, name: str) -> zipfile.ZipFile:
@@ -68,13 +57,3 @@ def too_many_cells() -> LsqError:
         f"The sheet spans more than {MOST_SHEET_CELLS:,} cells, which is the limit for a workbook: delete any stray "
         "cells, or save the table alone, as CSV."
     )
-
-
-def repacked(package: zipfile.ZipFile, part: str, pieces: Iterable[bytes]) -> bytes:
-    """A copy of the package with one part replaced."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
-        for name in dict.fromkeys(package.namelist()):
-            with copy.open(name, "w") as target:
-                target.writelines(pieces if name == part else package.open(name))
-    return stream.getvalue()

@@ -1,17 +1,12 @@
 """CSV, TSV and pasted text: from bytes to lines and their separator."""
 
 import re
-import sys
-from typing import TYPE_CHECKING
 
 import chardet
 
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.files.lines import Lines
 from lsqsheet.reading.grid import Grid
-
-if TYPE_CHECKING:
-    from clevercsv import Detector
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t| "
@@ -29,27 +24,22 @@ def text_grid(data: bytes, name: str) -> Grid:
     if stated := re.match(r'"?sep=(.)"?[^\w\n]*(?=\n)', text, re.IGNORECASE):  # Excel's way of naming the separator.
         separator, text = stated[1], text[stated.end() :]
     else:
-        dialect = _detector().detect(_sample(text), delimiters=_SEPARATORS)
-        if dialect is None:
-            raise LsqError(f"It is not clear what separates the columns of {name}: add a first line such as sep=;")
-        separator = dialect.delimiter or "\t"
+        separator = _separator(_sample(text), name)
     padded = separator == " " and _is_padded(text)
     rows = Lines(re.sub(r"(?<=\S)  +(?=\S)", "\t", text), "\t") if padded else Lines(text, separator)
     return Grid(rows, lambda row, column: (row + 1, column + 1), placed=True, separator=separator)
 
 
-def _detector() -> "Detector":
-    """CleverCSV's detector, imported in a third of the usual time.
+def _separator(sample: str, name: str) -> str:
+    marks = [mark for mark in _SEPARATORS if mark in sample]
+    if len(marks) < 2:
+        return marks[0] if marks else "\t"
+    from clevercsv import Detector  # Its import takes longer than most fits.
 
-    Its import classifies all 1.1 million code points to list possible escape characters, which we never use. Stopping
-    that list at Latin-1 takes a quarter off the time of a whole command.
-    """
-    limit, sys.maxunicode = sys.maxunicode, 0xFF
-    try:
-        from clevercsv import Detector
-    finally:
-        sys.maxunicode = limit
-    return Detector()
+    dialect = Detector().detect(sample, delimiters=marks)
+    if dialect is None:
+        raise LsqError(f"It is not clear what separates the columns of {name}: add a first line such as sep=;")
+    return dialect.delimiter or "\t"
 
 
 def _is_padded(text: str) -> bool:

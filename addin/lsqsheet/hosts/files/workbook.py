@@ -10,8 +10,8 @@ import python_calamine as calamine
 from lsqsheet.errors import LsqError, nearest
 from lsqsheet.hosts.files.ods import survey_ods
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, encrypted, open_package, too_many_cells
-from lsqsheet.hosts.files.xlsx import survey_xlsx
-from lsqsheet.reading.grid import CellError, Grid
+from lsqsheet.hosts.files.xlsx import sparse_rows, survey_xlsx
+from lsqsheet.reading.grid import UNCALCULATED, CellError, Grid
 from lsqsheet.reading.places import quoted, some
 from lsqsheet.reading.reader import holds_a_table
 
@@ -50,6 +50,7 @@ def _parsed(data: bytes) -> calamine.CalamineWorkbook:
 
 class _Book:
     def __init__(self, data: bytes, name: str) -> None:
+        self._data = data
         self._package = open_package(data, name) if data.startswith(b"PK") else None
         self._surveys: dict[str, Survey] = {}
         copy = b""
@@ -78,17 +79,39 @@ class _Book:
 
     def read(self, title: str) -> Grid:
         survey = self._surveys.get(title) or (survey_xlsx(self._package, title) if self._package else Survey())
-        sheet = (_parsed(survey.copy) if survey.copy else self._book).get_sheet_by_name(title, load_merged_cells=False)
+        rows, top, left = (sparse_rows(self._data, title), 0, 0) if survey.sparse else self._rectangle(title, survey)
+        kept = survey.rows
+
+        def index(row: int) -> int:
+            return (bisect_left(kept, row) if kept else row - 1) - top
+
+        def locate(row: int, column: int) -> tuple[int, int]:
+            known = min(top + row, len(kept) - 1)
+            return kept[known] + top + row - known if kept else top + row + 1, left + column + 1
+
+        for row, column in survey.uncalculated:
+            _put(rows, index(row), column - 1 - left, UNCALCULATED)
+        return Grid(rows, locate, True, set(map(index, survey.filtered)))
+
+    def _rectangle(self, title: str, survey: Survey) -> tuple[list[Any], int, int]:
+        """The cells, and how many rows and columns come before them."""
+        sheet = self._book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.height * sheet.width > 1.5 * MOST_SHEET_CELLS:
             raise too_many_cells()
-        top, left = sheet.start or (0, 0)
-        rows: list[list[Any]] = sheet.to_python(preserve_errors=True, empty_as_none=True)
+        from_a1 = bool(survey.uncalculated)  # The parser takes them for empty, so they may lie outside its rectangle.
+        rows: list[list[Any]] = sheet.to_python(not from_a1, preserve_errors=True, empty_as_none=True)
         if survey.has_errors:
             for row in rows:
                 if calamine.CellError in map(type, row):
                     row[:] = [_error(cell.value) if isinstance(cell, calamine.CellError) else cell for cell in row]
-        hidden = {(bisect_left(survey.rows, row) if survey.rows else row - 1) - top for row in survey.filtered}
-        return Grid(rows, lambda row, column: survey.real(top + row + 1, left + column + 1), True, hidden)
+        top, left = (0, 0) if from_a1 else sheet.start or (0, 0)
+        return rows, top, left
+
+
+def _put(rows: list[Any], row: int, column: int, cell: str) -> None:
+    rows += [()] * (row + 1 - len(rows))
+    cells = rows[row]
+    rows[row] = [*cells[:column], *[None] * (column - len(cells)), cell, *cells[column + 1 :]]
 
 
 def _error(text: str) -> CellError:

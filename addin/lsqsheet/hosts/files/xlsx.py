@@ -1,19 +1,22 @@
 """Looking over a sheet of an xlsx or xlsm workbook. `packages` says why."""
 
+import io
 import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from typing import Any
 from xml.etree import ElementTree
 
-from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, repacked, too_many_cells
-from lsqsheet.reading.grid import UNCALCULATED, column_letters, column_number
+from lsqsheet.errors import LsqError
+from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, too_many_cells
+from lsqsheet.reading.grid import column_number
 
 _PIECE = 1 << 20
 _COLUMN = re.compile(rb' r="([A-Z]{1,3})')
 _ROW = re.compile(rb' r="[A-Z]*(\d+)"')
 _REFERENCE = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
-_EMPTY_CELL = re.compile(rb"<(?:\w+:)?c\b[^<>]*(?:/>|></(?:\w+:)?c>)")
+_FILLED_CELL = re.compile(_REFERENCE.pattern + rb"[^<>]*(?<!/)>(?!</)")
 _HIDDEN_ROW = re.compile(rb'row(?= )(?=[^<>]* hidden="(?:1|true)")[^<>]*? r="(\d+)"')
 
 
@@ -23,8 +26,9 @@ def survey_xlsx(package: zipfile.ZipFile, title: str) -> Survey:
         return Survey()
     letters: set[bytes] = set()
     hidden: list[int] = []
+    blank: list[tuple[int, int]] = []
     height, prefix = 0, None
-    has_errors = has_filter = has_blank_formulas = has_formulas = has_results = False
+    has_errors = has_filter = has_formulas = has_results = False
     for piece in _pieces(package, part):
         if prefix is None:
             prefix = match[1] or b"" if (match := re.search(rb"<(\w+:)?sheetData", piece)) else None
@@ -37,18 +41,33 @@ def survey_xlsx(package: zipfile.ZipFile, title: str) -> Survey:
         if b"<%sf" % (tag := prefix or b"") in piece:
             has_formulas = has_formulas or bool(_formula(tag, b"0").search(piece))
             has_results = has_results or bool(re.search(rb"(?:f>|/>)<%sv>(?!0<|<)" % tag, piece))
-            has_blank_formulas = has_blank_formulas or any(map(_lacks_value, _formula(tag, b"").finditer(piece)))
+            blank += _formulas_holding(piece, tag, b"")
 
     # Some libraries store 0 for every formula, and ask the spreadsheet to calculate when it opens the file.
-    zeros = has_formulas and not has_results and b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml")
+    if has_formulas and not has_results and b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"):
+        blank += [cell for piece in _pieces(package, part) for cell in _formulas_holding(piece, prefix or b"", b"0")]
     filtered = hidden if hidden and (has_filter or _table_is_filtered(package, part)) else []
     width = max((column_number(text.decode()) for text in letters), default=0)
-    sparse = height * width > MOST_SHEET_CELLS
-    if not (sparse or zeros or has_blank_formulas):
-        return Survey(filtered=filtered, has_errors=has_errors)
-    rows, columns = _occupied(package, part) if sparse else ([], [])
-    pieces = _rewritten(_pieces(package, part), prefix or b"", zeros, rows, columns)
-    return Survey(repacked(package, part, pieces), rows, columns, filtered, has_errors)
+    if sparse := height * width > MOST_SHEET_CELLS:
+        _check_occupied(package, part)
+    return Survey(filtered, blank, has_errors, sparse)
+
+
+def sparse_rows(data: bytes, title: str) -> list[Any]:
+    """A sheet's rows from A1, each only as long as its last value. openpyxl is slow, but allocates no rectangle."""
+    import openpyxl
+
+    sheet: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)[title]
+    sheet.reset_dimensions()
+    rows, size = [], 0
+    for row in sheet.values:
+        length = len(row)
+        while length and row[length - 1] is None:
+            length -= 1
+        rows.append(row[:length] or ())
+        if (size := size + length) > MOST_SHEET_CELLS:
+            raise too_many_cells()
+    return rows
 
 
 def _sheet_part(package: zipfile.ZipFile, title: str) -> str | None:
@@ -97,41 +116,23 @@ def _formula(prefix: bytes, value: bytes) -> re.Pattern[bytes]:
     return re.compile(pattern.replace(b"~", prefix))
 
 
-def _lacks_value(cell: re.Match[bytes]) -> bool:
-    return not (cell[2] and b't="str"' in cell[1])  # That is a formula whose result is empty text.
+def _formulas_holding(piece: bytes, prefix: bytes, value: bytes) -> Iterator[tuple[int, int]]:
+    """The row and column of each formula with this stored value, or with none."""
+    for attributes, stored in _formula(prefix, value).findall(piece):
+        if stored and b't="str"' in attributes:
+            continue  # Its result is empty text.
+        if not (place := _REFERENCE.search(attributes)):
+            raise LsqError("The sheet's formulas have no stored values: open the workbook, and save it again.")
+        yield int(place[2]), column_number(place[1].decode())
 
 
-def _occupied(package: zipfile.ZipFile, part: str) -> tuple[list[int], list[int]]:
-    """The rows and columns that hold anything, and one empty one for each gap."""
-    rows: set[int] = set()
+def _check_occupied(package: zipfile.ZipFile, part: str) -> None:
+    """Refuse a sheet that is too large even without its empty rows and columns."""
+    rows: set[bytes] = set()
     letters: set[bytes] = set()
     for piece in _pieces(package, part):
-        found = _REFERENCE.findall(_EMPTY_CELL.sub(b"", piece))
+        found = _FILLED_CELL.findall(piece)
         letters.update(letter for letter, _ in found)
-        rows.update(map(int, {row for _, row in found}))
+        rows.update(row for _, row in found)
         if len(rows) * len(letters) > MOST_SHEET_CELLS:
             raise too_many_cells()
-    columns = {column_number(text.decode()) for text in letters}
-    spaced_rows, spaced_columns = (sorted(used | {n - 1 for n in used if n > 1}) for used in (rows, columns))
-    if len(spaced_rows) * len(spaced_columns) > 1.2 * MOST_SHEET_CELLS:
-        raise too_many_cells()
-    return spaced_rows, spaced_columns
-
-
-def _rewritten(
-    pieces: Iterator[bytes], prefix: bytes, zeros: bool, rows: list[int], columns: list[int]
-) -> Iterator[bytes]:
-    new_row = {row: number for number, row in enumerate(rows, 1)}
-    new_column = {column_letters(old).encode(): column_letters(new).encode() for new, old in enumerate(columns, 1)}
-    mark = b' t="inlineStr"><~is><~t>%s</~t></~is></~c>'.replace(b"~", prefix) % UNCALCULATED.encode()
-
-    def marked(cell: re.Match[bytes]) -> bytes:
-        return b"<%sc" % prefix + re.sub(rb' t="\w+"', b"", cell[1]) + mark if _lacks_value(cell) else cell[0]
-
-    for piece in pieces:
-        for value in (b"", b"0") if zeros else (b"",):
-            piece = _formula(prefix, value).sub(marked, piece)
-        if rows:
-            piece = _EMPTY_CELL.sub(b"", piece)
-            piece = _REFERENCE.sub(lambda cell: b' r="%s%d"' % (new_column[cell[1]], new_row[int(cell[2])]), piece)
-        yield piece

@@ -1,13 +1,14 @@
 """Giving a block of cells their values and forms, in bulk. Results are indexed [column, row]."""
 
-import marshal
+import struct
 from collections import defaultdict
 from datetime import date, time, timedelta
-from itertools import count
-from typing import Any, TypeAlias, cast
+from itertools import count, repeat
+from math import inf, isfinite, isnan
+from operator import countOf
+from typing import Any, TypeAlias
 
 import numpy as np
-from fastnumbers import try_array
 from numpy.typing import NDArray
 
 from lsqsheet.arrays import Floats, Indexes
@@ -15,56 +16,35 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.dates import moment
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import spelling
-from lsqsheet.reading.grid import COM_ERRORS, Rows, understood
+from lsqsheet.reading.grid import understood
 
 Codes: TypeAlias = NDArray[np.uint32]
 BLANK_CODE = 1
 
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_MARSHALLED_FLOAT = np.dtype([("tag", "u1"), ("value", "<f8")])
 
 
-def only_floats(rows: Rows) -> Floats | None:
-    """The rows as a matrix, if they are of one length and every cell is a finite float.
+def plain_numbers(cells: list[Any]) -> Floats:
+    """The cells that are floats, and nan for the rest."""
+    if countOf(map(type, cells), float) == len(cells):
+        return np.frombuffer(struct.pack(f"{len(cells)}d", *cells))  # struct unboxes them in half of numpy's time.
+    floats = np.fromiter(map(isinstance, cells, repeat(float)), np.bool_, len(cells))
+    return np.where(floats, np.fromiter(cells, object, len(cells)), np.nan).astype(np.float64)
 
-    marshal lays out each row's length and each cell's exact type beside its bytes in a single pass, three times as
-    fast as looking at the types and converting separately. Every byte of that layout is verified here.
+
+def convert(
+    cells: list[Any], values: Floats, width: int, codes_of: dict[Form, int], *, only_text: bool
+) -> tuple[Floats, Codes | None]:
+    """The values of rows laid end to end, and their codes unless all are plain numbers. New forms join `codes_of`.
+
+    `values` has the plain numbers already, and the other cells are looked at here.
     """
-    width = len(rows[-1])
-    if set(map(type, rows[-1])) != {float}:
-        return None
-    try:
-        packed = marshal.dumps(cast(list[Any], rows), 2)
-    except ValueError:
-        return None
-    layout = np.dtype([("tag", "u1"), ("length", "<i4"), ("cells", _MARSHALLED_FLOAT, (width,))])
-    if len(packed) != 5 + layout.itemsize * len(rows):
-        return None
-    records = np.frombuffer(packed, layout, offset=5)
-    values: Floats = records["cells"]["value"].T.copy()
-    regular = packed[5] in b"([" and (records["tag"] == packed[5]).all() and (records["length"] == width).all()
-    return (
-        values
-        if regular and (records["cells"]["tag"].T.copy() == ord("g")).all() and np.isfinite(values).all()
-        else None
-    )
-
-
-def convert(cells: list[Any], width: int, codes_of: dict[Form, int], *, only_text: bool) -> tuple[Floats, Codes | None]:
-    """The values of rows laid end to end, and their codes unless all are plain numbers. New forms join `codes_of`."""
-    values = try_array(cells, dtype=np.float64, on_fail=np.nan, on_type_error=np.nan)
     odd = ~np.isfinite(values)
-    if not only_text:
-        # TRUE and COM's error codes convert without complaint, so the cells that could be one are looked at.
-        for place in ((values == 0) | (values == 1) | (values < COM_ERRORS.stop)).nonzero()[0].tolist():
-            cell = cells[place]
-            if type(cell) is not float and (isinstance(cell, bool | np.bool_) or understood(cell) is not cell):
-                odd[place] = True
     places = odd.nonzero()[0]
     if not len(places):
         return values.reshape(-1, width).T, None
 
-    codes = np.zeros(len(cells), np.uint32)
+    values, codes = values.copy(), np.zeros(len(cells), np.uint32)
     others = np.fromiter(cells, object, len(cells))[places]
     if not only_text:
         places, others = _convert_objects(places, others, values, codes, codes_of)
@@ -99,11 +79,21 @@ def _convert_objects(
         elif isinstance(cell, (bool, np.bool_)):
             places_of[forms.LOGICAL].append(place)
         else:
-            places_of[forms.GAP if cell != cell else Form(CellKind.FAULTY)].append(place)
+            values[place] = number = _as_float(cell)
+            if not isfinite(number):
+                places_of[forms.GAP if isnan(number) else Form(CellKind.FAULTY)].append(place)
     for form, group in places_of.items():
         if group:
             codes[group] = codes_of.setdefault(form, len(codes_of))
     return np.array(text_places, np.intp), np.fromiter(texts, object, len(texts))
+
+
+def _as_float(cell: Any) -> float:
+    """Infinite for anything that is no number, or too large a one."""
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return inf
 
 
 def _by_shape(texts: list[str]) -> list[tuple[str, Indexes]]:

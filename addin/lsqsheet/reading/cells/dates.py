@@ -17,6 +17,7 @@ _UNCLEAR = Form(CellKind.FAULTY, "which does not say what year it is in: write d
 EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = 25569
 _DAY = timedelta(days=1)
+_MONTH = np.timedelta64(1, "M")
 _MONTHS = (  # English, German, French and Spanish.
     "jan january januar janv janvier ene enero",
     "feb february februar févr février febrero",
@@ -69,7 +70,7 @@ def moment(cell: date | time | timedelta) -> tuple[float, Form]:
 def serials(year: Indexes, month: Indexes, day: Indexes) -> tuple[Floats, Flags]:
     """The serial number of each date, and whether there is such a date."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    first, following = (start.astype("datetime64[D]").astype(np.float64) for start in (months, months + 1))
+    first, following = (start.astype("datetime64[D]").astype(np.float64) for start in (months, months + _MONTH))
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= following - first)
     return first + day - 1 + _UNIX_EPOCH, real
 

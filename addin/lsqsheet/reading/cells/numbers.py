@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from fastnumbers import try_array
 
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.cells.forms import CellKind, Form, Reading, Spelling
@@ -61,7 +60,7 @@ def number_spelling(shape: str) -> Spelling | None:
             joined = f"{ending}\n".join([text[start:end] for text in texts]) + ending
         for mark in dropped:
             joined = joined.replace(mark, "")
-        values = sign * try_array(joined.replace(",", ".").split("\n"), dtype=np.float64)
+        values = sign * np.fromiter(map(float, joined.replace(",", ".").split("\n")), np.float64, len(texts))
         which = np.zeros(len(texts), np.intp)
         if reading == "either":
             which[np.abs(values) < 1] = 1  # Nobody writes 125 as 0,125.

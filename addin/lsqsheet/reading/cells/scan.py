@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from operator import iadd
+from operator import countOf, iadd
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells import forms
-from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, convert, only_floats
+from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, convert, plain_numbers
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
 from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows
@@ -25,10 +25,10 @@ _BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one s
 
 
 class Block(NamedTuple):
-    """Consecutive rows of one length, as a flat list, or as a flat array if all are known to be plain numbers."""
+    """Consecutive rows of one length, laid end to end."""
 
     start: int  # The index of the first.
-    cells: Any
+    cells: list[Any]
     width: int
 
 
@@ -38,7 +38,8 @@ class TextRows(Sequence[Sequence[Content]]):
     text: str
 
     @abstractmethod
-    def blocks(self) -> Iterator[Block]: ...
+    def blocks(self) -> Iterator[tuple[Block, Floats]]:
+        """Each block with its plain numerals, and nan for other cells. If all are numerals it need have no cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,23 +152,20 @@ def scan(grid: Grid) -> Scan:
 def _converted(rows: Rows, codes_of: dict[Form, int]) -> Iterator[tuple[int, Floats, Codes | None]]:
     """For each block that holds anything: its first row, its values, and its codes unless all are plain numbers."""
     if isinstance(rows, TextRows):
-        for start, cells, width in rows.blocks():
-            if isinstance(cells, np.ndarray):
-                yield start, cells.reshape(-1, width).T, None
-            else:
-                yield start, *convert(cells, width, codes_of, only_text=True)
+        for (start, cells, width), numerals in rows.blocks():
+            yield start, *convert(cells, numerals, width, codes_of, only_text=True)
         return
-    start, untidy = 0, 0
+    start = 0
     while start < len(rows):
         part = rows[start : start + max(1, _BLOCK_CELLS // max(len(rows[start]), 1))]
-        # After two untidy blocks in a row, the next is unlikely to repay the attempt.
-        if untidy < 2 and len(rows) > 100 and (floats := only_floats(part)) is not None:
-            untidy = 0
-            yield start, floats, None
-        else:
-            for first, cells, width in flattened(part, start):
-                if not (cells[0] in (None, "") and cells.count(cells[0]) == len(cells)):
-                    values, codes = convert(cells, width, codes_of, only_text=False)
-                    untidy = 0 if codes is None else untidy + 1
-                    yield first, values, codes
+        for first, cells, width in flattened(part, start):
+            if not _is_empty(cells):
+                yield first, *convert(cells, plain_numbers(cells), width, codes_of, only_text=False)
         start += len(part)
+
+
+def _is_empty(cells: list[Any]) -> bool:
+    """Whole columns are mostly empty, and such blocks are not worth converting."""
+    first = cells[0]
+    blank = first is None or (type(first) is str and not first)
+    return blank and countOf(map(type, cells), type(first)) == len(cells) and not any(cells)

@@ -31,6 +31,9 @@ _UNCERTAINTY = (
     r"|.+_(?:err|se)|[xy][ _]?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?%"
 )
 _DATING = re.compile(r"(?:\w+[ _])?(?:date|datum|fecha|timestamp|datetime)|date[ _/].*|month")
+_TEXT_TO_NUMBERS = 2  # Up to this ratio the text in a column of numbers is taken for mistakes, which are refused.
+_STRAY_SHARE = 0.5  # Numbers with no header that fill less of the rows than this were typed beside the table.
+_COUNT_SPAN = 1.5  # A count of the rows spans at most this many times its length, when some have been deleted.
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,9 +102,9 @@ def _content(table: Table, column: int, header: str) -> FieldType:
         return "mostly text" if figures else "labels"
     if not plain and _LABELLING.fullmatch(header) and _has_words(table, column, int(texts)):
         return "labels"
-    if texts > 2 * numbers or (texts > numbers and numbers < 2):
+    if texts > _TEXT_TO_NUMBERS * numbers or (texts > numbers and numbers < 2):
         return "mostly text"
-    if 2 * numbers < len(kinds) and (not header or (numbers == 1 and np.count_nonzero(kinds) == 1)):
+    if numbers < _STRAY_SHARE * len(kinds) and (not header or (numbers == 1 and np.count_nonzero(kinds) == 1)):
         return "stray"  # Such as a result that was typed beside the first row.
     values = scan.values[column][pick]
     if not plain:
@@ -129,9 +132,8 @@ def _counts_rows(header: str, values: Floats) -> bool:
         return True
     # It counts, though rows may since have been deleted or sorted, and it may start again for each group.
     distinct = np.unique(values)
-    return bool(distinct[0] in (0, 1) or (np.diff(values) == 1).all()) and distinct[-1] - distinct[0] < 1.5 * len(
-        distinct
-    )
+    close = distinct[-1] - distinct[0] < _COUNT_SPAN * len(distinct)
+    return bool(close and (distinct[0] in (0, 1) or (np.diff(values) == 1).all()))
 
 
 def _refuse_long_rows(table: Table, fields: Sequence[Field]) -> None:

@@ -25,6 +25,10 @@ _RESPONSE = r"resp(?:onse)?|signal|result|abs(?:orbance)?|od(?:\d{3})?|viability
 _DERIVED = r"(?:.*[ _])?(?:mean|average|avg|median|sd|stdev|std ?dev|sem?|n|%? ?(?:cv|rsd) ?%?)(?:[ _].*)?"
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "1st": "1", "2nd": "2", "3rd": "3", "4th": "4"}
 _BLANK = " "  # The stem of a column with no header.
+_CHANCE = 6  # Standard errors by which the means of true replicates may differ, with room for a scatter from few rows.
+_MODEST = 0.5  # Replicates differ by less than this share of what the rows do.
+_COINCIDING = 0.2  # Columns with no headers raise a doubt if they differ by less than this share of what the rows do.
+_COINCIDING_PAIR = 0.05  # Two must be closer, since a predictor often follows y that well.
 
 
 def find_replicates(table: Table, candidates: Sequence[Field], *, has_x: bool) -> list[Field]:
@@ -154,9 +158,9 @@ def _agree(table: Table, series: Sequence[Field]) -> bool:
         means = np.nanmean(values, axis=0)
         offsets = np.nan_to_num(values - means)
         bias = offsets.mean(axis=1, keepdims=True)
-        chance = 6 * (offsets - bias).std() / np.sqrt(len(means))
+        chance = _CHANCE * (offsets - bias).std() / np.sqrt(len(means))
         # Series that differ by a factor also scatter about their offsets, so chance excuses only a modest difference.
-        if np.ptp(bias) <= max(0.5 * means.std(), min(chance, 0.5 * np.abs(means).max())):
+        if np.ptp(bias) <= max(_MODEST * means.std(), min(chance, _MODEST * np.abs(means).max())):
             return True
     return False
 
@@ -167,4 +171,5 @@ def _coincide(table: Table, series: Sequence[Field]) -> bool:
     if values.shape[1] < 4:
         return False
     means = np.nanmean(values, axis=0)
-    return bool(np.nan_to_num(values - means).std() < (0.2 if len(series) > 2 else 0.05) * means.std())
+    share = _COINCIDING if len(series) > 2 else _COINCIDING_PAIR
+    return bool(np.nan_to_num(values - means).std() < share * means.std())

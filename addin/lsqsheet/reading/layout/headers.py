@@ -16,6 +16,9 @@ _UNIT = re.compile(
     r"|ppb|rpm|mph|db|ohms?|deg ?[cf]?|degrees?|rad|a\.?u\.?|od|rfu|cps|counts?|units?|usd|eur|gbp|percent|volts?|amps?"
     r"|(?:kilo|milli|centi)?(?:met(?:er|re)|gram|lit(?:er|re))s?|mmhg|kcal|yyyy.*|hh:mm.*|[cf])"
 )
+_YEARS = (1800, 2200)  # Whole numbers in this span, at the top of a column, may be the year that it is for.
+_UNIT_SHARE = 0.5  # Of a row of units, at least this share is units that we know.
+_HEADER_LEAP = 10  # A whole number this many times the largest below it is a header: a wavelength above absorbances.
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def _are_units(lower: dict[int, str], upper: dict[int, str], main: list[int]) ->
     known = sum(bool(_UNIT.fullmatch(text)) for text in under)
     if not lower.keys() & set(main) <= upper.keys() or {"x", "y"} & {text.casefold() for text in under}:
         return known == len(under) > 0
-    return 2 * known >= len(under) or len(set(under)) == 1 < len(under)
+    return known >= _UNIT_SHARE * len(under) or len(set(under)) == 1 < len(under)
 
 
 def is_header_with_numbers(scan: Scan, main: list[int], row: int, below: Indexes) -> bool:
@@ -102,7 +105,7 @@ def is_header_with_numbers(scan: Scan, main: list[int], row: int, below: Indexes
     if len(valued) > 1:
         return bool(min(steps) > 0 or max(steps) < 0)
     column = scan.values[valued[0], below]
-    return bool(values[0] % 1 == 0 and values[0] > 10 * np.abs(column).max())  # A wavelength above absorbances.
+    return bool(values[0] % 1 == 0 and values[0] > _HEADER_LEAP * np.abs(column).max())
 
 
 def _written_differently(scan: Scan, column: int, row: int, below: Indexes) -> bool:
@@ -115,4 +118,4 @@ def _written_differently(scan: Scan, column: int, row: int, below: Indexes) -> b
 
 
 def _are_years(values: Floats) -> bool:
-    return all(1800 <= value <= 2200 and value % 1 == 0 for value in values.tolist())
+    return all(_YEARS[0] <= value <= _YEARS[1] and value % 1 == 0 for value in values.tolist())

@@ -9,10 +9,15 @@ from lsqsheet.arrays import Indexes
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
 
+# Variables in rows make a wide table. One that is this many times taller than wide has its points in rows.
+_TALLEST_TURNED = 20
+_ROOM_FOR_DETAILS = 50  # Rows of an instrument's settings, which do not count towards that height.
+_SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Results typed beside it fill fewer.
+
 
 def along_rows(scan: Scan, chosen: Collection[str]) -> Scan | None:
     """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
-    if len(scan.rows) > 20 * len(scan.columns) + 50 or len(scan.columns) < 3:
+    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS or len(scan.columns) < 3:
         return None
     numeric = scan.kinds >= CellKind.FAULTY
     counts = numeric.sum(axis=0)
@@ -85,7 +90,7 @@ def regions(scan: Scan) -> list[list[int]]:
         all_numeric = numeric[runs[index]].any(axis=1).all()
         if header is None and main_header is not None and not all_numeric:
             return False  # Labels with a result beside each.
-        if (own & main).sum() >= 0.6 * (own | main).sum():
+        if (own & main).sum() >= _SHARED_ROWS * (own | main).sum():
             return True
         return len(members[index]) == 1 and header is not None and header == main_header
 

@@ -18,8 +18,8 @@ from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, rea
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, labelled_summaries, refuse_rows_after_total
 from lsqsheet.reading.places import area_place, left_out, row_place, rows_place, sentence
 
-_MOST_TABLES = 200
-_MOST_HEADING_ROWS = 6
+_MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
+_MOST_HEADING_ROWS = 6  # Names, units and group names, with rules and titles among them.
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,9 @@ from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.places import cell_refusal, row_place, sentence
 
 SUMMARY_REASON = "totals and other summaries are not data"
-_MOST_SUMMARY_ROWS = 8
+_MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
+_ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
+_AGREEING_GROUPS = 0.6  # If fewer of the rows so labelled sum up their group, the label is only a category.
 
 
 def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags) -> Indexes:
@@ -100,11 +102,11 @@ def _group_summaries(named: Indexes, columns: Sequence[Floats]) -> list[int]:
         sums, counts = (np.append(0, np.cumsum(part)) for part in (np.nan_to_num(column), ~np.isnan(column)))
         total, count = sums[named] - sums[starts], counts[named] - counts[starts]
         close = [
-            np.isclose(column[named], value, rtol=0.005, atol=0) for value in (total, total / np.maximum(count, 1))
+            np.isclose(column[named], value, rtol=_ROUNDING, atol=0) for value in (total, total / np.maximum(count, 1))
         ]
         agreeing += (count > 1) & (close[0] | close[1])
     agree = agreeing >= min(2, len(columns))
-    return named.tolist() if agree.mean() >= 0.6 else []
+    return named.tolist() if agree.mean() >= _AGREEING_GROUPS else []
 
 
 def _starts_summary(above: list[Floats], row: list[float], hinted: bool) -> bool | None:
