@@ -5,6 +5,9 @@ import pytest
 from scipy.optimize import least_squares
 
 import lsqsheet
+from lsqsheet.fitting.models.model import read_model
+from lsqsheet.fitting.nonlinear.growth import solve_in_logarithms
+from lsqsheet.fitting.points import Points
 from tests.support.examples import PASTA_CURVE, PASTA_X, PASTA_Y
 from tests.support.field_models import FIELD_MODELS, GAUSS, field_problem, peaks, values_of
 
@@ -198,3 +201,15 @@ def test_random_formulas_are_fitted_or_refused():
         )
         assert fit.equation and all(note.endswith(".") for note in fit.notes)
     assert fitted > 30
+
+
+@pytest.mark.parametrize("formula", ["a*SIN(w*x)", "a*b^x*SIN(w*x)"])
+def test_from_nearby_estimates_there_is_no_search(formula):
+    y = noisy("SIN(x) + 0.5*SIN(2*x)")
+    separation, points = read_model(formula, ("x",)).separation, Points({"x": X}, y)
+    with np.errstate(all="ignore"):
+        lesser = solve_in_logarithms(separation, points, {}, {}, near={"a": 1, "b": 1.01, "w": 2.02})
+        with pytest.raises(lsqsheet.LsqError, match="do not determine"):
+            solve_in_logarithms(separation, Points({"x": X}, 0 * y), {}, {}, near=lesser.estimates)
+    bounded = lsqsheet.fit(X, y, formula, bounds={"w": (1.9, 2.1)})
+    assert lesser.estimates == pytest.approx(bounded.parameters, rel=1e-9)

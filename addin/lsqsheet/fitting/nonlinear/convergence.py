@@ -13,6 +13,16 @@ from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.qr import triangle_of
 
+ROUNDING = 2e-16  # Of one operation in floats.
+_AIM = 1e-11  # The step still to take, as a share of the residuals' length, at which to stop.
+_AIM_ON_MANY_ROWS, _MANY_ROWS = 1e-8, 10_000  # There a pass is dear, and that is still a millionth of a standard error.
+_SETTLED = 1e-7  # Rounding can keep the aim out of reach. This near, the point still counts as a minimum.
+_MOST_STEPS = 60
+_MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, while the curvature is being learnt.
+_UPHILL = 1e-6  # A step that lengthens the residuals by this share has left the quadratic's reach.
+_DESCENTS = (1e-6, 1e-13)  # Tolerances of the descents that bring θ closer, if it proves too far.
+_DESCENT_STEPS = 200
+
 
 class Minimum(NamedTuple):
     """The linear parameters and then θ, with the step that Gauss–Newton would still take and the covariance factor."""
@@ -28,10 +38,10 @@ class Minimum(NamedTuple):
 
 def converge(projection: Projection, theta: Floats, box: Box | None) -> Minimum:
     minimum = _quasi_newton(projection, theta, box)
-    for tolerance in (1e-6, 1e-13):
+    for tolerance in _DESCENTS:
         if minimum.settled:
             break
-        theta = descend(projection, theta[None], box, 200, tolerance)[0][0]
+        theta = descend(projection, theta[None], box, _DESCENT_STEPS, tolerance)[0][0]
         minimum = _quasi_newton(projection, theta, box)
     return minimum
 
@@ -48,16 +58,18 @@ def _quasi_newton(projection: Projection, theta: Floats, box: Box | None) -> Min
     inverse, gradient = np.eye(whitening.shape[1]), _downhill(best, p) @ whitening
     least, setbacks = math.hypot(*gradient.tolist()), 0
     # How far the fitted values move when every parameter changes in its last digit.
-    rounding = 2e-16 * float(np.abs(best.bases[0] * best.linear[0]).sum() + np.abs(best.jacobian[0] * theta).sum())
-    # On many rows a pass is dear, and the estimates have far more digits than their standard errors.
-    near = (1e-11 if len(projection.points) < 10_000 else 1e-8) * math.sqrt(best.rss[0]) + rounding
-    for _ in range(60):
-        if not near < least < math.inf or setbacks > 2:
+    rounding = ROUNDING * float(np.abs(best.bases[0] * best.linear[0]).sum() + np.abs(best.jacobian[0] * theta).sum())
+    near = (_AIM if len(projection.points) < _MANY_ROWS else _AIM_ON_MANY_ROWS) * math.sqrt(best.rss[0]) + rounding
+    for _ in range(_MOST_STEPS):
+        if not near < least < math.inf or setbacks > _MOST_SETBACKS:
             break
         step = inverse @ gradient
         theta = theta + whitening @ step
         trial = projection.trials((theta.clip(box.lower, box.upper) if box else theta)[None])
-        if not abs(trial.residual[0]) <= abs(best.residual[0]) * (1 + 1e-6) + 10 * rounding or trial.rss[0] == math.inf:
+        if (
+            not abs(trial.residual[0]) <= abs(best.residual[0]) * (1 + _UPHILL) + 10 * rounding
+            or trial.rss[0] == math.inf
+        ):
             break
         if box and np.any(_free(trial, p, box) != free):
             break
@@ -68,7 +80,7 @@ def _quasi_newton(projection: Projection, theta: Floats, box: Box | None) -> Min
             pull = inverse @ change / curvature
             outer = step[:, None] * ((1 + change @ pull) / (2 * curvature) * step - pull)
             inverse = inverse + outer + outer.T
-    return _minimum(best, p, free, 1e-7 * math.sqrt(best.rss[0]) + 100 * rounding)
+    return _minimum(best, p, free, _SETTLED * math.sqrt(best.rss[0]) + 100 * rounding)
 
 
 def _downhill(trial: Trials, p: int) -> Floats:

@@ -1,4 +1,10 @@
-"""Going downhill from many trial values of θ at once."""
+"""Going downhill from many trial values of θ at once, by Levenberg and Marquardt's method.
+
+Near θ the residuals are about r − J·δ, so the RSS is least for the Gauss–Newton step, JᵀJ·δ = Jᵀr, which would gain
+δ·Jᵀr. Far from a minimum that overshoots. Adding λ·D to JᵀJ, with D diagonal, shortens the step and turns it towards
+the steepest way down. Each trial has its own damping λ, which falls after a step that helps and rises after one that
+does not. D is the diagonal of JᵀJ, so that the parameters' units do not matter.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,6 +14,14 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.projection import Projection
+
+_FIRST_DAMPING = 1e-3  # Marquardt's own: nearly a Gauss–Newton step.
+_EASING, _STIFFENING = 1 / 8, 12.0  # Of the damping. They are not reciprocals, so that it cannot cycle.
+_STUCK = 1e7  # With this much damping, no step that is worth taking has helped.
+_RESTRAINT = 10.0  # Changing a parameter by its own size is damped like a step that moves the curve by ten RSS.
+_RIDGE = 1e-14  # Of the diagonal: keeps the equations solvable when two parameters do the same thing.
+_LAP = 5  # Iterations over which a trial's pace is measured, and laps at that pace in which it must catch the best.
+_SHORT_STEP = 0.05  # Of each parameter. The quadratic is trusted this far, so such a last step is not checked.
 
 _DAMPED_AND_NOT = np.array([1.0, 0.0]).reshape(2, 1, 1)
 _identity = cache(np.eye)
@@ -36,13 +50,13 @@ def descend(
     identity = _identity(q)
     ended, ended_rss, rows = np.empty((count, q)), np.full(count, np.inf), np.arange(count)
     rss, hessian, downhill = _quadratic(projection, theta, box)
-    damping, earlier = np.full((count, 1), 1e-3), rss
+    damping, earlier = np.full((count, 1), _FIRST_DAMPING), rss
     sizes = theta * theta + 1e-300
     for iteration in range(1, iterations + 1):
         diagonal = hessian.diagonal(0, 1, 2) + 1e-300
         # The second term holds back a parameter that has little effect here, which would otherwise fly off.
-        stiffness = diagonal + 10 * rss[:, None] / (theta * theta + sizes)
-        added = (damping * stiffness) * _DAMPED_AND_NOT + 1e-14 * diagonal
+        stiffness = diagonal + _RESTRAINT * rss[:, None] / (theta * theta + sizes)
+        added = (damping * stiffness) * _DAMPED_AND_NOT + _RIDGE * diagonal
         if q == 1:
             step, full_step = downhill / (diagonal + added)
         else:
@@ -50,13 +64,14 @@ def descend(
         moved = (theta + step).clip(box.lower, box.upper) if box else theta + step
         gain = np.vecdot(full_step, downhill)
         arrived = gain <= tolerance * rss
-        going = ~arrived & (damping[:, 0] < 1e7) & (gain < np.inf) & (iteration < iterations)
-        if iteration % 5 == 0:
-            going &= rss * (rss / earlier) ** 5 <= min(rival, rss.min(), ended_rss.min()) * (1 + tolerance)
+        going = ~arrived & (damping[:, 0] < _STUCK) & (gain < np.inf) & (iteration < iterations)
+        if iteration % _LAP == 0:
+            going &= rss * (rss / earlier) ** _LAP <= min(rival, rss.min(), ended_rss.min()) * (1 + tolerance)
             earlier = rss
         if (left := np.count_nonzero(going)) < len(rows):
-            # A short last step needs no checking.
-            arrived &= (rss < np.inf) & np.logical_and.reduce(np.abs(moved - theta) < 0.05 * np.abs(theta), axis=1)
+            arrived &= (rss < np.inf) & np.logical_and.reduce(
+                np.abs(moved - theta) < _SHORT_STEP * np.abs(theta), axis=1
+            )
             ended[rows], ended_rss[rows] = np.where(arrived[:, None], moved, theta), np.where(arrived, rss - gain, rss)
             if not left:
                 break
@@ -66,12 +81,12 @@ def descend(
         new_rss, new_hessian, new_downhill = _quadratic(projection, moved, box)
         better = (new_rss < rss)[:, None]
         if np.count_nonzero(better) == left:
-            theta, rss, hessian, downhill, damping = moved, new_rss, new_hessian, new_downhill, damping / 8
+            theta, rss, hessian, downhill, damping = moved, new_rss, new_hessian, new_downhill, damping * _EASING
         else:
             theta, rss = np.where(better, moved, theta), np.minimum(new_rss, rss)
             hessian = np.where(better[..., None], new_hessian, hessian)
             downhill = np.where(better, new_downhill, downhill)
-            damping = damping * np.where(better, 1 / 8, 12)
+            damping = damping * np.where(better, _EASING, _STIFFENING)
     return ended, ended_rss
 
 

@@ -14,20 +14,31 @@ from lsqsheet.fitting.nonlinear.solver import solve_nonlinear
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution
 
+_LARGEST_RATE = 700  # EXP of much more than this overflows.
 
-def solve_in_logarithms(separation: Separation, points: Points, start: dict[str, float], bounds: Bounds) -> Solution:
+
+def solve_in_logarithms(
+    separation: Separation,
+    points: Points,
+    start: dict[str, float],
+    bounds: Bounds,
+    near: dict[str, float] | None = None,
+) -> Solution:
     """`solve_nonlinear`, for any model. Factors are given and returned as themselves."""
     rewritten, factors = _with_rates(separation, tuple(points.columns))
     if not factors:
-        return solve_nonlinear(separation, points, start, bounds)
-    rates = {name: _logarithm(value) if name in factors else value for name, value in start.items()}
+        return solve_nonlinear(separation, points, start, bounds, near)
+
+    def as_rates(values: dict[str, float]) -> dict[str, float]:
+        return {name: _logarithm(value) if name in factors else value for name, value in values.items()}
+
     limits = bounds | {
         name: (_logarithm(bounds[name][0]), _logarithm(bounds[name][1])) for name in factors & bounds.keys()
     }
-    solution = solve_nonlinear(rewritten, points, rates, limits)
+    solution = solve_nonlinear(rewritten, points, as_rates(start), limits, near and as_rates(near))
     estimates = solution.estimates.copy()
     for name in factors:
-        if abs(rate := estimates[name]) > 700:
+        if abs(rate := estimates[name]) > _LARGEST_RATE:
             raise LsqError(
                 f"{name} would be EXP({rate:.6g}), which no cell can hold; use a smaller unit of x, or EXP(k*x)."
             )

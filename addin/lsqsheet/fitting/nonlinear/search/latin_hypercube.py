@@ -1,10 +1,19 @@
 """Random numbers for the search that are the same on every run."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
+
+
+class Sizes(NamedTuple):
+    """A range of magnitudes, to be covered evenly in their logarithm, and the share that are to be negative."""
+
+    least: float
+    greatest: float
+    negative: float = 0.0
 
 
 @lru_cache(maxsize=2048)
@@ -14,7 +23,8 @@ def _stratified(seed: int, turn: int, count: int) -> Floats:
 
 
 @lru_cache(maxsize=2048)
-def _spread(seed: int, turn: int, count: int, least: float, greatest: float, negative: float) -> Floats:
+def _spread(seed: int, turn: int, count: int, sizes: Sizes) -> Floats:
+    least, greatest, negative = sizes
     share = _stratified(seed, turn, count) - negative
     within = np.where(share < 0, -share / (negative or 1), share / (1 - negative))
     return np.asarray(np.copysign(least * (greatest / least) ** within, share))
@@ -30,7 +40,6 @@ class LatinHypercube:
         self._turn += 1
         return _stratified(self.seed, self._turn, self.count)
 
-    def sizes(self, least: float, greatest: float, negative: float = 0.0) -> Floats:
-        """Even in their logarithm, and with the given share of them negative."""
+    def sizes(self, sizes: Sizes) -> Floats:
         self._turn += 1
-        return _spread(self.seed, self._turn, self.count, least, greatest, negative)
+        return _spread(self.seed, self._turn, self.count, sizes)

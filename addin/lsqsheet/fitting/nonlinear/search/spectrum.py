@@ -8,9 +8,12 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Apply, Node, derivative, evaluate, names, operation_of, walk
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.points import Points
 
-_PEAKS = 6
+_PEAKS = 6  # Enough for three waves, or for one wave's sidebands.
+_AT_A_PEAK = 0.65  # The share of candidates whose wave is simply one that the spectrum shows.
+_AT_HALF_A_PEAK = 0.14  # A squared or rectified sine repeats twice as often as its angle does.
 
 
 @lru_cache(maxsize=256)
@@ -52,6 +55,19 @@ def strongest_frequencies(x: Floats, residuals: Floats, highest: float) -> Float
     peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] > power[2:]) & (frequencies[1:-1] < highest))
     found = frequencies[peaks[np.argsort(-power[peaks], kind="stable")[:_PEAKS]]]
     return found if len(found) else np.array([np.pi / span])
+
+
+def drawn_frequencies(peaks: Floats, hypercube: LatinHypercube) -> Floats:
+    """One for each candidate, favouring the strongest peaks.
+
+    A product of two waves shows their sum and their difference, so some are half the sum or difference of two peaks.
+    """
+    one = peaks[(hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)]
+    other = peaks[(hypercube.uniform() ** 3 * len(peaks)).astype(np.intp)]
+    mixed = np.abs(one + np.where(hypercube.uniform() < 0.5, other, -other)) / 2
+    which = hypercube.uniform()
+    halved = (which < _AT_A_PEAK + _AT_HALF_A_PEAK) | (mixed == 0)
+    return np.where(which < _AT_A_PEAK, one, np.where(halved, one / 2, mixed))
 
 
 def too_fast(separation: Separation, points: Points, theta: Floats, highest: dict[str, float]) -> np.ndarray:

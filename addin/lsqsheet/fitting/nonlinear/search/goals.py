@@ -1,0 +1,58 @@
+"""What a part of a formula is asked to do at a candidate's pair of points, and whether it can."""
+
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqsheet.expression import Apply, Node, Value, names, operation_of, terms
+
+
+class Aim(Enum):
+    VALUE = auto()  # At the first point of the pair.
+    SIZE = auto()  # The greater at the two points.
+    CHANGE = auto()  # From one point to the other.
+
+
+class Goal(NamedTuple):
+    aim: Aim
+    value: Value
+
+
+def measure(values: Value, aim: Aim) -> Value:
+    """Of something known at each candidate's rows, or of a constant."""
+    if np.ndim(values) < 2:
+        return values
+    first, second = values[0], values[1]
+    if aim is Aim.VALUE:
+        return first
+    if aim is Aim.SIZE:
+        return np.where(np.abs(first) > np.abs(second), first, second)
+    # Repeated readings give a pair with nothing between them.
+    return np.abs(np.where(first != second, second - first, values[3] - values[2]))
+
+
+@lru_cache(maxsize=4096)
+def is_scalable(node: Node, unknown: frozenset[str], predictors: frozenset[str]) -> bool:
+    """Whether the unknown parameters can give the expression any size at all."""
+    if unknown.isdisjoint(names(node)):
+        return False
+    if not isinstance(node, Apply):
+        return True
+    operation = operation_of(node)
+    scalable = [is_scalable(operand, unknown, predictors) for operand in node.operands[operation.conditions :]]
+    if operation.bounded or operation.degree == 0:
+        return False
+    if predictors.isdisjoint(names(node)) or node.operation in ("*", "/"):
+        return any(scalable)
+    if operation.degree:
+        return all(scalable)
+    if not operation.natural_exponent:
+        return False
+    *base, exponent = node.operands
+    if predictors.isdisjoint(names(exponent)):
+        return scalable[0]
+    # A constant term in the exponent of a fixed base is a factor in front.
+    constants = [term for _, term in terms(exponent) if predictors.isdisjoint(names(term))]
+    return not any(map(names, base)) and any(not unknown.isdisjoint(names(term)) for term in constants)

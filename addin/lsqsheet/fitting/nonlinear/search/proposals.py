@@ -1,0 +1,107 @@
+"""Where a round's candidates come from: fresh draws, or changes to the best θ so far.
+
+The chance that one draw places every term well falls off as a power of their number. Keeping the terms that already
+fit and redrawing the rest turns that product into a sum.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.expression import names
+from lsqsheet.fitting.nonlinear.descent import Box
+from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.search.candidates import Drawing
+from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes
+from lsqsheet.fitting.nonlinear.symmetries import exchanges
+
+Kept = dict[str, Floats]  # For each candidate, a value to use instead of a drawn one, or NaN.
+
+_KEEPS_THE_START = 0.8  # The share of candidates that keep a value that the user gave. It may be a poor one.
+_BY_TERM = 0.75  # The share that redraw one whole term. The rest redraw parameters picked at random,
+_REDRAWN = 0.6  # each with this chance.
+_DRAWS_OF_A_TERM = 48  # Enough to cover the two or three parameters that a term has.
+_TERM_SEEDS = 100  # Apart from those of the rounds.
+_MOVED = 2  # How many parameters a neighbour differs in, on average.
+_TOWARDS_ANOTHER = Sizes(0.005, 0.5, negative=0.5)  # How far they move, as a share of the way to another candidate.
+
+
+@dataclass(frozen=True)
+class Proposer:
+    """Draws on the points of `projection`, favouring the rows in `interest` and the waves in `frequencies`."""
+
+    projection: Projection
+    box: Box | None
+    interest: np.ndarray | None
+    frequencies: dict[str, Floats]
+
+    def drawn(self, hypercube: LatinHypercube, kept: Kept) -> Floats:
+        return _brought_inside(self._drawing(hypercube, kept).candidates(), self.box, hypercube)
+
+    def by_units(self, hypercube: LatinHypercube, kept: Kept) -> Floats:
+        return _brought_inside(self._drawing(hypercube, kept).by_units_alone(), self.box, hypercube)
+
+    def term_by_term(self, theta: Floats, sweeps: int, seed: int) -> Floats:
+        """Redraw each term in turn, keeping the best. No single draw places a dozen peaks, but this does."""
+        separation = self.projection.separation
+        parts = [part for part in separation.parts if set(separation.nonlinear) & set(names(part))]
+        for step, part in enumerate(parts * sweeps):
+            kept = {
+                name: np.full(_DRAWS_OF_A_TERM, value)
+                for name, value in zip(separation.nonlinear, theta, strict=True)
+                if name not in names(part)
+            }
+            options = np.vstack([theta, self.drawn(LatinHypercube(_TERM_SEEDS + seed + step, _DRAWS_OF_A_TERM), kept)])
+            theta = options[self.projection.rss(options).argmin()]
+        return theta
+
+    def neighbours(self, theta: Floats, plausible: Floats, hypercube: LatinHypercube) -> Floats:
+        """The valleys next door: two parameters exchanged, or a few moved some way towards other plausible values."""
+        others = np.nan_to_num(plausible[(hypercube.uniform() * len(plausible)).astype(int)], posinf=0, neginf=0)
+        moving = np.array([hypercube.uniform() < _MOVED / len(theta) for _ in theta]).T
+        moved = theta + (others - theta) * moving * hypercube.sizes(_TOWARDS_ANOTHER)[:, None]
+        orders = exchanges(self.projection.separation)[: hypercube.count // 4]
+        moved = np.vstack([moved, *(theta[list(order)] for order in orders)])
+        return moved.clip(self.box.lower, self.box.upper) if self.box else moved
+
+    def _drawing(self, hypercube: LatinHypercube, kept: Kept) -> Drawing:
+        projection = self.projection
+        return Drawing(projection.separation, projection.points, hypercube, self.frequencies, self.interest, kept)
+
+
+def keeping_start(start: dict[str, float], hypercube: LatinHypercube) -> Kept:
+    return {name: np.where(hypercube.uniform() < _KEEPS_THE_START, start[name], np.nan) for name in sorted(start)}
+
+
+def keeping_most(projection: Projection, theta: Floats, hypercube: LatinHypercube) -> Kept:
+    """All of θ but one term's parameters, most often those of the least useful term; or all but a few at random."""
+    separation = projection.separation
+    parts = [separation.parts[place] for place in _least_useful_first(projection, theta)]
+    part = (hypercube.uniform() ** 3 * len(parts)).astype(int)
+    by_term = hypercube.uniform() < (_BY_TERM if len(parts) > 1 else 0)
+    kept = {}
+    for name, value in zip(separation.nonlinear, theta, strict=True):
+        in_part = np.array([name in names(each) for each in parts])[part]
+        kept[name] = np.where(np.where(by_term, in_part, hypercube.uniform() < _REDRAWN), np.nan, value)
+    unchanged = ~np.isnan(list(kept.values())).any(axis=0)
+    return {name: np.where(unchanged, np.nan, values) for name, values in kept.items()}
+
+
+def _least_useful_first(projection: Projection, theta: Floats) -> list[int]:
+    """The terms that have any θ in them, by how little the RSS would rise without each."""
+    separation, trial = projection.separation, projection.trials(theta[None])
+    errors = np.hypot.reduce(np.linalg.inv(trial.bases[0]), axis=1, initial=0)
+    worth = np.append(np.abs(trial.linear[0]) / errors, np.inf)
+    searched = set(separation.nonlinear)
+    return [place for place in worth.argsort().tolist() if searched & set(names(separation.parts[place]))]
+
+
+def _brought_inside(theta: Floats, box: Box | None, hypercube: LatinHypercube) -> Floats:
+    """A candidate out of bounds goes anywhere between two bounds, or is mirrored in a single one."""
+    if not box:
+        return theta
+    shares = np.array([hypercube.uniform() for _ in box.lower]).T
+    mirrored = 2 * theta.clip(box.lower, box.upper) - theta
+    inside = np.where(np.isfinite(box.upper - box.lower), box.lower + shares * (box.upper - box.lower), mirrored)
+    return np.where((theta >= box.lower) & (theta <= box.upper), theta, inside)
