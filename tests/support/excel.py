@@ -180,6 +180,10 @@ class Excel:
         box = self._control(label)
         self.run(box.get("onChange"), excel_gaps.RibbonControl(box), text)
 
+    def tick(self, label, pressed=True):
+        box = self._control(label)
+        self.run(box.get("onAction"), excel_gaps.RibbonControl(box), pressed)
+
     def click(self, label):
         button = self._control(label)
         self.run(button.get("onAction"), excel_gaps.RibbonControl(button))

@@ -71,7 +71,7 @@ class RibbonUI(VBAObject):
     @method
     def InvalidateControl(self, ControlID):
         box, text = self.excel.ribbon.find(f".//*[@id='{ControlID}']"), Slot()
-        self.excel.run(box.get("getText"), RibbonControl(box), text)
+        self.excel.run(box.get("getText") or box.get("getPressed"), RibbonControl(box), text)
         self.shown[box.get("label")] = text.get()
         return EMPTY
 

@@ -10,27 +10,15 @@ from pathlib import Path
 from lsqsheet.analysis.fits import analyse, compare
 from lsqsheet.analysis.options import options_for
 from lsqsheet.analysis.request import Request
-from lsqsheet.fitting import PRESETS
+from lsqsheet.errors import LsqError, Question
 from lsqsheet.functions.manual import functions_page
+from lsqsheet.hosts.boxes import BOXES, Control, as_request, in_boxes
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.render import render
 
 _SHEET_NAME_LENGTH = 31
-
-
-@dataclass(frozen=True)
-class Control:
-    label: str
-    tip: str
-
-
-@dataclass(frozen=True)
-class ComboBox(Control):
-    """Somewhere to type, with a list to pick from."""
-
-    choices: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -46,18 +34,6 @@ def _compared(grid: Grid, request: Request) -> list[Sheet]:
     return [reports.compare_sheet(compare(grid, request, also=[request.model, request.versus or ""]))]
 
 
-BOXES = {
-    "model": ComboBox(
-        "Model", "Pick a preset, or type a formula such as a*b^x+c. Empty means a straight line.", (*PRESETS,)
-    ),
-    "versus": ComboBox(
-        "Versus",
-        "A second model to set beside the first, such as y = x - 3. Empty means the best line for a curve, "
-        "and a line of your own for a line.",
-        (*PRESETS,),
-    ),
-    **{option.name: ComboBox(option.title, option.help, option.choices) for option in options_for("reading", "fit")},
-}
 _READING = tuple(option.name for option in options_for("reading"))
 BUTTONS = {
     "table": Button(
@@ -90,9 +66,11 @@ def write_report(
     button: str, grid: Grid, path: Path, typed: Mapping[str, str], progress: Callable[[int, int], None] | None = None
 ) -> None:
     """Write a workbook of self-contained sheets for the host to import. `typed` has each box's text, by its name."""
-    options = {name: typed.get(name, "").strip() for name in BUTTONS[button].boxes}
-    request = Request(options.pop("model", "") or "line", options.pop("versus", None) or None, options)
-    sheets = BUTTONS[button].sheets(grid, request)
+    request = as_request({name: typed.get(name, "") for name in BUTTONS[button].boxes})
+    try:
+        sheets = BUTTONS[button].sheets(grid, request)
+    except Question as question:
+        raise LsqError(question.worded(in_boxes)) from None
     with path.open("wb") as stream:
         render(sheets, stream, progress)
 

@@ -11,10 +11,9 @@ from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.commands import BUTTONS
 from lsqsheet.sheets.templates import TEMPLATES
 from tests.support.calc import PASTA, eventually, office_with_windows, profile_with_extension, run_command, select
+from tests.support.calc_window import DIALOG, answer, boxes, children, click, dismiss_message, name, showing, toolbar
 from tests.support.examples import SLOPE, TEXTBOOK
 from tests.support.libreoffice import Book
-
-ALERT, COMBO_BOX, DIALOG, PUSH_BUTTON = 1, 7, 12, 44  # com.sun.star.accessibility.AccessibleRole
 
 
 @pytest.fixture(scope="module")
@@ -41,55 +40,6 @@ def book(office):
         yield book
 
 
-def children(window):
-    context = window.getAccessibleContext()
-    return [context.getAccessibleChild(index) for index in range(context.getAccessibleChildCount())]
-
-
-def name(window):
-    return window.getAccessibleContext().getAccessibleName()
-
-
-def role(window):
-    return window.getAccessibleContext().getAccessibleRole()
-
-
-def toolbar(book):
-    layout = book.document.CurrentController.Frame.LayoutManager
-    bar = eventually(lambda: layout.getElement("private:resource/toolbar/addon_org.lsqsheet")).RealInterface
-    return {name(button): button for button in children(bar) if name(button)}
-
-
-def click(button):
-    button.getAccessibleContext().doAccessibleAction(0)
-
-
-def showing(office, wanted):
-    toolkit = office.service("com.sun.star.awt.Toolkit")
-    windows = [toolkit.getTopWindow(index) for index in range(toolkit.TopWindowCount)]
-    return next((window for window in windows if window and window.isVisible() and role(window) == wanted), None)
-
-
-def answer(office, button, *texts):
-    """Fill the dialog's boxes from the top and press a button. Returns what the boxes held before."""
-    dialog = eventually(lambda: showing(office, DIALOG))
-    boxes = [control for control in children(dialog) if role(control) == COMBO_BOX]
-    before = [box.getText() for box in boxes]
-    for box, text in zip(boxes, texts, strict=False):
-        box.setText(text)
-    click(next(control for control in children(dialog) if role(control) == PUSH_BUTTON and name(control) == button))
-    return before
-
-
-def dismiss_message(office):
-    box = eventually(lambda: showing(office, ALERT))
-    _, sentence, button = children(box)
-    text = name(sentence)
-    click(button)
-    eventually(lambda: not showing(office, ALERT))
-    return text
-
-
 def test_the_toolbar_and_the_menu_offer_every_job(book):
     reports = [f"{button.label}…" for button in BUTTONS.values()]
     assert list(toolbar(book)) == [*reports, "Refit", "Templates", "Help"]
@@ -109,9 +59,9 @@ def test_a_click_asks_for_the_model_and_makes_the_sheet(office, book):
     select(book, "B5")
     click(toolbar(book)["Residual table…"])
     dialog = eventually(lambda: showing(office, DIALOG))
-    assert "A1:C19" in [name(control) for control in children(dialog)]
-    assert next(box for box in children(dialog) if role(box) == COMBO_BOX).getItems() == list(PRESETS)
-    answer(office, "OK", "y = α·β^x + γ", "", "")
+    assert "Data: A1:C19" in [name(control) for control in children(dialog)]
+    assert boxes(dialog)["Model"].getItems() == list(PRESETS)
+    answer(office, "OK", Model="y = α·β^x + γ")
     eventually(lambda: book.document.CurrentController.ActiveSheet.Name == "Residuals")
     totals = next(row for row in book.used("Residuals") if row[0] == "Totals")
     assert totals[5] == pytest.approx(41.4732568552554)
@@ -122,10 +72,10 @@ def test_a_refusal_is_a_message_box_and_what_was_typed_is_kept(office, book):
     book.set("B2", TEXTBOOK)
     select(book, "B2:C6")
     click(toolbar(book)["Residual table…"])
-    answer(office, "OK", "a*LOG(x)", "", "")
+    answer(office, "OK", Model="a*LOG(x)")
     assert "LN" in dismiss_message(office)
     click(toolbar(book)["Residual table…"])
-    assert answer(office, "Cancel")[0] == "a*LOG(x)"
+    assert answer(office, "Cancel")["Model"] == "a*LOG(x)"
     eventually(lambda: not showing(office, DIALOG))
     assert book.sheet_names == ["Sheet1"]
     assert book.document.CurrentController.Frame.ContainerWindow.isEnabled()

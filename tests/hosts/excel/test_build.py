@@ -18,6 +18,8 @@ from pyopenvba.interpreter._preprocess import strip_directives
 from pyvbaanalysis import ConditionalCompilationEnvironment, ModuleInput, ModuleSymbolKind, analyze_project
 
 from lsqsheet.fitting import PRESETS
+from lsqsheet.hosts.boxes import BOXES
+from lsqsheet.hosts.commands import BUTTONS, COMMANDS
 from lsqsheet.hosts.excel.build import blank_addin, build
 from lsqsheet.hosts.excel.macros import literal
 from tests.support.excel import PLATFORMS
@@ -177,19 +179,19 @@ def test_every_callback_exists_with_the_documented_signature(ribbon, sources):
         "onAction": "control As IRibbonControl",
         "onChange": "control As IRibbonControl, text As String",
         "getText": "control As IRibbonControl, ByRef text",
+        "checkBox onAction": "control As IRibbonControl, pressed As Boolean",
+        "checkBox getPressed": "control As IRibbonControl, ByRef pressed",
     }
-    callbacks = {(key, name) for node in ribbon.iter() for key, name in node.items() if re.match("(on|get)[A-Z]", key)}
-    assert {key for key, _ in callbacks} == set(signatures)
-    for key, name in callbacks:
-        assert f"\r\nPublic Sub {name}({signatures[key]})\r\n" in sources["RibbonMyAddin"]
+    callbacks = [(node, key) for node in ribbon.iter() for key in node.attrib if re.match("(on|get)[A-Z]", key)]
+    assert callbacks
+    for node, key in callbacks:
+        signature = signatures.get(f"{node.tag.partition('}')[2]} {key}") or signatures[key]
+        assert f"\r\nPublic Sub {node.get(key)}({signature})\r\n" in sources["RibbonMyAddin"]
 
 
 def test_the_ribbon_has_every_control_with_an_icon_and_a_tip(ribbon):
     controls = ribbon.findall(".//{*}group/*")
-    assert [control.get("label") for control in controls] == [
-        *("Model", "Versus", "Weights", "Residual table", "Show working", "Compare models"),
-        *("Refit", "Templates", "Help"),
-    ]
+    assert sorted(control.get("tag") for control in controls) == sorted([*BOXES, *BUTTONS, *COMMANDS])
     assert all(control.get("supertip") for control in controls)
-    assert all(control.get("imageMso") for control in controls[3:])
+    assert all(control.get("imageMso") for control in controls if control.get("tag") not in BOXES)
     assert [item.get("label") for item in controls[0]] == list(PRESETS)

@@ -1,11 +1,13 @@
 """The menu, the toolbar and the wording of the model dialog."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from lsqsheet.fitting import PRESETS
+from lsqsheet.hosts.boxes import BOXES, by_section
 from lsqsheet.hosts.calc.configuration import Configuration, Member, Worded, settings_file
 from lsqsheet.hosts.calc.extension import COMMAND_PROTOCOL, COMMANDS_SERVICE
-from lsqsheet.hosts.commands import BOXES, BUTTONS, COMMANDS
+from lsqsheet.hosts.commands import BUTTONS, COMMANDS
 from lsqsheet.sheets.templates import TEMPLATES
 
 _TITLE = "Least Squares"
@@ -62,9 +64,11 @@ def wording() -> dict[str, object]:
     hints = {name: f"{preset.formula}\n{preset.summary}" for name, preset in PRESETS.items()}
     return {
         "boxes": {
-            name: {"label": box.label, "tip": box.tip, "choices": {each: hints.get(each) for each in box.choices}}
+            name: asdict(box) | {"choices": {each: hints.get(each) for each in box.choices}}
             for name, box in BOXES.items()
         },
-        "buttons": {name: {"label": button.label, "boxes": button.boxes} for name, button in BUTTONS.items()},
+        "buttons": {
+            name: {"label": button.label, "sections": by_section(button.boxes)} for name, button in BUTTONS.items()
+        },
         "templates": {template.title: name for name, template in TEMPLATES.items()},
     }

@@ -26,9 +26,7 @@ class Press:
     addin: str
     book: str
     sheet: str
-    model: str
-    versus: str
-    weights: str
+    boxes: Sequence[tuple[str, str]]  # The name and the text of each.
     areas: Sequence[Any]
 
     def macro(self, name: str) -> str:
@@ -87,13 +85,7 @@ def _add_report(app: Any, press: Press, scratch: Path | None) -> None:
     with _private_folder(scratch) as folder:
         # Excel cannot open two workbooks of one name, so this one takes its folder's random name.
         path = folder / f"{folder.name}.xlsx"
-        commands.write_report(
-            press.action,
-            wire.grid(press.areas),
-            path,
-            {"model": press.model, "versus": press.versus, "weights": press.weights},
-            _progress(app),
-        )
+        commands.write_report(press.action, wire.grid(press.areas), path, dict(press.boxes), _progress(app))
         app.status_bar = f"{STATUS_PREFIX}adding the sheet..."
         _copy_sheets(app, path, after=_pressed_sheet(app, press))
 

@@ -5,6 +5,7 @@ import sys
 from importlib import resources
 
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY, Function
+from lsqsheet.hosts.boxes import BOXES
 from lsqsheet.hosts.excel import launch
 
 # VBA allows no ParamArray after an Optional argument, so the trailing pairs are spelled out.
@@ -41,6 +42,7 @@ def _file(name: str) -> str:
     source = resources.files("lsqsheet.hosts.excel").joinpath("vba", f"{name}.bas").read_text("ascii")
     for gap, text in (
         ("{xlwings version}", launch.xlwings_version()),
+        ("{box names}", literal("|".join(BOXES))),
         ("{request file}", launch.REQUEST_FILE),
         ("{script file}", launch.SCRIPT_FILE),
         ("{script handler}", launch.SCRIPT_HANDLER),

@@ -79,7 +79,7 @@ def _try_function(book: Any, addin: Path, expected: Fit) -> tuple[bool, str]:
 def _try_button(book: Any, addin: Path, expected: Fit) -> tuple[bool, str]:
     before = {sheet.name for sheet in book.sheets}
     book.sheets[0].range("B2:C6").select()
-    sentence = book.app.macro(macro_name(addin.name, "LsqPress"))("table", "line", "", "")
+    sentence = book.app.macro(macro_name(addin.name, "LsqPress"))("table")
     if isinstance(sentence, str) and sentence:
         return False, f"In Excel, the Residual table button says: {sentence}"
     # On a Mac the macro returns before the sheet is there, and the work goes on until the status bar is given back.

@@ -62,7 +62,7 @@ class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDis
     def dispatchWithNotification(self, url: Any, arguments: Any, listener: Any) -> None:
         """A macro. Its arguments stand for the dialog, and it gets a refusal as its result."""
         try:
-            self._run(url.Path, {each.Name: each.Value for each in arguments if each.Name in SETTINGS["boxes"]})
+            self._run(url.Path, {each.Name: str(each.Value) for each in arguments if each.Name in SETTINGS["boxes"]})
             state, result = SUCCESS, ""
         except Exception as error:
             state, result = FAILURE, _sentence(error)
@@ -87,8 +87,7 @@ class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDis
         jobs.check_room_for_sheet(document)
         selection = selected(document)
         if given is None:
-            fields = {name: SETTINGS["boxes"][name] for name in form["boxes"]}
-            given = dialog.ask(self._context, self._frame, form["label"], selection.address(), fields, _last_typed)
+            given = dialog.ask(self._context, self._frame, form, selection.address(), _last_typed)
             if given is None:
                 return
             _last_typed.update(given)

@@ -4,12 +4,13 @@ Option Explicit
 ' Python and lsqsheet doctor reach LsqPress, LsqCalculate, LsqFinish and LsqOpenTemplate through Application.Run.
 
 Private Const STATUS_PREFIX As String = "lsqsheet: "
-Private typedText(1 To 3) As String
+Private typedText() As String
 Private statusBefore As String
 Private templateWanted As Boolean
 Private loadedRibbon As IRibbonUI
 
 Public Sub LsqRibbonLoaded(ribbon As IRibbonUI)
+    ReDim typedText(0 To UBound(BoxNames()))
     Set loadedRibbon = ribbon
 End Sub
 
@@ -18,16 +19,24 @@ Public Sub LsqBoxText(control As IRibbonControl, ByRef text)
 End Sub
 
 Public Sub LsqBoxChanged(control As IRibbonControl, text As String)
-    typedText(BoxPlace(control.Tag)) = text
     On Error Resume Next
+    typedText(BoxPlace(control.Tag)) = text
     KeptText(control.Tag).Value2 = "'" & text
     ThisWorkbook.Saved = True
     ' Each window has a ribbon of its own, and all must show what the buttons will use.
     loadedRibbon.InvalidateControl control.ID
 End Sub
 
+Public Sub LsqBoxIsTicked(control As IRibbonControl, ByRef pressed)
+    pressed = (BoxText(control.Tag) <> "")
+End Sub
+
+Public Sub LsqBoxTicked(control As IRibbonControl, pressed As Boolean)
+    LsqBoxChanged control, IIf(pressed, "TRUE", "")
+End Sub
+
 Public Sub LsqButtonPressed(control As IRibbonControl)
-    Say LsqPress(control.Tag, BoxText("model"), BoxText("versus"), BoxText("weights"))
+    Say LsqPress(control.Tag, True)
 End Sub
 
 ' A reset of VBA empties every variable, but not the boxes, so their text is also kept on the add-in's hidden sheet.
@@ -40,19 +49,34 @@ Private Function BoxText(ByVal box As String) As String
 End Function
 
 Private Function KeptText(ByVal box As String) As Range
-    Set KeptText = ThisWorkbook.Worksheets(1).Cells(BoxPlace(box), 4)
+    Set KeptText = ThisWorkbook.Worksheets(1).Cells(BoxPlace(box) + 1, 4)
+End Function
+
+Private Function BoxNames() As Variant
+    BoxNames = Split({box names}, "|")
 End Function
 
 Private Function BoxPlace(ByVal box As String) As Long
-    Select Case box
-        Case "model": BoxPlace = 1
-        Case "versus": BoxPlace = 2
-        Case "weights": BoxPlace = 3
-    End Select
+    Dim boxes As Variant, place As Long
+    boxes = BoxNames()
+    For place = 0 To UBound(boxes)
+        If boxes(place) = box Then BoxPlace = place
+    Next place
+End Function
+
+' A name and a text for each box.
+Private Function PackedBoxes(ByVal withText As Boolean) As Variant
+    Dim packed() As Variant, boxes As Variant, place As Long
+    boxes = BoxNames()
+    ReDim packed(0 To UBound(boxes))
+    For place = 0 To UBound(boxes)
+        packed(place) = Array(boxes(place), IIf(withText, BoxText(boxes(place)), ""))
+    Next place
+    PackedBoxes = packed
 End Function
 
 ' Does a button's work, and returns the sentence to show, if there is one. Private keeps it out of Insert Function.
-Private Function LsqPress(ByVal action As String, ByVal model As String, ByVal versus As String, ByVal weights As String) As String
+Private Function LsqPress(ByVal action As String, Optional ByVal withBoxes As Boolean) As String
     Dim bookName As String, sheetName As String, areas As Variant, sentence As String, readsCells As Boolean
     On Error GoTo failed
     templateWanted = (Left$(action, 9) = "template:")
@@ -76,7 +100,7 @@ Private Function LsqPress(ByVal action As String, ByVal model As String, ByVal v
             areas = PackedRange(SelectedData(), True)
         End If
     End If
-    sentence = SendPress(Array(action, ThisWorkbook.Name, bookName, sheetName, model, versus, weights, areas))
+    sentence = SendPress(Array(action, ThisWorkbook.Name, bookName, sheetName, PackedBoxes(withBoxes), areas))
 finished:
     RestoreStatus
     LsqPress = sentence
