@@ -5,7 +5,7 @@ from importlib import import_module
 
 from tests.benchmarks.timing import machine
 
-PARTS = ("peers", "features", "templates", "calc", "accuracy")
+PARTS = ("peers", "features", "templates", "calc", "accuracy", "strategies")
 
 print(machine())
 for name in sys.argv[1:] or PARTS:

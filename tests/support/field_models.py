@@ -122,6 +122,14 @@ FIELD_MODELS = {
     "product of waves": ("A*COS(2*PI()*f1*x)*COS(2*PI()*f2*x+p)", "A=2 f1=1.3 f2=21 p=1", even(0, 2, 400), .01),
     "rectified": ("a*ABS(SIN(w*x+p))+c", "a=5 w=314 p=1 c=.3", even(0, .1, 500), .02),
     "cooling by timestamp": ("a*EXP(-(x-1700000000)/t)+c", "a=60 t=900 c=21", even(1.7e9, 1.7e9+4000, 400), .01),
+    "faint planet": (peaks("a#*SIN(w#*x+p#)", 2), "a1=50 w1=.31 p1=1 a2=1 w2=2.13 p2=-2", uneven(0, 900, 120), .003),
+    "a dozen peaks": (peaks(GAUSS, 12), " ".join(f"a{k}={1 + k * 5 % 7} m{k}={12 * k + k * k % 5} w{k}={.7 + k * 3 % 4 / 2}" for k in range(1, 13)), even(0, 155, 360), .005),
+    "two resonances": ("(a+b*x+c*x^2+d*x^3)/(1+f*x+g*x^2+h*x^3+k*x^4)", "a=1 b=-.5 c=.3 d=-.02 f=-1.222 g=.497 h=-.0764 k=.00388", even(0, 10, 70), .003),
+    "elovich": ("LN(1+a*b*x)/b", "a=3e-5 b=4e6", ratios(.01, 5, 14), .005),
+    "log-scaled rate": ("1/(1+EXP(LN(k)*x))", "k=1.0000004", even(-1e7, 1e7, 30), .005),
+    "root of a line": ("SQRT(a+b*x)/1000000", "a=2e12 b=3e12", even(0, 9, 20), .005),
+    "notch": ("a*EXP(-ABS(x-m)/w)+c", "a=-3 m=90210.3 w=2 c=7", even(90000, 90400, 300), .01),
+    "wave on a log scale": ("a*SIN(w*LN(x)+p)", "a=2 w=9 p=1", ratios(1, 300, 90), .03),
 }
 # fmt: on
 

@@ -29,7 +29,7 @@ _identity = cache(np.eye)
 
 @dataclass(frozen=True)
 class Box:
-    """The bounds on θ."""
+    """The bounds on θ: the same for all trials, or with a row for each."""
 
     lower: Floats
     upper: Floats
@@ -38,13 +38,22 @@ class Box:
         """Which parameters are pressed against a bound."""
         return ((theta <= self.lower) & (downhill <= 0)) | ((theta >= self.upper) & (downhill >= 0))
 
+    def keeping(self, rows: np.ndarray) -> "Box":
+        return self if self.lower.ndim == 1 else Box(self.lower[rows], self.upper[rows])
+
 
 def descend(
-    projection: Projection, theta: Floats, box: Box | None, iterations: int, tolerance: float, rival: float = math.inf
+    projection: Projection,
+    theta: Floats,
+    box: Box | None,
+    iterations: int,
+    tolerance: float,
+    rival: float | None = math.inf,
 ) -> tuple[Floats, Floats]:
     """Levenberg–Marquardt on every row of θ. Returns where each ended, and its RSS.
 
     A trial stops when it could gain less than `tolerance` of its RSS, or is too slow to catch the best or the `rival`.
+    With None as the rival they do not race, as when each has its own data.
     """
     count, q = theta.shape
     identity = _identity(q)
@@ -65,7 +74,7 @@ def descend(
         gain = np.vecdot(full_step, downhill)
         arrived = gain <= tolerance * rss
         going = ~arrived & (damping[:, 0] < _STUCK) & (gain < np.inf) & (iteration < iterations)
-        if iteration % _LAP == 0:
+        if rival is not None and iteration % _LAP == 0:
             going &= rss * (rss / earlier) ** _LAP <= min(rival, rss.min(), ended_rss.min()) * (1 + tolerance)
             earlier = rss
         if (left := np.count_nonzero(going)) < len(rows):
@@ -78,6 +87,7 @@ def descend(
             theta, rss, hessian, downhill, damping, earlier, sizes, rows, moved = (
                 each[going] for each in (theta, rss, hessian, downhill, damping, earlier, sizes, rows, moved)
             )
+            projection, box = projection.keeping(going), box and box.keeping(going)
         new_rss, new_hessian, new_downhill = _quadratic(projection, moved, box)
         better = (new_rss < rss)[:, None]
         if np.count_nonzero(better) == left:

@@ -25,17 +25,26 @@ def solve_in_logarithms(
     near: dict[str, float] | None = None,
 ) -> Solution:
     """`solve_nonlinear`, for any model. Factors are given and returned as themselves."""
-    rewritten, factors = _with_rates(separation, tuple(points.columns))
+    rewritten, factors = with_rates(separation, tuple(points.columns))
     if not factors:
         return solve_nonlinear(separation, points, start, bounds, near)
+    limits, near = rate_bounds(bounds, factors), near and as_rates(near, factors)
+    return with_factors(solve_nonlinear(rewritten, points, as_rates(start, factors), limits, near), factors, bounds)
 
-    def as_rates(values: dict[str, float]) -> dict[str, float]:
-        return {name: _logarithm(value) if name in factors else value for name, value in values.items()}
 
-    limits = bounds | {
+def as_rates(values: dict[str, float], factors: frozenset[str]) -> dict[str, float]:
+    return {name: _logarithm(value) if name in factors else value for name, value in values.items()}
+
+
+def rate_bounds(bounds: Bounds, factors: frozenset[str]) -> Bounds:
+    return bounds | {
         name: (_logarithm(bounds[name][0]), _logarithm(bounds[name][1])) for name in factors & bounds.keys()
     }
-    solution = solve_nonlinear(rewritten, points, as_rates(start), limits, near and as_rates(near))
+
+
+def with_factors(solution: Solution, factors: frozenset[str], bounds: Bounds) -> Solution:
+    """A solution in rates, as one in factors. A rate on its bound becomes the factor's own bound exactly."""
+    limits = rate_bounds(bounds, factors)
     estimates = solution.estimates.copy()
     for name in factors:
         if abs(rate := estimates[name]) > _LARGEST_RATE:
@@ -51,7 +60,7 @@ def solve_in_logarithms(
 
 
 def growth_factors(separation: Separation, predictors: tuple[str, ...]) -> frozenset[str]:
-    return _with_rates(separation, predictors)[1]
+    return with_rates(separation, predictors)[1]
 
 
 def _logarithm(value: float) -> float:
@@ -59,7 +68,7 @@ def _logarithm(value: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def _with_rates(separation: Separation, predictors: tuple[str, ...]) -> tuple[Separation, frozenset[str]]:
+def with_rates(separation: Separation, predictors: tuple[str, ...]) -> tuple[Separation, frozenset[str]]:
     """The model with each factor standing for its own logarithm; and those factors."""
     factors: set[str] = set()
 

@@ -5,7 +5,7 @@ linear parameters, the RSS, and the Jacobian of what the bases cannot absorb.
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Projection:
         self.separation, self.points = separation, points
         self.count = len(separation.linear)
         self._owners, self._gather = _layout(separation)
+
+    def keeping(self, rows: np.ndarray) -> Self:
+        """For just these trials. That matters only to a subclass whose trials each have their own data."""
+        return self
 
     def rss(self, theta: Floats) -> Floats:
         batch = max(1, _CELLS // (min(len(self.points.y), BLOCK) * (self.count + 1)))

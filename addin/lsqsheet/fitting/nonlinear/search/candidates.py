@@ -55,12 +55,6 @@ class Drawing:
             self.draw(self.separation.offset, Goal(Aim.VALUE, y))
         return np.array([self.values[name] for name in self.separation.nonlinear]).T
 
-    def by_units_alone(self) -> Floats:
-        """A wider net, for the formula that defeats the rules."""
-        for name in self.separation.nonlinear:
-            self.settle(name, self.by_units(name, self.hypercube.sizes(priors.FAR_FROM_UNITS)))
-        return self.candidates()
-
     def pair(self) -> np.ndarray:
         """Each candidate's two rows, anything from neighbours to far apart, then the first and last rows."""
         if self.rows is None:

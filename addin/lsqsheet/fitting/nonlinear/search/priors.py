@@ -38,7 +38,6 @@ ADDED = Zeros(among=0.2, beyond=0.25)  # and K + x for a scale.
 
 # For a parameter with no goal: multiples of what its units come to in the data.
 NEAR_UNITS = Sizes(0.1, 10, negative=0.15)
-FAR_FROM_UNITS = Sizes(0.01, 100, negative=0.3)
 UNITS_AT_A_POINT = 0.35  # The share that take their units from one point, and not from the means.
 JUST_OFF = Sizes(0.99, 1.01)  # Exactly on a point, x - m would be 0 there.
 

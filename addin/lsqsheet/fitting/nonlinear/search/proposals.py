@@ -21,8 +21,6 @@ Kept = dict[str, Floats]  # For each candidate, a value to use instead of a draw
 _KEEPS_THE_START = 0.8  # The share of candidates that keep a value that the user gave. It may be a poor one.
 _BY_TERM = 0.75  # The share that redraw one whole term. The rest redraw parameters picked at random,
 _REDRAWN = 0.6  # each with this chance.
-_DRAWS_OF_A_TERM = 48  # Enough to cover the two or three parameters that a term has.
-_TERM_SEEDS = 100  # Apart from those of the rounds.
 _MOVED = 2  # How many parameters a neighbour differs in, on average.
 _TOWARDS_ANOTHER = Sizes(0.005, 0.5, negative=0.5)  # How far they move, as a share of the way to another candidate.
 
@@ -37,24 +35,9 @@ class Proposer:
     frequencies: dict[str, Floats]
 
     def drawn(self, hypercube: LatinHypercube, kept: Kept) -> Floats:
-        return _brought_inside(self._drawing(hypercube, kept).candidates(), self.box, hypercube)
-
-    def by_units(self, hypercube: LatinHypercube, kept: Kept) -> Floats:
-        return _brought_inside(self._drawing(hypercube, kept).by_units_alone(), self.box, hypercube)
-
-    def term_by_term(self, theta: Floats, sweeps: int, seed: int) -> Floats:
-        """Redraw each term in turn, keeping the best. No single draw places a dozen peaks, but this does."""
-        separation = self.projection.separation
-        parts = [part for part in separation.parts if set(separation.nonlinear) & set(names(part))]
-        for step, part in enumerate(parts * sweeps):
-            kept = {
-                name: np.full(_DRAWS_OF_A_TERM, value)
-                for name, value in zip(separation.nonlinear, theta, strict=True)
-                if name not in names(part)
-            }
-            options = np.vstack([theta, self.drawn(LatinHypercube(_TERM_SEEDS + seed + step, _DRAWS_OF_A_TERM), kept)])
-            theta = options[self.projection.rss(options).argmin()]
-        return theta
+        separation, points = self.projection.separation, self.projection.points
+        drawing = Drawing(separation, points, hypercube, self.frequencies, self.interest, kept)
+        return brought_inside(drawing.candidates(), self.box, hypercube)
 
     def neighbours(self, theta: Floats, plausible: Floats, hypercube: LatinHypercube) -> Floats:
         """The valleys next door: two parameters exchanged, or a few moved some way towards other plausible values."""
@@ -64,10 +47,6 @@ class Proposer:
         orders = exchanges(self.projection.separation)[: hypercube.count // 4]
         moved = np.vstack([moved, *(theta[list(order)] for order in orders)])
         return moved.clip(self.box.lower, self.box.upper) if self.box else moved
-
-    def _drawing(self, hypercube: LatinHypercube, kept: Kept) -> Drawing:
-        projection = self.projection
-        return Drawing(projection.separation, projection.points, hypercube, self.frequencies, self.interest, kept)
 
 
 def keeping_start(start: dict[str, float], hypercube: LatinHypercube) -> Kept:
@@ -97,7 +76,7 @@ def _least_useful_first(projection: Projection, theta: Floats) -> list[int]:
     return [place for place in worth.argsort().tolist() if searched & set(names(separation.parts[place]))]
 
 
-def _brought_inside(theta: Floats, box: Box | None, hypercube: LatinHypercube) -> Floats:
+def brought_inside(theta: Floats, box: Box | None, hypercube: LatinHypercube) -> Floats:
     """A candidate out of bounds goes anywhere between two bounds, or is mirrored in a single one."""
     if not box:
         return theta

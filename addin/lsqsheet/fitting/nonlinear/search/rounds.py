@@ -29,11 +29,10 @@ class Move(Enum):
     REDRAW = auto()  # Keep most of the best θ, and draw the rest where y has its strongest waves.
     MEND = auto()  # The same, where the residuals have theirs.
     NEIGHBOURS = auto()  # Try the valleys next to the best.
-    BY_UNITS = auto()  # Draw with no regard to the formula's shape, in case the rules misread it.
 
 
 # The moves of the rounds in turn, over and over. Those that help most often come first, as most searches end early.
-SCHEDULE = (Move.REDRAW, Move.MEND, Move.NEIGHBOURS, Move.AFRESH, Move.BY_UNITS)
+SCHEDULE = (Move.REDRAW, Move.MEND, Move.NEIGHBOURS, Move.AFRESH)
 _MOST_ROUNDS = 40
 
 _SAMPLE = 160  # Rows that show a curve's shape. It doubles and trebles in later rounds, for finer features.
@@ -46,13 +45,10 @@ _STEPS, _STEPS_PER_PARAMETER, _MOST_STEPS = 30, 5, 70
 _ROUGH = 1e-4  # A descent stops when it could gain only this share of the RSS: enough to rank the valleys.
 _SAME_VALLEY = 1e-3  # Two descents whose RSS differ by less than this share have found the same thing.
 _MANY_PARAMETERS = 5  # From here on, chance alone seldom places every term.
-_FIRST_SWEEPS = 3  # Over the terms, when none of them has been placed yet.
 
 # How many rounds in a row must bring nothing.
 _STREAKY_PATIENCE = (4, 12)  # The least and the most, while the residuals show that something is unexplained.
-_WAVE_PATIENCE = 2  # More for waves, whose valleys are many and narrow.
 _THOROUGH_PATIENCE = 4  # More in a second search.
-_WITNESSES = 3  # One more until so many descents have reached the best valley.
 _BARREN_ROUNDS = 6  # When no candidate is even in the model's domain.
 
 
@@ -90,7 +86,7 @@ class Search:
     def best(self, start: dict[str, float], thorough: bool = False) -> Found | None:
         """None if no candidate gave the model a value at every point."""
         best: Found | None = None
-        idle = witnesses = 0
+        idle = 0
         for turn in range(_MOST_ROUNDS):
             theta, rss = self._round(turn + _MOST_ROUNDS * thorough, best, start)
             if not len(rss):
@@ -101,22 +97,21 @@ class Search:
             if best is None or rss[0] < best.rss:
                 linear = self.judge.trials(theta[:1]).linear[0]
                 best = Found(theta[0], float(rss[0]), linear, self.judge.residuals(theta[0], linear))
-            idle, witnesses = (0, 0) if improved else (idle + 1, witnesses)
+            idle = 0 if improved else idle + 1
             if self._single_valley and not (self.highest or thorough):
                 break
-            witnesses += int(np.count_nonzero(rss < best.rss * (1 + _SAME_VALLEY)))
-            if idle >= self._patience(best.residuals, witnesses) + _THOROUGH_PATIENCE * thorough:
+            if idle >= self._patience(best.residuals) + _THOROUGH_PATIENCE * thorough:
                 break
         return best
 
-    def _patience(self, residuals: Floats, witnesses: int) -> int:
+    def _patience(self, residuals: Floats) -> int:
         """How many rounds in a row must bring nothing."""
         if residuals @ residuals <= self.rounding_rss:
             return 0
         if _is_streaky(residuals):
             least, most = _STREAKY_PATIENCE
             return min(max(least, (3 if self.highest else 2) * self.q), most)
-        return 1 + self.q // _MANY_PARAMETERS + (witnesses < _WITNESSES) + _WAVE_PATIENCE * bool(self.highest)
+        return 1 + self.q // _MANY_PARAMETERS + bool(self.highest)
 
     def _round(self, turn: int, best: Found | None, start: dict[str, float]) -> tuple[Floats, Floats]:
         """The places reached and their RSS on the pool, best first."""
@@ -144,14 +139,11 @@ class Search:
             kept = keeping_start(start, hypercube)
         else:
             kept = {} if q == 1 or move is Move.AFRESH else keeping_most(self.judge, best.theta, hypercube)
-        theta = proposer.by_units(hypercube, kept) if move is Move.BY_UNITS else proposer.drawn(hypercube, kept)
+        theta = proposer.drawn(hypercube, kept)
         if not turn and len(direct := quotient_estimates(self.separation, proposer.projection.points)):
             theta = np.vstack([direct.clip(self.box.lower, self.box.upper) if self.box else direct, theta])
         rss = proposer.projection.rss(theta)
-        theta = theta[self._dips(theta[:, 0], rss)[:count] if q == 1 else _most_promising(rss, count)]
-        if len(theta) and q >= _MANY_PARAMETERS:
-            theta[0] = proposer.term_by_term(theta[0], 1 if turn else _FIRST_SWEEPS, turn)
-        return np.asarray(theta)
+        return np.asarray(theta[(self._dips(theta[:, 0], rss) if q == 1 else _best_first(rss))[:count]])
 
     def _dips(self, theta: Floats, rss: Floats) -> np.ndarray:
         """With one parameter the candidates trace the whole RSS. These are its local minima, best first."""
@@ -162,14 +154,12 @@ class Search:
         return dips[rss[dips].argsort()]
 
     def _on_the_pool(self, theta: Floats, rss: Floats, rival: float) -> tuple[Floats, Floats]:
-        """Each of the sample's best valleys is followed up once, and stands for every trial that ended in it."""
+        """Each of the sample's best valleys is followed up once."""
         if not len(rss):
             return theta, rss
         leaders = np.flatnonzero(np.diff(rss, prepend=-np.inf) > _ROUGH * rss)
-        members = np.diff(leaders, append=len(rss))
         finalists = np.argsort(self.judge.rss(theta[leaders]), kind="stable")[: 1 + self.q // 2]
-        theta, rss = descend(self.judge, theta[leaders[finalists]], self.box, _STEPS, _ROUGH, rival)
-        return self._ranked(theta.repeat(members[finalists], axis=0), rss.repeat(members[finalists]))
+        return self._ranked(*descend(self.judge, theta[leaders[finalists]], self.box, _STEPS, _ROUGH, rival))
 
     def _ranked(self, theta: Floats, rss: Floats) -> tuple[Floats, Floats]:
         if self.highest:
@@ -207,12 +197,6 @@ class Search:
 def _is_streaky(residuals: Floats) -> bool:
     """Whether neighbours are more alike than chance usually makes them: its correlation is about 1/√n."""
     return bool(residuals[1:] @ residuals[:-1] > residuals @ residuals / math.sqrt(len(residuals)))
-
-
-def _most_promising(rss: Floats, count: int) -> np.ndarray:
-    """Half are the very best. The rest are spread over the better part, and so over more valleys."""
-    order = _best_first(rss)
-    return np.concatenate([order[: count // 2], order[count // 2 : 4 * count : 7]])
 
 
 def _best_first(rss: Floats) -> np.ndarray:
