@@ -21,7 +21,7 @@ def read(table, formula="", **options):
     elif not isinstance(table, Grid):
         table = Grid.from_rows(table, top=1, left=1)
     several = {name: tuple(value) if isinstance(value, list) else (value,) for name, value in options.items()}
-    choice = Choice(**{name: several[name] if name in "xy" else value for name, value in options.items()})
+    choice = Choice(**{name: several[name] if name in ("x", "y", "by") else value for name, value in options.items()})
     return read_observations(table, choice, formula)
 
 

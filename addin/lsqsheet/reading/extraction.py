@@ -1,7 +1,9 @@
 """From a table and its roles to the points that are fitted: summaries and gaps go, and replicates are stacked."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -10,154 +12,207 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
-from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.fields import Field, no_values
+from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
+from lsqsheet.reading.columns.uncertainties import has_plus_minus, in_units_of, plus_minus
 from lsqsheet.reading.columns.values import as_dates, joined_dates, read_column
 from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, computed_summaries
-from lsqsheet.reading.observations import Column, Observations
+from lsqsheet.reading.observations import Column, Grouping, Observations
 from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
 
 
-def collect(table: Table, fields: list[Field], roles: Roles, notes: list[str]) -> Observations:
-    scan = table.scan
-    neighbours = tuple(field.column for field in fields if field.content in ("numbers", "dates"))
+class Extraction:
+    """Reads every column that has a role, decides which cells are points, and then gives each column's points."""
 
-    def read(field: Field) -> Column:
-        strip = ColumnCells(scan, field.column, table.rows, table.pick, field.name, neighbours)
-        if field == roles.clock:
-            return read_column(strip, [], new=field.content == "times")
-        column = read_column(strip, notes, table.heading.units.get(field.column, ""))
-        if np.isnan(column.values[0]) and np.isnan(column.values).all() and (field not in roles.y or len(roles.y) == 1):
-            raise no_values(table, field)
-        return as_dates(column, notes) if field.names_a_date and field in roles.x else column
+    def __init__(self, table: Table, fields: list[Field], roles: Roles, notes: list[str]) -> None:
+        self._table, self._fields, self._roles, self._notes = table, fields, roles, notes
+        labelling = [*roles.by, *(field for field in roles.x if field.content == "labels")]
+        self._labels = {field: read_labels(table.scan, field.column, table.rows) for field in labelling}
+        self._in_weights = self._named_by_weights()
+        others = (roles.weights, roles.sigma, roles.sigma_x, *self._in_weights)
+        needed = [*roles.x, *roles.y, *(field for field in others if isinstance(field, Field))]
+        self._columns = {
+            field: self._read(field)
+            for field in dict.fromkeys(needed)
+            if field.content != "labels" or field not in roles.x
+        }
+        if roles.clock:
+            day = next(field for field in reversed(roles.x) if field.column < roles.clock.column)
+            clock = read_column(self._cells(roles.clock), [], new=roles.clock.content == "times")
+            self._columns[day] = joined_dates(self._columns[day], clock)
+        self._y = [self._columns[field] for field in roles.y]
+        if len({(each.kind, same_unit(each.unit)) for each in self._y if each.unit or each.kind != "number"}) > 1:
+            raise LsqError(f"The columns {some([each.name for each in self._y])} differ in unit: convert them to one.")
+        # Each point's row, and which of the y columns it is from. A slice saves copying a long table that has no gaps.
+        self._rows: Indexes | slice = slice(None)
+        self._sources: Indexes | int = 0
+        present = self._present()
+        if roles.series:
+            self._sources, self._rows = present.nonzero()
+        elif len(present) > 1 or not present.all():
+            self._rows, self._sources = present.T.nonzero()
 
-    x, y = [read(field) for field in roles.x], [read(field) for field in roles.y]
-    if roles.clock:
-        at = next(index for index, field in reversed(list(enumerate(roles.x))) if field.column < roles.clock.column)
-        x[at] = joined_dates(x[at], read(roles.clock))
-    weights = read(roles.weights) if isinstance(roles.weights, Field) else roles.weights
-    if isinstance(weights, str):
-        others = [field for field in fields if field.header and field not in roles.x and field.bare not in ("x", "y")]
-        if named := named_in(weights, others):
-            weights = _computed(weights, [*x, *map(read, named)], y)
-    sigma = read(roles.sigma) if roles.sigma else None
-    if (
-        len(
-            {
-                (column.kind == "number", same_unit(column.unit))
-                for column in y
-                if column.unit or column.kind != "number"
-            }
+    def observations(self) -> Observations:
+        roles, notes = self._roles, self._notes
+        y = replace(self._stacked(self._y), name=self._response_name())
+        x = self._predictors(y.name)
+        if self._table.heading.row is None and len(self._fields) > 2:
+            pairs = [*zip(x, roles.x, strict=False), (y, roles.y[0])][: len(roles.x) + (len(roles.y) == 1)]
+            notes.append(f"There is no header, so {some([f'{each.name} is {field.name}' for each, field in pairs])}.")
+        weights = self._weights(x, y)
+        sigma = self._uncertainty(roles.sigma, roles.y, y)
+        sigma_x = self._uncertainty(roles.sigma_x, roles.x, x[0])
+        place, label = self._describers()
+        return Observations(x, y, weights, sigma, tuple(notes), place, sigma_x, self._groups(), label)
+
+    def _cells(self, field: Field) -> ColumnCells:
+        table = self._table
+        neighbours = tuple(other.column for other in self._fields if other.content in ("numbers", "dates"))
+        return ColumnCells(table.scan, field.column, table.rows, table.pick, field.name, neighbours)
+
+    def _read(self, field: Field) -> Column:
+        column = read_column(self._cells(field), self._notes, self._table.heading.units.get(field.column, ""))
+        if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
+            raise no_values(self._table, field)
+        return as_dates(column, self._notes) if field.names_a_date and field in self._roles.x else column
+
+    def _present(self) -> Flags:
+        """For each y column, the rows that are fitted."""
+        table, roles, notes = self._table, self._roles, self._notes
+        scan, rows, first = table.scan, table.rows, roles.y[0].column
+        missing = np.array([np.isnan(column.values) for column in self._y])
+        gaps = np.asarray(missing.all(axis=0))
+        _refuse_merged_x(table, roles.x[0], gaps)
+        for field, column in self._columns.items():
+            gaps = gaps if field in roles.y else gaps | np.isnan(column.values)
+        for labels in self._labels.values():
+            gaps |= labels.codes < 0
+        labelling = [
+            each.column for each in self._fields if each.content in ("labels", "mostly text", "months", "counter")
+        ]
+        fitted = (self._columns[field] for field in (*roles.x, *roles.y) if field in self._columns)
+        amounts = [column.values for column in fitted if column.kind == "number"]
+        if summaries := computed_summaries(scan, rows, labelling, amounts) if amounts else []:
+            gaps[summaries] = False
+            notes.append(left_out(rows_place(scan, rows[summaries], first), SUMMARY_REASON))
+        if gaps.any():
+            notes.append(left_out(rows_place(scan, rows[gaps], first), "a value is missing"))
+        gaps[summaries] = True
+        if gaps.all():
+            raise LsqError(
+                f"Every row of {table.place} lacks a value that the fit needs: fill them in, or name other columns."
+            )
+        if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
+            what = "value" if roles.series else "replicate"
+            notes.append(f"A {what} is missing in {rows_place(scan, rows[partial], first)}, and the rest were fitted.")
+        present: Flags = ~missing & ~gaps
+        return present
+
+    def _stacked(self, columns: list[Column]) -> Column:
+        """One column for each y column, as one value for each point."""
+        if len(columns) == 1:
+            return columns[0].take(self._rows)
+        return replace(columns[0], values=np.array([each.values for each in columns])[self._sources, self._rows])
+
+    def _response_name(self) -> str:
+        y = self._roles.y
+        if len(y) == 1 or self._roles.series:
+            return "y" if self._roles.series else y[0].header or "y"
+        self._notes.append(f"The replicates in {some([field.name for field in y])} were fitted together.")
+        return replicate_name(self._table, y)
+
+    def _predictors(self, response: str) -> tuple[Column, ...]:
+        """A predictor with no header is x, or x1, x2. Namesakes are told apart by their columns."""
+        fields = self._roles.x
+        uses = Counter([response.casefold(), *(field.header.casefold() for field in fields)])
+        found = []
+        for number, field in enumerate(fields, 1):
+            name = field.header or ("x" if len(fields) == 1 else f"x{number}")
+            if uses[name.casefold()] > bool(field.header) and len(fields) > 1:
+                name = f"{name} ({column_place(self._table.scan, field.column)})"
+            if field.content == "labels":
+                found += indicators(name, self._labels[field].take(self._rows), self._notes)
+            else:
+                found.append(replace(self._columns[field].take(self._rows), name=name))
+        return tuple(found)
+
+    def _named_by_weights(self) -> list[Field]:
+        """The columns that a formula for the weights uses, and that the fit will not see."""
+        if not isinstance(self._roles.weights, str):
+            return []
+        others = [
+            each for each in self._fields if each not in self._roles.x and each.bare not in ("x", "y", "observed")
+        ]
+        return named_in(self._roles.weights, others)
+
+    def _weights(self, x: tuple[Column, ...], y: Column) -> Column | str | None:
+        formula = self._roles.weights
+        if isinstance(formula, Field):
+            return self._columns[formula].take(self._rows)
+        if not formula or not self._in_weights:
+            return formula
+        columns = [*x, *(self._columns[field].take(self._rows) for field in self._in_weights)]
+        headers = [column.name for column in columns]
+        values = {symbol: column.values for symbol, column in zip(predictor_symbols(headers), columns, strict=True)}
+        node, values["observed"] = parse(formula, headers), y.values
+        if unknown := [name for name in names(node) if name not in values]:
+            advice = "write observed for the reading" if unknown[0] == "y" else "write them in the headers' names"
+            raise LsqError(f"The weights use {quoted(unknown[0])}, which is not a column: {advice}.")
+        weights = np.array(evaluate(node, values), np.float64)
+        return Column(formula, np.where(np.isnan(weights), np.inf, weights))  # The fit refuses it, and names the row.
+
+    def _uncertainty(self, named: Field | str | None, fields: list[Field], of: Column) -> Column | str | None:
+        """What was named wins over ± in the cells."""
+        marked = [field for field in fields if field in self._columns and has_plus_minus(self._cells(field))]
+        several_x = fields is self._roles.x and len(fields) > 1
+        if marked and not (named or self._roles.weights or several_x):
+            return self._stacked([plus_minus(self._cells(field), self._columns[field]) for field in fields])
+        if marked:
+            self._notes.append(f"The ± in {some([field.name for field in marked])} was not used.")
+        return (
+            in_units_of(self._columns[named].take(self._rows), of, self._notes) if isinstance(named, Field) else named
         )
-        > 1
-    ):
-        raise LsqError(f"The replicates {some([column.name for column in y])} differ in unit: convert them to one.")
 
-    shared = [*x, *(column for column in (weights, sigma) if isinstance(column, Column))]
-    present = _present(table, fields, roles, shared, y, notes)
-    count = len(y)
-    # Each row gives its replicates one after another, so that the points stay in the table's order.
-    kept: Indexes | slice = slice(None) if present is None else present.T.ravel().nonzero()[0]
+    def _groups(self) -> Grouping | None:
+        roles = self._roles
+        names = [field.name for field in roles.by]
+        columns = [self._labels[field].take(self._rows) for field in roles.by]
+        if roles.series:
+            texts = list(dict.fromkeys(roles.series))
+            names.append("Column")
+            columns.append(Labels(texts, np.array([texts.index(text) for text in roles.series])[self._sources]))
+        return grouping(names, columns) if columns else None
 
-    def spread(column: Column) -> Column:
-        return replace(column, values=(column.values if count == 1 else column.values.repeat(count))[kept])
+    def _describers(self) -> tuple[Callable[[int], str], Callable[[int], str]]:
+        """For a point's index: its place, and its label."""
+        scan, rows, sources, y = self._table.scan, self._table.rows[self._rows], self._sources, self._roles.y
+        naming = [
+            each.column for each in self._fields if each.names_rows and each not in (*self._labels, *self._columns)
+        ]
 
-    def place(index: int) -> str:
-        row, replicate = divmod(index if isinstance(kept, slice) else int(kept[index]), count)
-        column = roles.y[replicate].column
-        return row_place(scan, table.rows[row], column) if count == 1 else address(scan, column, table.rows[row])
+        def place(index: int) -> str:
+            if isinstance(sources, int) or len(y) == 1:
+                return row_place(scan, rows[index], y[0].column)
+            return address(scan, y[sources[index]].column, rows[index])
 
-    if count == 1:
-        response = replace(spread(y[0]), name=roles.y[0].header or "y")
-    else:
-        stacked = np.column_stack([column.values for column in y]).ravel()[kept]
-        response = replace(y[0], name=replicate_name(table, roles.y), values=stacked)
-        notes.append(f"The replicates in {some([field.name for field in roles.y])} were fitted together.")
-    predictors = _named(scan, roles, [spread(column) for column in x], response.name)
-    if table.heading.row is None and len(fields) > 2:
-        pairs = [*zip(predictors, roles.x, strict=True), (response, roles.y[0])][: len(x) + (count == 1)]
-        notes.append(f"There is no header, so {some([f'{column.name} is {field.name}' for column, field in pairs])}.")
-    return Observations(
-        predictors,
-        response,
-        spread(weights) if isinstance(weights, Column) else weights,
-        spread(sigma) if sigma else None,
-        tuple(notes),
-        place,
-    )
+        @cache
+        def labels() -> tuple[list[str], Indexes]:
+            return scan.texts(naming[0], rows)
+
+        return place, lambda index: labels()[0][labels()[1][index]] if naming else ""
 
 
-def _computed(formula: str, columns: list[Column], y: list[Column]) -> Column:
-    """Weights such as 1/sd^2, from columns that the fit itself will not see."""
-    headers = [column.name for column in columns]
-    values = {symbol: column.values for symbol, column in zip(predictor_symbols(headers), columns, strict=True)}
-    node = parse(formula, headers)
-    if len(y) == 1:
-        values["y"] = y[0].values
-    if unknown := [name for name in names(node) if name not in values]:
-        raise LsqError(
-            f"The weights use {quoted(unknown[0])}, which is not a column: write them in the headers' names."
-        )
-    weights = np.array(evaluate(node, values), np.float64)
-    # Only a gap in a column drops its row. A weight that cannot be computed must reach the fit, which refuses it.
-    gaps = np.isnan([values[name] for name in names(node)]).any(axis=0)
-    return Column(formula, np.where(gaps, np.nan, np.where(np.isnan(weights), np.inf, weights)))
-
-
-def _present(
-    table: Table, fields: list[Field], roles: Roles, shared: list[Column], y: list[Column], notes: list[str]
-) -> Flags | None:
-    """For each y column, the rows that are fitted. None if that is all of them."""
-    scan, rows, first = table.scan, table.rows, roles.y[0].column
-    labels = [field.column for field in fields if field.content in ("labels", "mostly text", "months", "counter")]
-    amounts = [column.values for column in (*shared[: len(roles.x)], *y) if column.kind == "number"]
-    summaries = computed_summaries(scan, rows, labels, amounts) if amounts else []
-    missing = np.isnan([column.values for column in y]) if len(y) > 1 else np.isnan(y[0].values)[np.newaxis]
-    no_y = np.asarray(missing.all(axis=0))
-    gaps = no_y.copy()
-    for column in shared:
-        gaps |= np.isnan(column.values)
-    if not summaries and not gaps.any() and not missing.any():
-        return None
-    _refuse_merged_x(table, roles, no_y)
-    if summaries:
-        gaps[summaries] = False
-        notes.append(left_out(rows_place(scan, rows[summaries], first), SUMMARY_REASON))
-    if gaps.any():
-        notes.append(left_out(rows_place(scan, rows[gaps], first), "a value is missing"))
-    gaps[summaries] = True
-    if gaps.all():
-        raise LsqError(
-            f"Every row of {table.place} lacks a value that the fit needs: fill them in, or name other columns."
-        )
-    if (partial := missing.any(axis=0) & ~gaps).any():
-        notes.append(f"A replicate is missing in {rows_place(scan, rows[partial], first)}, and the rest were fitted.")
-    present: Flags = ~missing & ~gaps
-    return present
-
-
-def _refuse_merged_x(table: Table, roles: Roles, no_y: Flags) -> None:
+def _refuse_merged_x(table: Table, field: Field, no_y: Flags) -> None:
     """An x that is written once for each equal group of rows is merged across them, and not missing from most."""
-    field = roles.x[0]
-    blank = (table.scan.kinds[field.column][table.pick] == CellKind.BLANK)[~no_y]
-    starts = (~blank).nonzero()[0]
-    sizes = np.diff(starts, append=len(blank))
+    blank = table.scan.kinds[field.column][table.pick] == CellKind.BLANK
+    if field.content == "labels" or not blank.any():
+        return
+    starts = (~blank[~no_y]).nonzero()[0]
+    sizes = np.diff(starts, append=np.count_nonzero(~no_y))
     if len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
         where = address(table.scan, field.column, table.rows[~no_y][1])
         raise LsqError(f"{quoted(field.name)} is written once for every {sizes[0]} rows: fill it down, from {where}.")
-
-
-def _named(scan: Scan, roles: Roles, x: list[Column], response: str) -> tuple[Column, ...]:
-    """A predictor with no header is x, or x1, x2. Namesakes are told apart by their columns."""
-    uses = Counter([response.casefold(), *(field.header.casefold() for field in roles.x)])
-    named = []
-    for number, (column, field) in enumerate(zip(x, roles.x, strict=True), 1):
-        name = field.header or ("x" if len(x) == 1 else f"x{number}")
-        if uses[name.casefold()] > bool(field.header) and len(x) > 1:
-            name = f"{name} ({column_place(scan, field.column)})"
-        named.append(replace(column, name=name))
-    return tuple(named)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
@@ -165,6 +165,9 @@ class _Beside(Sequence[Sequence[Content]]):
 
     def __len__(self) -> int:
         return len(self._parts[0].cells)
+
+    def __iter__(self) -> Iterator[Sequence[Content]]:
+        yield from self[:]
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):

@@ -1,15 +1,21 @@
 """What the reader is asked for, and what it gives back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
+from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.grid import Grid
 
 ColumnKind: TypeAlias = Literal["number", "date", "datetime", "time"]
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """A column of labels that is a predictor. Each level but the first, the base, has a Column of 0s and 1s."""
+
+    name: str
+    levels: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +23,27 @@ class Column:
     """One variable. Dates and times are Excel's serial numbers: days since 30 December 1899."""
 
     name: str
-    values: NDArray[np.float64]
+    values: Floats
     kind: ColumnKind = "number"
     unit: str = ""
+    category: Category | None = None
+
+    def take(self, indexes: Indexes | slice) -> "Column":
+        return replace(self, values=self.values[indexes])
+
+
+def variable_names(columns: Sequence[Column]) -> list[str]:
+    """What a new point needs a value for. A category counts once."""
+    return [each.name for each in dict.fromkeys(column.category or column for column in columns)]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Which group each point is in. A group has a label from each of the columns in `names`."""
+
+    names: tuple[str, ...]
+    labels: tuple[tuple[str, ...], ...]  # In order of first appearance.
+    codes: Indexes  # For each point, an index into `labels`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +53,37 @@ class Observations:
     x: tuple[Column, ...]
     y: Column
     weights: Column | str | None = None  # Text that named no column is a formula.
-    sigma: Column | None = None
+    sigma: Any = None  # Text is one value for all, such as "0.01" or "2%".
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = lambda index: f"point {index + 1}"  # Where a point came from: "row 7".
+    sigma_x: Column | str | None = None
+    groups: Grouping | None = None
+    label: Callable[[int], str] = lambda index: ""  # What the source calls a point, if anything.
+
+    def take(self, indexes: Indexes) -> "Observations":
+        """Some of the points, such as one group's, which keep their places and labels. The notes and groups go."""
+        weights, sigma, sigma_x = (
+            each.take(indexes) if isinstance(each, Column) else each
+            for each in (self.weights, self.sigma, self.sigma_x)
+        )
+        return Observations(
+            tuple(column.take(indexes) for column in self.x),
+            self.y.take(indexes),
+            weights,
+            sigma,
+            sigma_x=sigma_x,
+            place=lambda index: self.place(int(indexes[index])),
+            label=lambda index: self.label(int(indexes[index])),
+        )
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The columns that the user named: by header, letter or number, or as ranges. Several y are replicates."""
+    """What the user said about the cells. Columns go by header, letter or number, or are ranges of their own."""
 
     x: tuple[str | Grid, ...] = ()
-    y: tuple[str | Grid, ...] = ()
+    y: tuple[str | Grid, ...] = ()  # Several are replicates.
     weights: str | Grid | None = None
     sigma: str | Grid | None = None
+    sigma_x: str | Grid | None = None
+    by: tuple[str | Grid, ...] = ()

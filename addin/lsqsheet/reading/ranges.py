@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
@@ -13,11 +14,11 @@ from lsqsheet.reading.observations import Choice
 _MOST_HEADING_ROWS = 50
 
 
-def gather(grid: Grid, choice: Choice, formula: str) -> tuple[Scan, Wanted, bool]:
+def gather(grid: Grid, choice: Choice, formula: str, one_x: bool) -> tuple[Scan, Wanted, bool]:
     """The scan of everything that was given, what is wished of it, and whether it was joined from several ranges."""
-    options = {"x": choice.x, "y": choice.y, "weights": (choice.weights,), "sigma": (choice.sigma,)}
-    given = [(option, item) for option, items in options.items() for item in items if isinstance(item, Grid)]
-    along_rows = bool(given) and all(len(item.cells) < item.width for _, item in given)
+    items = {name: value if isinstance(value, tuple) else (value,) for name, value in vars(choice).items()}
+    given = [(name.replace("_", " "), item) for name in items for item in items[name] if isinstance(item, Grid)]
+    along_rows = bool(given) and _run_along_rows(grid, [item for _, item in given])
     parts = [("the data", grid), *given]
     if given:
         parts = [(option, _transposed(part) if _lies_flat(part, along_rows) else part) for option, part in parts]
@@ -25,15 +26,25 @@ def gather(grid: Grid, choice: Choice, formula: str) -> tuple[Scan, Wanted, bool
     for (_, item), (_, part) in zip(given, parts[1:], strict=True):
         spans[id(item)] = range(start, start := start + part.width)
 
-    def wished(item: str | Grid) -> str | range:
+    def wished(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple(map(wished, item))
         return spans[id(item)] if isinstance(item, Grid) else item
 
-    weights, sigma = (None if item is None else wished(item) for item in (choice.weights, choice.sigma))
-    wish = Wanted(tuple(map(wished, choice.x)), tuple(map(wished, choice.y)), weights, sigma, formula)
+    wish = Wanted(**{name: wished(value) for name, value in vars(choice).items()}, formula=formula, one_x=one_x)
     if not given:
         return scan(grid), wish, False
     joined = side_by_side(_aligned(parts))
     return scan(_transposed(joined)).transposed() if along_rows else scan(joined), wish, True
+
+
+def _run_along_rows(data: Grid, given: list[Grid]) -> bool:
+    """Ranges that are wider than tall do, unless it is their rows that match the data's, as with many replicates."""
+    if any(len(part.cells) >= part.width for part in given):
+        return False
+    return not all(
+        len(part.cells) > 1 and abs(len(part.cells) - len(data.cells)) < abs(part.width - data.width) for part in given
+    )
 
 
 def _lies_flat(part: Grid, along_rows: bool) -> bool:

@@ -1,48 +1,85 @@
 """The one reader: a grid of cells becomes observations, or is refused with the place and the cause."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import CellRefusal, LsqError
 from lsqsheet.reading.cells.forms import MONTH, CellKind
 from lsqsheet.reading.cells.numbers import names_unit
-from lsqsheet.reading.cells.scan import Scan, scan
+from lsqsheet.reading.cells.scan import Scan, as_typed, scan
 from lsqsheet.reading.columns.conventions import ColumnCells
-from lsqsheet.reading.columns.fields import by_header, read_fields
+from lsqsheet.reading.columns.fields import Field, by_header, handle, read_fields
 from lsqsheet.reading.columns.roles import Wanted, assign_roles
 from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
-from lsqsheet.reading.extraction import collect
+from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.layout.regions import along_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
-from lsqsheet.reading.observations import Choice, Column, Observations
+from lsqsheet.reading.observations import Category, Choice, Column, Observations, variable_names
 from lsqsheet.reading.places import area_place, left_out, quoted, rows_place, some
 from lsqsheet.reading.ranges import gather
 
+_NO_CHOICE = Choice()
 _MOST_REGIONS = 20
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
 
 
-def read_observations(grid: Grid, choice: Choice = Choice(), formula: str = "") -> Observations:  # noqa: B008
-    """`formula` is the model's text. Headers that it names are the predictors."""
-    with np.errstate(all="ignore"):
-        cells, wish, joined = gather(grid, choice, formula)
-        notes = list(grid.notes)
-        if len(cells.hidden):
-            hidden = rows_place(replace(cells, rows=cells.hidden), range(len(cells.hidden)))
-            notes.append(left_out(hidden, f"a filter hides {'it' if len(cells.hidden) == 1 else 'them'}"))
-        if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
-            raise _no_numbers(cells)
-        if not joined and (turned := along_rows(cells, wish.texts)):
-            cells = turned
-            notes.append("The data were read along the rows.")
-        table = _choose_table(cells, wish, joined, notes)
-        fields = read_fields(table)
-        notes += table.notes
-        return collect(table, fields, assign_roles(table, fields, wish, notes), notes)
+@dataclass(frozen=True)
+class Preview:
+    """What a picker shows. Each column is given as an option would take it: by its header, or else by its letter."""
+
+    headers: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()  # Those of them that hold numbers or dates.
+    x: tuple[str, ...] = ()
+    y: tuple[str, ...] = ()
+    refusal: LsqError | None = None  # In place of x and y. It may be a Question.
+
+
+@np.errstate(all="ignore")
+def read_observations(
+    grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x: bool = False
+) -> Observations:
+    """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
+    notes = list(grid.notes)
+    table, fields, wish = _find_table(grid, choice, formula, one_x, notes)
+    return Extraction(table, fields, assign_roles(table, fields, wish, notes), notes).observations()
+
+
+@np.errstate(all="ignore")
+def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x: bool = False) -> Preview:
+    """The table's columns, and which of them `read_observations` would fit. It never raises a refusal."""
+    found = Preview()
+    try:
+        table, fields, wish = _find_table(grid, choice, formula, one_x, [])
+        handles = {field: handle(table, fields, field) for field in fields if field.content != "empty"}
+        numeric = [field for field in handles if field.content not in ("labels", "mostly text")]
+        found = Preview(tuple(handles.values()), tuple(handles[field] for field in numeric))
+        roles = assign_roles(table, fields, wish, [])
+        Extraction(table, fields, roles, []).observations()
+    except LsqError as refusal:
+        return replace(found, refusal=refusal.with_traceback(None))
+    x, y = (tuple(handle(table, fields, field) for field in role) for role in (roles.x, roles.y))
+    return replace(found, x=x, y=y)
+
+
+def _find_table(
+    grid: Grid, choice: Choice, formula: str, one_x: bool, notes: list[str]
+) -> tuple[Table, list[Field], Wanted]:
+    cells, wish, joined = gather(grid, choice, formula, one_x)
+    if len(cells.hidden):
+        hidden = rows_place(replace(cells, rows=cells.hidden), range(len(cells.hidden)))
+        notes.append(left_out(hidden, f"a filter hides {'it' if len(cells.hidden) == 1 else 'them'}"))
+    if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
+        raise _no_numbers(cells)
+    if not joined and (turned := along_rows(cells, wish.texts)):
+        cells = turned
+        notes.append("The data were read along the rows.")
+    table = _choose_table(cells, wish, joined, notes)
+    notes += table.notes
+    return table, read_fields(table), wish
 
 
 def holds_a_table(grid: Grid) -> bool:
@@ -94,25 +131,42 @@ def _with_headers(table: Table) -> str:
 
 
 def read_values(grid: Grid, like: Sequence[Column]) -> Floats:
-    """New values in the units of these columns, in the grid's own shape. Blanks are nan."""
-    height, width = len(grid.cells), grid.width
+    """New values in the units of these columns, in the grid's own shape. Blanks are nan.
+
+    A category takes one cell, with its label. If that stands for several columns, each point has a row of its own.
+    """
+    height, width, names = len(grid.cells), grid.width, variable_names(like)
     cells = [cell for row in grid.cells for cell in (*row, *[None] * (width - len(row)))]
-    if len(like) not in (1, width, height * width):
-        names = some([column.name for column in like])
+    if len(names) not in (1, width, height * width):
         raise LsqError(
-            f"Each new point needs {len(like)} values, for {names}, and has {width}: give all, or fit fewer columns."
+            f"Each new point needs {len(names)} values, for {some(names)}, and has {width}: give all, or fit fewer "
+            "columns."
         )
-    values = np.full(len(cells), np.nan)
-    for start, column in enumerate(like):
-        values[start :: len(like)] = _read_like(grid, cells, start, len(like), column)
-    return values.reshape(height, width)
+    columns = []
+    for start, variable in enumerate(dict.fromkeys(column.category or column for column in like)):
+        part = Grid(
+            list(zip(cells[start :: len(names)])),
+            lambda row, _, start=start: grid.locate(*divmod(start + row * len(names), width)),  # type: ignore[misc]
+            grid.placed,
+        )
+        columns += _read_levels(part, variable) if isinstance(variable, Category) else [_read_like(part, variable)]
+    values = np.column_stack(columns)
+    return values.reshape(height, width) if len(like) == len(names) else values
 
 
-def _read_like(grid: Grid, cells: Sequence[object], start: int, step: int, like: Column) -> Floats:
-    width = grid.width
-    rows = list(zip(cells[start::step]))
-    found = scan(Grid(rows, lambda row, _: grid.locate(*divmod(start + row * step, width)), grid.placed))  # type: ignore[arg-type]
-    values = np.full(len(rows), np.nan)
+def _read_levels(grid: Grid, category: Category) -> list[Floats]:
+    numbers = {level.casefold(): number for number, level in enumerate(category.levels)}
+    numbers |= {level: number for number, level in enumerate(category.levels)} | {"": -1}
+    texts = [as_typed(cell) for (cell,) in grid.cells]
+    codes = np.array([numbers.get(text, numbers.get(text.casefold(), -2)) for text in texts])
+    if (codes == -2).any():
+        row, levels = int(codes.argmin()), some([quoted(level) for level in category.levels], "or")
+        raise CellRefusal(grid.address(row, 0), quoted(texts[row]), f"but {category.name} is {levels}", "")
+    return [np.where(codes < 0, np.nan, codes == number) for number in range(1, len(category.levels))]
+
+
+def _read_like(grid: Grid, like: Column) -> Floats:
+    found, values = scan(grid), np.full(len(grid.cells), np.nan)
     if not len(found.rows):
         return values
     strip = ColumnCells(found, 0, np.arange(len(found.rows)), slice(None), like.name)

@@ -14,7 +14,24 @@ READING_OPTIONS = [
     Option(
         "sigma",
         "reading",
-        "A column of known standard deviations. Standard errors then come from these, not the scatter.",
+        "Known standard deviations of y: a column, one number (0.01) or a share of y (2%). Standard errors then come "
+        "from these, not the scatter. Cells such as 0.905 ± 0.010 bring their own.",
         label="Uncertainty",
+    ),
+    Option(
+        "sigma x",
+        "reading",
+        "The same for x, to allow for errors in both. If only x's standard deviation over y's is known, give it as "
+        "ratio 1 (Deming regression).",
+        label="Uncertainty of x",
+    ),
+    Option(
+        "by",
+        "reading",
+        "A column of labels, for one fit to each group. Repeat it for several. The word columns makes each y column a "
+        "group.",
+        choices=("columns",),
+        repeats=True,
+        label="Groups",
     ),
 ]

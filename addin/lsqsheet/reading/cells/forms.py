@@ -31,6 +31,7 @@ class Form(NamedTuple):
     meaning: str = ""  # For a value: number, date, datetime or time. For a fault: what is wrong and what to do.
     unit: str = ""
     reading: Reading = ""
+    plus_minus: bool = False  # The value is followed by its uncertainty: 0.905 ± 0.010.
 
 
 PLAIN = Form(CellKind.VALUE, "number")

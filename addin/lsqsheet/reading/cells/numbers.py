@@ -9,6 +9,7 @@ from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.cells.forms import CellKind, Form, Reading, Spelling
 
 CURRENCIES = "$€£¥₹₩₽₺₪¢"
+PLUS_MINUS = re.compile(r"±|\+/?[-−]")
 _SIGN = "[-+−–‒‐－]"
 _SPACERS = " \u00a0\u202f\u2009'’"
 _SYMBOL = f"[A-Z]{{0,2}}[{CURRENCIES}]|USD|EUR|GBP|CHF|CAD|AUD|Rs\\.?"
@@ -70,6 +71,25 @@ def number_spelling(shape: str) -> Spelling | None:
         return values, which
 
     return Spelling((form, form._replace(reading="comma"), Form(CellKind.FAULTY)), read)
+
+
+def plus_minus_spelling(shape: str) -> Spelling | None:
+    """`0.905 ± 0.010`, `(5.2 +/- 0.1) cm`, `12 ± 2%`. This gives the value, whose unit may stand after the spread."""
+    parts = PLUS_MINUS.split(shape)
+    if len(parts) != 2:
+        return None
+    before, after = parts
+    if bracketed := before.lstrip().startswith("("):
+        before, after = before.replace("(", " ", 1), after.replace(")", "", 1)
+    value, spread = number_spelling(before), number_spelling(after)
+    if not (value and spread and (read := value.read)):
+        return None
+    unit, spread_unit = value.forms[0].unit, spread.forms[0].unit
+    if spread_unit != "%" or bracketed:
+        if spread_unit == "%" or (unit and spread_unit and same_unit(unit) != same_unit(spread_unit)):
+            return None
+        unit = unit or spread_unit
+    return Spelling(tuple(form._replace(unit=unit, plus_minus=True) for form in value.forms), read)
 
 
 def _marks(digits: str) -> tuple[str, Reading] | None:

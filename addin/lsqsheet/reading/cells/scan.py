@@ -1,5 +1,6 @@
 """One pass over a grid, which gives every cell a value and a form. Everything after it works on whole arrays."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +17,12 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, convert, plain_numbers
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
-from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows
+from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows, understood
 
 MOST_CELLS = 25_000_000
 MOST_ROWS = 5_000_000
 
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one step and the next.
 
 
@@ -75,15 +77,28 @@ class Scan:
         return self.forms[int(self.codes[column, row])]
 
     def text(self, column: int, row: int) -> str:
-        """The cell as it would be typed, on one line."""
-        cell = self.cell(column, row)
-        if isinstance(cell, bool | float):
-            return str(cell).upper() if isinstance(cell, bool) else f"{cell:.15g}"
-        return " ".join(str("" if cell is None else cell).strip(INVISIBLE).split()).removesuffix(" 00:00:00")
+        return as_typed(self.cell(column, row))
+
+    def texts(self, column: int, rows: Indexes) -> tuple[list[str], Indexes]:
+        """The different texts in these rows of a column, and an index into them for each row."""
+        at = int(self.columns[column])
+        cells = self.grid.cells[at] if self.turned else [row[at] if at < len(row) else None for row in self.grid.cells]
+        picked = [cells[row] if row < len(cells) else None for row in self.rows[rows].tolist()]
+        numbers: dict[str, int] = {}
+        number_of = {cell: numbers.setdefault(as_typed(cell), len(numbers)) for cell in dict.fromkeys(picked)}
+        return list(numbers), np.fromiter(map(number_of.__getitem__, picked), np.intp, len(picked))
 
     def marked(self, codes: Codes, test: Callable[[Form], bool]) -> Flags:
         """Which of these codes stand for a form that passes the test."""
         return np.array([test(form) for form in self.forms])[codes]
+
+
+def as_typed(cell: Content) -> str:
+    """The cell as it would be typed: on one line, and with nothing in it that a terminal would obey."""
+    if isinstance(cell, bool | float):
+        return str(cell).upper() if isinstance(cell, bool) else f"{cell:.15g}" if cell == cell else ""
+    text = " ".join(str("" if cell is None else understood(cell)).strip(INVISIBLE).split())
+    return _CONTROL.sub("\ufffd", text).removesuffix(" 00:00:00")
 
 
 def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Block]:

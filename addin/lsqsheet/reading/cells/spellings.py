@@ -6,7 +6,7 @@ from functools import lru_cache
 from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.dates import MONTH_NUMBERS, date_spelling
 from lsqsheet.reading.cells.forms import CellKind, Form, Spelling
-from lsqsheet.reading.cells.numbers import CURRENCIES, number_spelling
+from lsqsheet.reading.cells.numbers import CURRENCIES, number_spelling, plus_minus_spelling
 from lsqsheet.reading.grid import UNCALCULATED, CellError
 
 LONGEST = 80  # Longer text is prose, whatever it holds.
@@ -33,7 +33,7 @@ def spelling(shape: str) -> Spelling:
     word = shape.strip().casefold()
     if len(word) > LONGEST:
         return Spelling((forms.TEXT,))
-    if "0" in word and (found := date_spelling(shape) or number_spelling(shape)):
+    if "0" in word and (found := date_spelling(shape) or number_spelling(shape) or plus_minus_spelling(shape)):
         return found
     if month := MONTH_NUMBERS.get(word.removesuffix(".")):
         return Spelling((forms.MONTH,), lambda texts: (month, 0))
@@ -68,7 +68,7 @@ def _form(word: str) -> Form:
 
 
 def _nearly_a_number(word: str) -> bool:
-    """'<0.1', 'about 3', '5.2 ± 0.1' and '2.6*' are, but codes such as '1-2', '10.0.3' and '=1+1' are labels."""
+    """'<0.1', 'about 3', '5.2 ± ?' and '2.6*' are, but codes such as '1-2', '10.0.3' and '=1+1' are labels."""
     if re.fullmatch(r"=.*|0+(?:[-–_/.:]0+)+|\+?\(?0+\)?[- ]0[-0 ]{5,}", word):
         return False
     return bool(re.fullmatch(r"(?:approx\w*|about|around|circa|ca|c)?[\W0]*", word) or re.match(r"[<>≤≥~≈]=? ?0", word))

@@ -9,7 +9,7 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, nearest
-from lsqsheet.reading.cells.forms import LOGICAL, MONTH, CellKind
+from lsqsheet.reading.cells.forms import MONTH, CellKind
 from lsqsheet.reading.grid import column_letters
 from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.places import cell_refusal, column_place, quoted, row_place, sentence, some
@@ -22,6 +22,7 @@ _MAYBE_NUMBERING = (
     r"|entry|case|subject|student|participant|patient|specimen|standard|std|tube|vial|serial|seq|test|measurement"
     r"|reading|rep|replicate)\.?[ _]?(?:number|num|index)?"
 )
+_REMARK = r"(?:.*[ _])?(?:note|remark|comment|flag|status|info|bemerkung|notiz|observation)(?:s|en)?"
 _LABELLING = re.compile(
     r"(?:.*[ _])?(?:name|label|note|remark|comment|id|code|well|sample|batch|lot|group|class"
     r"|flag|status|info|description|bemerkung|notiz|observation)(?:s|en)?"
@@ -33,6 +34,7 @@ _UNCERTAINTY = (
 _DATING = re.compile(r"(?:\w+[ _])?(?:date|datum|fecha|timestamp|datetime)|date[ _/].*|month")
 _TEXT_TO_NUMBERS = 2  # Up to this ratio the text in a column of numbers is taken for mistakes, which are refused.
 _STRAY_SHARE = 0.5  # Numbers with no header that fill less of the rows than this were typed beside the table.
+_LONGEST_HANDLE = 60  # A longer header is more trouble to type than its column's letter.
 _COUNT_SPAN = 1.5  # A count of the rows spans at most this many times its length, when some have been deleted.
 
 
@@ -52,6 +54,14 @@ class Field:
     def is_numbering(self) -> bool:
         """Whether the header can only mean that the column numbers the rows."""
         return not self.header or bool(re.fullmatch(_NUMBERING, self.bare))
+
+    @property
+    def is_remark(self) -> bool:
+        return bool(re.fullmatch(_REMARK, self.bare))
+
+    @property
+    def names_rows(self) -> bool:
+        return self.content in ("labels", "months") and not self.is_remark
 
     @property
     def is_uncertainty(self) -> bool:
@@ -98,8 +108,7 @@ def _content(table: Table, column: int, header: str) -> FieldType:
         if _LABELLING.fullmatch(header) or not texts:
             return "labels" if _LABELLING.fullmatch(header) else "empty"
         first = table.rows[(kinds == CellKind.TEXT).argmax()]
-        figures = scan.form(column, first) == LOGICAL or scan.text(column, first)[:1].isdigit()
-        return "mostly text" if figures else "labels"
+        return "mostly text" if scan.text(column, first)[:1].isdigit() else "labels"
     if not plain and _LABELLING.fullmatch(header) and _has_words(table, column, int(texts)):
         return "labels"
     if texts > _TEXT_TO_NUMBERS * numbers or (texts > numbers and numbers < 2):
@@ -200,6 +209,16 @@ def find_field(table: Table, fields: Sequence[Field], text: str) -> Field | None
         letters = text.upper().replace("$", "").split(":")
         found = [f for f in fields if {column_letters(scan.grid.locate(*scan.index(f.column, 0))[1])} == set(letters)]
     return found[0] if found else None
+
+
+def handle(table: Table, fields: Sequence[Field], field: Field) -> str:
+    """What to type for this column in an option: its header if that is its alone, or else its letter or number."""
+    letter = column_letters(table.scan.grid.locate(*table.scan.index(field.column, 0))[1])
+    number = str(table.scan.columns[field.column] - table.scan.columns[fields[0].column] + 1)
+    header = field.header if len(field.header) <= _LONGEST_HANDLE and "\ufffd" not in field.header else ""
+    if by_header(table, fields, header) == [field]:
+        return header
+    return number if table.scan.turned or not table.scan.grid.placed or by_header(table, fields, letter) else letter
 
 
 def no_values(table: Table, field: Field) -> LsqError:

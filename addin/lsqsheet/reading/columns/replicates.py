@@ -17,6 +17,7 @@ from lsqsheet.reading.columns.fields import Field, by_header
 from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.places import some
 
+_REPLICATE = r"rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial"
 _REPEAT = (
     r"rep|repl|replicate|replica|repeat|repetition|trial|run|try|attempt|reading|read|measurement|meas|duplicate|dup"
     r"|triplicate|well|sample|obs|observation|exp|experiment|messung|versuch|essai"
@@ -89,6 +90,23 @@ def columns_under(table: Table, fields: list[Field], text: str) -> list[Field]:
 
     series = [head, *takewhile(shares, fields[fields.index(head) + 1 :])]
     return series if len(series) > 1 and _agree(table, series) else []
+
+
+def series_of(table: Table, fields: Sequence[Field]) -> dict[Field, str]:
+    """For `by columns`: each column's group. Replicates share a header, or have one above them. Their means go."""
+    found: dict[Field, str] = {}
+    above = own = ""
+    for field in fields:
+        stem, mark = _stem(field)
+        above = table.heading.groups.get(field.column, above)
+        if stem != _BLANK and not re.fullmatch(rf"{re.escape(own)}\.\d", field.header):  # pandas numbers namesakes.
+            own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{_REPLICATE})[ _.#]*\w\)?$", "", field.header)
+        is_replicate = not stem.strip() or bool(mark and _is_repeat(stem)) or field.header in ("", above)
+        if above and re.fullmatch(_DERIVED, field.bare) and above in found.values():
+            continue
+        label = above if above and (is_replicate or field.bare == "mean") else f"{above} {own}".strip()
+        found[field] = label or field.name
+    return found
 
 
 def other_responses(fields: list[Field], y: list[Field]) -> list[Field]:

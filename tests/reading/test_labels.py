@@ -1,0 +1,101 @@
+"""Groups, categories, the labels of rows, and the pickers' preview."""
+
+import numpy as np
+import pytest
+
+from lsqsheet.errors import LsqError
+from lsqsheet.reading import preview, read_values
+from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import variable_names
+from tests.support.reading import columns, read, refusal
+
+SALES = "Shop,Region,Price,Units / p,South,10,50 / q,north,11,47 / r,South,12,45 / s,West,13,41 / t,north,15,30"
+
+
+def members(found):
+    groups = found.groups
+    return {label: found.y.values[groups.codes == code].tolist() for code, label in enumerate(groups.labels)}
+
+
+def test_groups_come_in_order_of_first_appearance():
+    found = read(SALES, by="Region")
+    assert found.groups.names == ("Region",)
+    assert list(members(found).items()) == [(("South",), [50, 45]), (("north",), [47, 30]), (("West",), [41])]
+    assert list(columns(found)) == ["Price", "Units"]
+
+
+def test_several_columns_of_labels_or_codes():
+    found = read(
+        [["line", "id", "t", "v"], ["a", 7.0, 1, 2], ["None", 7.0, 1, 3], ["a", 2.0, 1, 4], ["a", "7", 2, 5]],
+        by=["line", "id"],
+    )
+    assert members(found) == {("a", "7"): [2, 5], ("None", "7"): [3], ("a", "2"): [4]}
+
+
+def test_a_label_written_once_holds_for_its_block_and_a_lone_blank_drops_its_row():
+    assert members(read("g,t,v / a,1,2 / ,2,3 / ,3,5 / b,1,4 / ,2,9", by="g")) == {("a",): [2, 3, 5], ("b",): [4, 9]}
+    found = read("g,t,v / a,1,2 / a,2,3 / ,3,5 / b,1,4 / b,2,9", by="g")
+    assert (members(found), found.notes) == (
+        {("a",): [2, 3], ("b",): [4, 9]},
+        ("Row 4 was left out: a value is missing.",),
+    )
+
+
+def test_the_labels_may_be_a_range_of_their_own():
+    found = read([[1, 2], [2, 3], [1, 4], [2, 9]], by=Grid.from_rows([["a"], ["a"], ["b"], ["b"]]))
+    assert members(found) == {("a",): [2, 3], ("b",): [4, 9]}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "dose,Control,,Drug,",
+        "dose,Control,Control,Drug,Drug",
+        "dose,Control,Control.1,Drug,Drug.1",
+        "dose,Control rep 1,Control rep 2,Drug_rep1,Drug_rep2",
+        ",Control,,Drug, / dose,Rep 1,Rep 2,Rep 1,Rep 2",
+        "dose,Control,,Drug, / ,A,B,A,B",
+    ],
+)
+def test_each_header_of_a_wide_table_is_a_group_with_its_replicates(header):
+    found = read(f"{header} / 1,10,11,30,31 / 2,20,,50,51 / 4,40,41,70,71", by="columns")
+    assert members(found) == {("Control",): [10, 20, 40, 11, 41], ("Drug",): [30, 50, 70, 31, 51, 71]}
+    assert found.x[0].values.tolist() == [1, 2, 4, 1, 4, 1, 2, 4, 1, 2, 4]
+
+
+def test_numbered_columns_are_groups_of_their_own_and_y_chooses_among_them():
+    text = "dose,Sample 1,Sample 2,pH 7.4 / 1,10,11,30 / 2,20,25,50"
+    assert read(text, by="columns").groups.labels == (("Sample 1",), ("Sample 2",), ("pH 7.4",))
+    assert members(read(text, by="columns", y=["B", "D"])) == {("Sample 1",): [10, 20], ("pH 7.4",): [30, 50]}
+
+
+def test_some_of_the_points_keep_their_places_and_labels():
+    part = read(SALES, by="Region", sigma="2%").take(np.array([1, 4]))
+    assert columns(part) == {"Price": [11, 15], "Units": [47, 30]}
+    assert (part.place(1), part.label(1), part.sigma, part.groups) == ("row 6", "t", "2%", None)
+    assert read("x,y,Remarks / 1,2,ok / 2,5,redo").label(1) == ""
+
+
+def test_a_category_has_a_column_for_each_level_but_its_base():
+    found = read(SALES, x=["Price", "Region"], y="Units")
+    assert list(columns(found).items())[1:3] == [("Region: South", [1, 0, 1, 0, 0]), ("Region: West", [0, 0, 0, 1, 0])]
+    assert "difference from 'north'" in found.notes[0]
+    assert variable_names(found.x) == ["Price", "Region"]
+    new = read_values(Grid.from_rows([[9, "west"], [8, "north"], [7, None]]), found.x)
+    np.testing.assert_array_equal(new, [[9, 0, 1], [8, 0, 0], [7, np.nan, np.nan]])
+    with pytest.raises(LsqError, match="'East', but Region is 'north', 'South' or 'West'"):
+        read_values(Grid.from_rows([[9, "East"]]), found.x)
+    assert "too many different labels" in refusal(SALES, x="Shop", y="Units")
+
+
+def test_a_preview_gives_the_columns_and_the_choice_or_the_refusal():
+    seen = preview(Grid.from_rows([["who", "t", "v"], ["a", 1, 2], ["b", 2, 5], ["c", 4, 6]]))
+    assert (seen.headers, seen.numeric, seen.x, seen.y, seen.refusal) == (
+        ("who", "t", "v"),
+        ("t", "v"),
+        ("t",),
+        ("v",),
+        None,
+    )
+    seen = preview(Grid.from_rows([[1, 2], [2, "oops"], [4, 6]], top=1, left=2))
+    assert (seen.headers, seen.x, "Cell C2" in str(seen.refusal)) == (("B", "C"), (), True)
