@@ -78,6 +78,6 @@ def test_what_a_row_says_is_true(name):
 
 
 def test_the_solvers_know_no_function_by_name():
-    for path in (Path(lsqsheet.__file__).parent / "fitting").glob("*linear/**/*.py"):
+    for path in (Path(lsqsheet.__file__).parent / "fitting").glob("**/*.py"):
         texts = {node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)}
         assert texts.isdisjoint(FUNCTIONS), path

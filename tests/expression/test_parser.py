@@ -3,7 +3,7 @@ import random
 import pytest
 
 from lsqsheet.errors import LsqError
-from lsqsheet.expression import equation, parse, predictors_named
+from lsqsheet.expression import equation, evaluate, parse, parse_in, predictors_named, response_named
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,40 @@ from lsqsheet.expression import equation, parse, predictors_named
         ("a*E^(-x/2)+c", "a*EXP(-x/2) + c"),
         ("E^2*x", "E^2*x"),
         ("a√x", "a*SQRT(x)"),
+        # R, Desmos, numpy and MATLAB
+        ("y ~ a + b*exp(-c*x)", "a + b*EXP(-c*x)"),
+        ("y_1 ~ mx_1 + b", "m*x + b"),
+        ("y_{1} ~ ax_{1}^{2}", "a*x^2"),
+        ("y <- a*pmax(x - k, 0)", "a*MAX(x - k, 0)"),
+        ("a*np.exp(-b*x) + numpy.log(x) + math.pi", "a*EXP(-b*x) + LN(x) + PI()"),
+        ("np.where(x >= k, np.arctan(x), scipy.special.erf(x))", "IF(x >= k, ATAN(x), ERF(x))"),
+        ("y = a.*x.^2 + b./x + 2.^x;", "a*x^2 + b/x + 2^x"),
+        ("p(1)*x + p(2)", "p1*x + p2"),
+        ("p[0]*np.exp(p[1]*x)", "p0*EXP(p1*x)"),
+        # Variables by other names
+        ("E(V) = E0 + B*(V - V0)^2", "E0 + B*(x - V0)^2"),
+        ("f(u, a, b) = au + b", "a*x + b"),
+        ("N(s) = N0e^(-ks)", "N0*EXP(-k*x)"),
+        ("Height (m) = m*t + b", "m*x + b"),
+        ("h(m) = m*x + b", "m*x + b"),
+        ("s = ut + 0.5*a*t^2", "u*x + 0.5*a*x^2"),
+        ("s = Ut + 0.5at²", "U*x + 0.5*a*x^2"),
+        ("A*e^(-kt)*sin(w*t + p)", "A*EXP(-k*x)*SIN(w*x + p)"),
+        ("a/(1 + EXP((t - t0)/dt)) + b*EXP(-t/t2)", "a/(1 + EXP((x - t0)/dt)) + b*EXP(-x/t2)"),
+        ("[Cost/kg] = a*x", "a*x"),
+        ("Rate (1/s) = a*x", "a*x"),
+        ("Abs = a*x", "a*x"),
+        # Breaks, and functions' names as parameters
+        ("min + (max - min)*x^power*sign", "min + (max - min)*x^power*sign"),
+        ("max*min(x, min)", "max*MIN(x, min)"),
+        ("MAX(a, b*x, c)", "MAX(MAX(a, b*x), c)"),
+        ("if(x ≤ k; a; b)", "IF(x <= k, a, b)"),
+        ("IF(x<-1,a,b)", "IF(x < -1, a, b)"),
+        ("a*(x > k)", "a*IF(x > k, 1, 0)"),
+        ("IF(a < x < b, c, d)", "IF(a < x, IF(x < b, c, d), d)"),
+        ("IF(AND(x > a, x < b), c, d)", "IF(x > a, IF(x < b, c, d), d)"),
+        ("IF(OR(x < a, x > b), c, d)", "IF(x < a, c, IF(x > b, c, d))"),
+        ("a*asin(x/b) + ACOS(x) + Acos(x)", "a*ASIN(x/b) + ACOS(x) + A*COS(x)"),
     ],
 )
 def test_spellings(typed, meant):
@@ -58,6 +92,13 @@ def test_spellings(typed, meant):
         ("a*EXP(-k*time)", ["Time (s)"], "a*EXP(-k*x)"),
         ("Ae^(-kt)", ["t"], "A*EXP(-k*x)"),
         ("Bmax*d/(Kd+d)", ["d"], "Bmax*x/(Kd + x)"),
+        ("Bmax*d^n/(Kd^n + d^n)", ["d"], "Bmax*x^n/(Kd^n + x^n)"),
+        ("mu*s/(ks*(1 + c) + s)", ["s"], "mu*x/(ks*(1 + c) + x)"),
+        ("V*S/(Km + S) + b*m", ["S", "m"], "V*S/(Km + S) + b*m"),
+        ("aT + b*T^2", ["T"], "a*x + b*x^2"),
+        ("Vmax*[S]/(Km + [S])", ["[S] (mM)"], "Vmax*x/(Km + x)"),
+        ("a*ABS(Abs - b)", ["Abs"], "a*ABS(x - b)"),
+        ("z(u, v) = a*u*v", ["area", "age"], "a*area*age"),
         ("a*b^x+c", ["c"], "a*b^x + c"),
         ("b1x1 + b2x2", ["area", "age"], "b1*area + b2*age"),
         ("a*[1-2] + b*AGE", ["1-2", "age"], "a*[1-2] + b*age"),
@@ -91,7 +132,24 @@ def test_predictors_named(typed, named):
         ("y=-0.5x2+3x+1", ["x^2"]),
         ("a*asinh(x/b)", ["no function asinh"]),
         ("lg(x)+b", ["no function lg"]),
-        ("asin(x)", ["no function"]),
+        ("asin(bx) + c", ["ASIN(", "a*SIN("]),
+        ("y = 0.5gt2", ["t^2"]),
+        ("u*t + 4.9t2", ["t^2"]),
+        ("a*x + sinx", ["SIN(x)"]),
+        ("a*sin^2(x)", ["SIN(x)"]),
+        ("a*log x", ["LN(x) or LOG10(x)"]),
+        ("ln y = a*x", ["left side"]),
+        ("1/y ~ a*x", ["left side"]),
+        ("y² = a*x", ["left side"]),
+        ("f(p) = Cp*EXP(-k*p)", ["C*p", "C_p"]),
+        ("x < k", ["IF(x < k"]),
+        ("IF(x, a, b)", ["needs a comparison"]),
+        ("IF(x = 0, a, b)", ["<="]),
+        ("IF(x < 0, a)", ["3 values"]),
+        ("max(1 - EXP(-k*x))", ["2 values", "put *"]),
+        ("a*|x|", ["ABS"]),
+        ("a.b*x", ["dot"]),
+        ("IF(1<x<2<x<3,a," * 12 + "b" + ")" * 12, ["too involved"]),
         ("a sin x", ["SIN(x)"]),
         ("LN(y) = a*x", ["left side"]),
         ("a*x2", ["no such predictor"]),
@@ -111,6 +169,7 @@ def test_refusals_point_at_the_place(typed, mentions):
 
 def test_random_text_is_read_or_refused_in_one_line():
     pieces = [*"xxxabe()()+-*/^=,.[]²√π _1 0\n\0é٣", "EXP(", "ab", "mx", "x1", "POWER(", "PI", "1e5", "time", "LOG"]
+    pieces += [*"<>~:t", "IF(", "MAX(", "np.", "E(V)", "Kd"]
     generator = random.Random(1)
     read = 0
     for _ in range(20_000):
@@ -120,4 +179,62 @@ def test_random_text_is_read_or_refused_in_one_line():
             read += bool(printed)
         except LsqError as refusal:
             assert "\n" not in str(refusal)
-    assert read > 1000
+    assert read > 700
+
+
+@pytest.mark.parametrize(
+    ("typed", "named"),
+    [
+        ("y = v*t - g*t^2", ("Time (s)",)),
+        ("h(t) = v*t", ("Time (s)",)),
+        ("a*EXP(-wt/t)", ("wt",)),
+        ("E(V) = a*V", ()),
+        ("mpg ~ wt + hp", ("wt", "hp")),
+        ("mpg ~ .", ()),
+        ("a*x + b", ()),
+        ("a*[x] + b", ("x",)),
+    ],
+)
+def test_variables_find_their_columns(typed, named):
+    assert predictors_named(typed, ["Time (s)", "x", "wt", "hp"]) == named
+
+
+def test_a_declared_variable_and_a_header_cannot_both_be_the_predictor():
+    with pytest.raises(LsqError, match="this is a header and r is not"):
+        parse("V(r) = A/r + B", ["A"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("E(V) = a*V", "E"),
+        ("mpg ~ wt", "mpg"),
+        ("[a=b (c)] = x", "a=b (c)"),
+        ("Time (s) = x", "Time (s)"),
+        ("Time (h) = x", "Time"),
+        ("IF(x<=k, a, b)", ""),
+    ],
+)
+def test_response_named(typed, name):
+    assert response_named(typed, ["Time (s)"]) == name
+
+
+VALUES = {"k": 2.0, "Water volume": 3.0, "Region: South": 5.0, "min": 7.0, "x": 11.0, "1st": 13.0, "Km": 17.0}
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("LN(2)/K", 0.34657359),
+        ("Water volume/[Region: South] + Region: South", 5.6),
+        ("MIN(min, x) + [1st]", 20),
+        ("2km + e^k", 41.3890561),
+    ],
+)
+def test_a_formula_in_given_names(typed, value):
+    assert evaluate(parse_in(typed, list(VALUES)), VALUES) == pytest.approx(value)
+
+
+def test_a_formula_in_given_names_takes_no_others():
+    with pytest.raises(LsqError, match="has kx, which is no parameter; use k or x"):
+        parse_in("1/kx", ["k", "x"])

@@ -1,5 +1,6 @@
 """Random formulas give the same values in numpy and in a spreadsheet, and derivatives match mpmath's."""
 
+import operator
 import random
 
 import ironcalc
@@ -7,8 +8,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from lsqsheet.expression import Apply, Name, Number, cell_formula, derivative, equation, evaluate, parse, walk
-from lsqsheet.expression.operations import OPERATIONS
+from lsqsheet.expression import Apply, Name, Number, cell_formula, corners, derivative, equation, evaluate, parse, walk
+from lsqsheet.expression.operations import COMPARISONS, OPERATIONS
 
 VALUES = {"x": 1.3, "a": -0.7, "b": 2.1}
 CELLS = {"x": "A1", "a": "A2", "b": "A3"}
@@ -17,8 +18,11 @@ CELLS = {"x": "A1", "a": "A2", "b": "A3"}
 def random_formula(generator, depth):
     if depth == 0 or generator.random() < 0.1:
         return generator.choice([*map(Name, VALUES), Name("x"), Number(2.0), Number(-3.0), Number(0.25)])
-    operation = generator.choice([*OPERATIONS, *"+-*/^" * 3, "negate", "negate"])
-    return Apply(operation, tuple(random_formula(generator, depth - 1) for _ in range(OPERATIONS[operation].arity)))
+    operation = generator.choice([*(name for name in OPERATIONS if name not in COMPARISONS), *"+-*/^" * 4, "negate"])
+    operands = [random_formula(generator, depth - 1) for _ in range(OPERATIONS[operation].arity)]
+    if operation == "IF":
+        operands[0] = Apply(generator.choice(COMPARISONS), (operands[0], random_formula(generator, depth - 1)))
+    return Apply(operation, tuple(operands))
 
 
 def tame_formulas(seed, count):
@@ -26,7 +30,8 @@ def tame_formulas(seed, count):
     generator = random.Random(seed)
     while count:
         node = random_formula(generator, 4)
-        if isinstance(node, Apply) and all(1e-3 < abs(evaluate(part, VALUES)) < 1e3 for part in walk(node)):
+        parts = [part for part in walk(node) if getattr(part, "operation", None) not in COMPARISONS]
+        if isinstance(node, Apply) and all(1e-3 < abs(evaluate(part, VALUES)) < 1e3 for part in parts + corners(node)):
             count -= 1
             yield node
 
@@ -57,7 +62,9 @@ def precisely(node, values):
     if not isinstance(node, Apply):
         return mpmath.mpf(node.value if isinstance(node, Number) else values[node.name])
     names = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv", "^": "power", "negate": "fneg", "ABS": "fabs"}
-    function = getattr(mpmath, names.get(node.operation, node.operation.lower()))
+    plain = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "MIN": min, "MAX": max}
+    plain["IF"] = lambda condition, then, otherwise: then if condition else otherwise
+    function = plain.get(node.operation) or getattr(mpmath, names.get(node.operation, node.operation.lower()))
     return function(*[precisely(operand, values) for operand in node.operands])
 
 
@@ -71,9 +78,51 @@ def test_derivatives_match_numerical_ones():
 
 
 @pytest.mark.parametrize(
-    ("text", "limit"), [("1+5/(1+(x/b)^a)", 1), ("1+5/(1+(x/b)^b)", 6), ("5/(1+EXP(1000*b-x))", 0)]
+    ("text", "limit"),
+    [("1+5/(1+(x/b)^a)", 1), ("1+5/(1+(x/b)^b)", 6), ("5/(1+EXP(1000*b-x))", 0), ("5/(1+10^(1000*b-x))", 0)],
 )
 def test_a_cell_takes_the_same_limits_as_numpy(text, limit):
     values = VALUES | {"x": 0.0}
     assert evaluate(parse(text), values) == limit
     assert in_a_spreadsheet([cell_formula(parse(text), CELLS)], values) == pytest.approx([limit])
+
+
+def test_a_branch_that_is_not_taken_needs_no_value():
+    node = parse("a*k + IF(x < k, 1, SQRT(x - k)) + SQRT(MAX(x - k, 0))")
+    values = {"a": 3.0, "k": 2.0, "x": np.array([1.0, 6.0])}
+    assert evaluate(node, values) == pytest.approx([7, 10])
+    assert evaluate(derivative(node, "k"), values) == pytest.approx([3, 2.5])
+
+
+def test_a_condition_with_no_value_is_an_error_as_in_a_cell():
+    assert np.isnan(evaluate(parse("IF(LN(x) < 1, 2, 3)"), {"x": -1.0}))
+
+
+def test_erfc_keeps_its_digits_far_out():
+    assert evaluate(parse("ERFC(x)"), {"x": np.array([[20.0]])})[0, 0] == pytest.approx(
+        mpmath.erfc(20), rel=1e-14, abs=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "a", "formula"),
+    [
+        ("x^0 + x^2", 1, "1+A1^2"),
+        ("x^a", 0, "IF(A2=0,1,A1^A2)"),
+        ("x^(a*x)", 2, "IF(A2*A1=0,1,A1^(A2*A1))"),
+        ("x^a + a^x", 2, "A1^A2+A2^A1"),
+    ],
+)
+def test_a_cell_never_raises_zero_to_zero(text, a, formula):
+    """Excel alone gives #NUM! for that."""
+    assert cell_formula(parse(text), CELLS, {"x": np.arange(3.0), "a": a}) == formula
+
+
+@pytest.mark.parametrize("function", ["SIN", "COS", "TAN"])
+def test_a_cell_never_takes_the_sine_of_a_unix_time(function):
+    """Excel gives #NUM! from 2^27 on."""
+    node, values = parse(f"{function}(a*x - b)"), {"x": 1.7e9, "a": -0.7, "b": 2.1}
+    assert cell_formula(node, CELLS, VALUES) == f"{function}(A2*A1-A3)"
+    formula = cell_formula(node, CELLS, values)
+    whole, angle = in_a_spreadsheet([formula, formula.removeprefix(function)], values)
+    assert 0 <= angle < 7 and whole == pytest.approx(evaluate(node, values), rel=1e-5)

@@ -29,7 +29,7 @@ def test_exact_data_give_back_the_truth(name):
 @pytest.mark.parametrize("shift", [0, 45000])
 @pytest.mark.parametrize("name", PRESET_TRUTHS)
 def test_the_equation_retyped_reproduces_the_fit(name, shift):
-    x = X + (0 if name in ("power", "4pl", "michaelis-menten") else shift)
+    x = X + (0 if name in ("power", "michaelis-menten", "absorption") or lsqsheet.PRESETS[name].dose else shift)
     y = made(name)
     fit = lsqsheet.fit(x, y, name)
     assert np.square(y - values_of(fit.equation.removeprefix("y ="), {}, x)).sum() == pytest.approx(fit.rss, rel=1e-6)
@@ -51,7 +51,7 @@ def test_a_formula_that_a_moved_origin_would_change_is_refused_with_advice():
         lsqsheet.fit(X + 45000, made("exponential"), "a*x*EXP(b*x)")
 
 
-@pytest.mark.parametrize("name", sorted(set(PRESET_TRUTHS) - {"gaussian", "sine"}))
+@pytest.mark.parametrize("name", sorted(set(PRESET_TRUTHS) - {"gaussian", "sine", "peak", "damped-sine", "absorption"}))
 def test_inverse_undoes_predict_inside_and_outside_the_data(name):
     fit, xs = lsqsheet.fit(X, made(name), name), np.r_[0.5, X, 7.123, 24]
     assert fit.inverse(fit.predict(xs)) == pytest.approx(xs, rel=1e-9)

@@ -149,6 +149,17 @@ PRESET_TRUTHS = {
     "michaelis-menten": [8, 3],
     "gaussian": [5, 12, 3],
     "sine": [2, 7, 1, 4],
+    "segmented": [3, 2, 8.3, 0.5],
+    "decay": [9, 0.2, 2],
+    "two-phase-decay": [4, 0.1, 9, 0.9, 2],
+    "absorption": [9, 0.1, 0.7],
+    "3pl": [1, 9, 6, -1],
+    "5pl": [1, 9, 6, 3, 0.5],
+    "4pl-log": [1, 9, 8, -0.2],
+    "dose-response": [1, 9, 6, -2],
+    "gompertz": [7, 0.2, 7],
+    "peak": [5, 12, 2, 0.1, 3],
+    "damped-sine": [5, 0.1, 6, 1, 4],
 }
 
 _NUMPY = {
@@ -159,7 +170,7 @@ _NUMPY = {
 def as_function(formula):
     """Python's own reading of the formula, so that nothing here depends on the code under test."""
     code = compile(formula.strip().replace("^", "**"), "formula", "eval")
-    functions = _NUMPY | {"LN": np.log, "ATAN": np.arctan, "PI": lambda: np.pi}
+    functions = _NUMPY | {"LN": np.log, "ATAN": np.arctan, "MIN": np.minimum, "MAX": np.maximum, "PI": lambda: np.pi}
 
     def function(x, parameters):
         columns = {"x": x} if x.ndim == 1 else {f"x{place}": column for place, column in enumerate(x.T, 1)}
@@ -174,7 +185,7 @@ def values_of(formula, parameters, x):
 
 
 def preset_values(name, x):
-    formula = PRESETS[name].formula
+    formula = PRESETS[name].formula.replace("break", "knot")  # Python keeps that word for itself.
     parameters = dict.fromkeys(word for word in re.findall(r"[A-Za-z]\w*\b(?!\()", formula) if word != "x")
     return values_of(formula, dict(zip(parameters, PRESET_TRUTHS[name], strict=True)), x)
 

@@ -1,12 +1,15 @@
 """The model language: one expression gives numpy values, exact derivatives, a cell formula and an equation."""
 
 from lsqsheet.expression.calculus import derivative, simplified, substitute
+from lsqsheet.expression.naming import written_predictors, written_response
 from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, Number, factors, names, terms, walk
 from lsqsheet.expression.operations import corners, exponential, natural_exponents, operation_of
-from lsqsheet.expression.parser import parse
+from lsqsheet.expression.parser import parse, parse_in
 from lsqsheet.expression.printing import cell_formula, equation
 from lsqsheet.expression.program import Program, Value, evaluate
-from lsqsheet.expression.spelling import predictor_symbols, predictors_named
+from lsqsheet.expression.regression import regression_terms
+from lsqsheet.expression.sides import left_side, response_named
+from lsqsheet.expression.spelling import in_one_variable, predictor_symbols, predictors_named
 
 __all__ = [
     "ONE",
@@ -24,14 +27,21 @@ __all__ = [
     "evaluate",
     "exponential",
     "factors",
+    "in_one_variable",
+    "left_side",
     "names",
     "natural_exponents",
     "operation_of",
     "parse",
+    "parse_in",
     "predictor_symbols",
     "predictors_named",
+    "regression_terms",
+    "response_named",
     "simplified",
     "substitute",
     "terms",
     "walk",
+    "written_predictors",
+    "written_response",
 ]

@@ -13,6 +13,7 @@ _BUILDERS: dict[str, Callable[..., Node]] = {
     "/": nodes.divide,
     "^": nodes.power,
     "negate": nodes.negate,
+    "IF": nodes.choice,
 }
 
 
@@ -24,8 +25,17 @@ def derivative(node: Node, name: str) -> Node:
         return ONE
     total: Node = ZERO
     for partial, operand in zip(OPERATIONS[node.operation].partials(node, *node.operands), node.operands, strict=True):
-        total = nodes.add(total, nodes.multiply(partial, derivative(operand, name)))
+        total = nodes.add(total, _chained(partial, derivative(operand, name)))
     return total
+
+
+def _chained(outer: Node, inner: Node) -> Node:
+    """Their product. A branch that is not taken adds 0, even where it has no value, as SQRT(x - k) has none below k."""
+    for gate, other in ((outer, inner), (inner, outer)):
+        match gate:
+            case Apply("IF", (condition, then, otherwise)) if ZERO in (then, otherwise) and other != ONE:
+                return nodes.choice(condition, _chained(then, other), _chained(otherwise, other))
+    return nodes.multiply(outer, inner)
 
 
 def substitute(node: Node, replacements: Mapping[str, Node]) -> Node:

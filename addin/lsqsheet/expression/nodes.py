@@ -27,12 +27,14 @@ class Apply:
     # Derivatives share subtrees heavily, so what would need a walk of the tree is worked out once.
     names: tuple[str, ...] = field(init=False, repr=False, compare=False)
     height: int = field(init=False, repr=False, compare=False)
+    size: int = field(init=False, repr=False, compare=False)
     digest: int = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        heights = (operand.height for operand in self.operands if isinstance(operand, Apply))
+        applied = [operand for operand in self.operands if isinstance(operand, Apply)]
         object.__setattr__(self, "names", tuple({name: 0 for operand in self.operands for name in names(operand)}))
-        object.__setattr__(self, "height", 1 + max(heights, default=0))
+        object.__setattr__(self, "height", 1 + max([operand.height for operand in applied], default=0))
+        object.__setattr__(self, "size", 1 + sum([operand.size for operand in applied]))
         object.__setattr__(self, "digest", hash((self.operation, self.operands)))
 
     def __hash__(self) -> int:
@@ -112,3 +114,7 @@ def divide(u: Node, v: Node) -> Node:
 
 def power(u: Node, v: Node) -> Node:
     return ONE if v == ZERO else u if v == ONE else call("^", u, v)
+
+
+def choice(condition: Node, then: Node, otherwise: Node) -> Node:
+    return then if then == otherwise else call("IF", condition, then, otherwise)

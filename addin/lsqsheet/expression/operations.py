@@ -10,10 +10,12 @@ import numpy as np
 from lsqsheet.expression.nodes import (
     ONE,
     TWO,
+    ZERO,
     Apply,
     Node,
     Number,
     call,
+    choice,
     divide,
     multiply,
     names,
@@ -23,7 +25,7 @@ from lsqsheet.expression.nodes import (
     walk,
 )
 
-SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
+COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(6)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,33 @@ def logarithm(u: Node) -> Node:
     return call("LN", u)
 
 
+def _each(function: Callable[[float], float]) -> Callable[[Any], Any]:
+    """A function that Python has and numpy lacks."""
+    return lambda u: np.fromiter(map(function, np.ravel(u).tolist()), float).reshape(np.shape(u))[()]
+
+
+def _erf_slope(u: Node) -> Node:
+    return multiply(Number(2 / math.sqrt(math.pi)), exponential(negate(power(u, TWO))))
+
+
+def _arcsine_slope(u: Node) -> Node:
+    return divide(ONE, call("SQRT", multiply(subtract(ONE, u), call("+", ONE, u))))
+
+
+def _comparison(compute: Callable[[Any, Any], Any]) -> Operation:
+    """1 where it holds, 0 where it does not, and NaN where either side has no value. It is only ever IF's condition."""
+    return Operation(compute, lambda f, u, v: (ZERO, ZERO), 2, COMPARISON, corner=subtract, degree=0)
+
+
+def _either(condition: Node) -> tuple[Node, Node]:
+    """The derivatives of a result that is one operand where the condition holds, and the other elsewhere."""
+    return choice(condition, ONE, ZERO), choice(condition, ZERO, ONE)
+
+
+def _chosen(condition: Any, then: Any, otherwise: Any) -> Any:
+    return np.where(condition, then, otherwise) + 0 * condition  # The second term passes on a condition's NaN.
+
+
 _POSITIVE = (0.0, math.inf)
 
 OPERATIONS = {
@@ -94,19 +123,32 @@ OPERATIONS = {
         np.log10, lambda f, u: (divide(call("LOG10", exponential(ONE)), u),), domain=_POSITIVE, logarithm_base=10.0
     ),
     "SQRT": Operation(np.sqrt, lambda f, u: (divide(Number(0.5), f),), domain=_POSITIVE, degree=0.5),
-    "ABS": Operation(np.abs, lambda f, u: (divide(u, f),), corner=lambda u: u, degree=1),
+    "ABS": Operation(np.abs, lambda f, u: (call("SIGN", u),), corner=lambda u: u, degree=1),
+    "SIGN": Operation(np.sign, lambda f, u: (ZERO,), corner=lambda u: u, degree=0),
+    "MIN": Operation(np.minimum, lambda f, u, v: _either(call("<=", u, v)), 2, corner=subtract, degree=1),
+    "MAX": Operation(np.maximum, lambda f, u, v: _either(call(">", u, v)), 2, corner=subtract, degree=1),
+    "IF": Operation(_chosen, lambda f, condition, u, v: (ZERO, *_either(condition)), 3, conditions=1, degree=1),
+    "<": _comparison(lambda u, v: np.heaviside(v - u, 0.0)),
+    "<=": _comparison(lambda u, v: np.heaviside(v - u, 1.0)),
+    ">": _comparison(lambda u, v: np.heaviside(u - v, 0.0)),
+    ">=": _comparison(lambda u, v: np.heaviside(u - v, 1.0)),
     "SIN": Operation(np.sin, lambda f, u: (call("COS", u),), bounded=True, period=math.tau),
     "COS": Operation(np.cos, lambda f, u: (negate(call("SIN", u)),), bounded=True, period=math.tau),
     "TAN": Operation(np.tan, lambda f, u: (call("+", ONE, power(f, TWO)),), period=math.pi),
+    "ASIN": Operation(np.arcsin, lambda f, u: (_arcsine_slope(u),), domain=(-1.0, 1.0), bounded=True),
+    "ACOS": Operation(np.arccos, lambda f, u: (negate(_arcsine_slope(u)),), domain=(-1.0, 1.0), bounded=True),
     "ATAN": Operation(np.arctan, lambda f, u: (divide(ONE, call("+", ONE, power(u, TWO))),), bounded=True),
     "SINH": Operation(np.sinh, lambda f, u: (call("COSH", u),)),
     "COSH": Operation(np.cosh, lambda f, u: (call("SINH", u),)),
     "TANH": Operation(np.tanh, lambda f, u: (power(call("COSH", u), negate(TWO)),), bounded=True),
+    "ERF": Operation(_each(math.erf), lambda f, u: (_erf_slope(u),), bounded=True),
+    "ERFC": Operation(_each(math.erfc), lambda f, u: (negate(_erf_slope(u)),), bounded=True),
     "PI": Operation(lambda: np.pi, lambda f: (), 0),
 }
 
 # What users may call, and the operation that each name stands for.
 FUNCTIONS = {name: name for name in OPERATIONS if name.isupper()} | {"POWER": "^"}
+COMPARISONS = tuple(name for name, operation in OPERATIONS.items() if operation.precedence == COMPARISON)
 
 
 def operation_of(node: Apply) -> Operation:

@@ -3,25 +3,41 @@
 A cell reads -x^2 as (-x)^2 and 2^3^2 as (2^3)^2, so both get brackets whichever way they are meant.
 """
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from lsqsheet.expression.calculus import substitute
-from lsqsheet.expression.nodes import Apply, Name, Node, Number, call, factors, terms
-from lsqsheet.expression.operations import ATOM, OPERATIONS, POWER, PRODUCT, SIGN, SUM
+from lsqsheet.expression.nodes import ZERO, Apply, Name, Node, Number, call, factors, names, terms
+from lsqsheet.expression.operations import ATOM, COMPARISON, OPERATIONS, POWER, PRODUCT, SIGN, SUM
+from lsqsheet.expression.program import Value, evaluate
 
 _CELL_DIGITS = 15  # Excel keeps no more of a literal.
+_GREATEST_EXPONENT = 700  # A cell overflows a little beyond EXP(709).
+_LARGE_ANGLE = 2**27 / 100  # Excel has no SIN of 2^27 or more. The margin is for x that are typed later.
 
 
-def cell_formula(node: Node, references: Mapping[str, str]) -> str:
-    """The formula without its "=", each name replaced by its cell reference or defined name."""
-    return _Printer(references.__getitem__, _CELL_DIGITS, for_cell=True).text(node)
+def cell_formula(node: Node, references: Mapping[str, str], values: Mapping[str, Value] | None = None) -> str:
+    """The formula without its "=", each name replaced by its cell reference or defined name.
+
+    `values` has each parameter's value and each predictor's column. With them, the formula steers round what Excel
+    alone cannot compute, where that can arise: 0^0, and the sine of a very large angle.
+    """
+    return _Printer(references.__getitem__, _CELL_DIGITS, for_cell=True, values=values or {}).text(node)
 
 
-def equation(node: Node, values: Mapping[str, float] | None = None, digits: int = _CELL_DIGITS) -> str:
-    """The right-hand side of an equation, with the values rounded to `digits`. Other names stay as they are."""
+def equation(
+    node: Node,
+    values: Mapping[str, float] | None = None,
+    digits: int = _CELL_DIGITS,
+    spellings: Mapping[str, str] | None = None,
+) -> str:
+    """The right-hand side of an equation, with the values rounded to `digits` and other names as in `spellings`."""
     numbers = {name: Number(float(f"{value:.{digits}g}")) for name, value in (values or {}).items()}
-    return _Printer(_readable, max(digits, _CELL_DIGITS), for_cell=False).text(substitute(node, numbers))
+    printer = _Printer(lambda name: (spellings or {}).get(name) or _readable(name), max(digits, _CELL_DIGITS))
+    return printer.text(substitute(node, numbers))
 
 
 def _readable(name: str) -> str:
@@ -50,7 +66,8 @@ def _plain(*nodes: Node) -> bool:
 class _Printer:
     spell: Callable[[str], str]
     digits: int
-    for_cell: bool
+    for_cell: bool = False
+    values: Mapping[str, Value] = field(default_factory=dict)
 
     def text(self, node: Node, at_least: int = SUM, divisor: bool = False) -> str:
         text, precedence = self._ranked(node, divisor)
@@ -63,6 +80,8 @@ class _Printer:
             return self.spell(node.name), ATOM
         operation, operands = node.operation, node.operands
         precedence = OPERATIONS[operation].precedence
+        if precedence == COMPARISON:
+            return (operation if self.for_cell else f" {operation} ").join(map(self.text, operands)), COMPARISON
         if precedence == SUM:
             left, right = operands
             if positive := _without_minus(right):
@@ -78,11 +97,34 @@ class _Printer:
             positive = _without_minus(operands[0])
             return self._ranked(positive, divisor) if positive else ("-" + self.text(operands[0], ATOM), SIGN)
         if precedence == POWER:
-            return self.text(operands[0], ATOM, divisor) + "^" + self.text(operands[1], ATOM), POWER
-        inside = ",".join(self.text(operand) for operand in operands)
-        if operation == "EXP" and divisor and self.for_cell:
-            inside = f"MIN({inside},700)"  # Far out on a logistic's tail, a cell would overflow on the way to 0.
+            return self._power(operands[0], operands[1], divisor)
+        inside = ("," if self.for_cell else ", ").join(self.text(operand, COMPARISON) for operand in operands)
+        if self.for_cell and operation == "EXP" and divisor:
+            # Far out on a logistic's tail, a cell would overflow on the way to 0.
+            inside = f"MIN({inside},{_GREATEST_EXPONENT})"
+        if self.for_cell and OPERATIONS[operation].period and np.any(np.abs(self._value(operands[0])) > _LARGE_ANGLE):
+            angle = self.text(operands[0], PRODUCT)  # Excel's MOD has a limit of its own, and Calc's rounds.
+            inside = f"{angle}-2*PI()*INT({angle}/(2*PI()))"
         return f"{operation}({inside})", ATOM
+
+    def _power(self, base: Node, exponent: Node, divisor: bool) -> tuple[str, int]:
+        raised = self.text(exponent, ATOM)
+        if self.for_cell and divisor and isinstance(base, Number) and base.value > 1 and names(exponent):
+            raised = f"MIN({self.text(exponent)},{_GREATEST_EXPONENT // math.log(base.value):.0f})"
+        text = f"{self.text(base, ATOM, divisor)}^{raised}"
+        if self.for_cell and exponent == ZERO:
+            return "1", ATOM
+        if self.for_cell and self._may_be_zero(base) and self._may_be_zero(exponent):
+            return f"IF({self.text(exponent)}=0,1,{text})", ATOM
+        return text, POWER
+
+    def _value(self, node: Node) -> Value:
+        return evaluate(node, self.values) if self.values.keys() >= set(names(node)) else math.nan
+
+    def _may_be_zero(self, node: Node) -> bool:
+        """What varies with x may be, whatever the present x."""
+        value = self._value(node)
+        return bool(np.ndim(value) or value == 0)
 
     def _guarded(self, quotient: str, divisor: Node) -> tuple[str, int]:
         """At a zero dose, 1/(1 + dose^hill) is 0 for a negative hill, where a cell would give #DIV/0!."""

@@ -1,27 +1,23 @@
-"""What the words of a formula mean: which are predictors, and which are products written without a sign.
+"""Which words of a formula are predictors.
 
-`mx+b` and `ab^x` hold products, while `Vmax`, `Km` and `tau` are single names. So a word is split only where
-nothing else makes sense: one letter before a predictor or a function, or two letters raised to a power of x.
+The first of these that the formula uses settles it: `x` (or `x1`, `x2`, …), the columns' headers, the variables
+declared on the left as in `E(V) =`, and `t`. Every other word is a parameter.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression.operations import FUNCTIONS
-from lsqsheet.expression.tokens import Token, refusal, tokenize
+from lsqsheet.expression.products import EVERYDAY_WORDS, split_bases, split_products
+from lsqsheet.expression.sides import LeftSide, left_side, require_plain
+from lsqsheet.expression.tokens import Token, function_named, refusal, require_short, tokenize
 
-_GREEK = {"mu", "nu", "xi", "pi"}
-# Functions that models cannot use. Read as products, as a*SIN(x) or lg*x, they would fit something else in silence.
-OTHER_FUNCTIONS = {
-    spell(name)
-    for name in ("asin", "acos", "asinh", "acosh", "atanh", "lg", "lb", "ld", "tg", "sh", "ch", "th")
-    for spell in (str.lower, str.upper)
-}
-_COEFFICIENT = r"[^\W\d_]_?\d*"
 _NUMBERED = re.compile(r"[xX]_?([1-9]\d*)")
+_UNIT = re.compile(r"(?<=.)\s*[(\[].*", re.DOTALL)
+_ANY_COLUMN = ""  # What a variable stands for when there are several columns and it is the header of none.
 
 
 def predictor_symbols(headers: Sequence[str]) -> tuple[str, ...]:
@@ -33,7 +29,7 @@ def predictor_symbols(headers: Sequence[str]) -> tuple[str, ...]:
 
 
 def predictors_named(text: str, headers: Sequence[str]) -> tuple[str, ...]:
-    """The headers that a formula uses as predictors, in the columns' order. A preset's name uses none.
+    """The headers that a formula uses as predictors, in the columns' order. A lone word is a preset, and uses none.
 
     Other models of the same data can follow on further lines. If the first uses headers, theirs are added.
     """
@@ -43,13 +39,28 @@ def predictors_named(text: str, headers: Sequence[str]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def _headers_used(text: str, headers: tuple[str, ...]) -> set[str]:
-    if re.fullmatch(r"\s*[A-Za-z]{3,}(-[A-Za-z]{4,})?\s*", text):
+    if re.fullmatch(r"\s*[A-Za-z]{3,}(-[A-Za-z]{4,})*\s*", text):
         return set()
     try:
-        used = {token.text for token in _with_headers(text, headers, headers) if token.kind == "predictor"}
+        tokens = _with_headers(text, headers, headers)
     except LsqError:
         return set()
-    return set() if used == {"x"} else used
+    used = {token.text for token in tokens if token.kind == "predictor"} - {_ANY_COLUMN}
+    typed_x = any(token.kind == "predictor" and text[token.start : token.end] == "x" for token in tokens)
+    return set() if (len(used) == 1 and typed_x) or any(token.is_sign(".") for token in tokens) else used
+
+
+def in_one_variable(text: str, headers: Sequence[str] = ()) -> bool:
+    """Whether a formula is written in a single predictor, by whatever name."""
+    with suppress(LsqError):
+        tokens = _with_headers(text, headers, headers)
+        words = {token.text for token in tokens if token.kind == "word"}
+        if words & {"x", "X"}:
+            return True
+        if not (any(map(_NUMBERED.fullmatch, words)) or any(token.is_sign(".") for token in tokens)):
+            named = {token.text for token in tokens if token.kind == "predictor"}
+            return len(named) == 1 and (named != {_ANY_COLUMN} or len(left_side(text).variables) < 2)
+    return False
 
 
 def read_words(text: str, headers: Sequence[str]) -> list[Token]:
@@ -59,128 +70,90 @@ def read_words(text: str, headers: Sequence[str]) -> list[Token]:
     words = {token.text for token in tokens if token.kind == "word"}
     # Beside a plain x, x1 and x2 are parameters, such as the centres of two peaks.
     has_x = any(token.kind == "predictor" for token in tokens) or bool(words & {"x", "X"})
+    letters = {text[token.start : token.end] for token in tokens if token.kind == "predictor"} | {"x", "X"}
     for index, token in enumerate(tokens):
-        if token.kind != "word":
-            continue
-        numbered = _NUMBERED.fullmatch(token.text)
-        if token.text == "x" or (token.text == "X" and "x" not in words):
-            if len(symbols) > 1:
-                advice = f"x could be {listed(headers[:6], 'or')}, so choose one as x, or write its header"
-                raise refusal(text, token.start, advice)
+        typed = text[token.start : token.end]
+        is_x = token.kind == "word" and (token.text == "x" or (token.text == "X" and "x" not in words))
+        if (is_x and len(symbols) > 1) or (token.kind == "predictor" and token.text == _ANY_COLUMN):
+            advice = f"{typed} could be {listed(headers[:6], 'or')}, so choose one as x, or write its header"
+            raise refusal(text, token.start, advice)
+        if is_x:
             tokens[index] = replace(token, kind="predictor", text=symbols[0])
-        elif numbered and has_x and index and tokens[index - 1].kind != "sign" and len(symbols) == 1:
-            raise refusal(text, token.start, f"write x^{numbered[1]} for a power, or *{token.text} for a parameter")
-        elif numbered and not (has_x and len(symbols) == 1):
-            if int(numbered[1]) > len(symbols):
-                raise refusal(text, token.start, f"there is no such predictor, as the data have {len(symbols)}")
-            tokens[index] = replace(token, kind="predictor", text=symbols[int(numbered[1]) - 1])
-    return _split_bases(tokens)
+        elif token.kind == "word":
+            if has_x and len(symbols) == 1:
+                _require_no_lost_sign(text, tokens, index, letters)
+            elif numbered := _NUMBERED.fullmatch(token.text):
+                if int(numbered[1]) > len(symbols):
+                    power = f"write x^{numbered[1]} for a power, as " if len(symbols) == 1 else ""
+                    raise refusal(text, token.start, f"{power}there is no such predictor: the data have {len(symbols)}")
+                tokens[index] = replace(token, kind="predictor", text=symbols[int(numbered[1]) - 1])
+    return split_bases(tokens)
+
+
+def _require_no_lost_sign(text: str, tokens: list[Token], index: int, predictors: set[str]) -> None:
+    """`3x2` has lost its superscript, and `sinx` its brackets. Neither is a parameter."""
+    token = tokens[index]
+    stem, last = token.text[:-1], token.text[-1]
+    if stem in predictors and last in "123456789" and index and tokens[index - 1].kind != "sign":
+        raise refusal(text, token.start, f"write {stem}^{last} for a power, or *{token.text} for a parameter")
+    function = function_named(stem)
+    if function and function not in (*EVERYDAY_WORDS, "PI") and last in predictors:
+        raise refusal(text, token.start, f"put what {function} applies to in brackets, as in {function}({last})")
+
+
+def header_spellings(headers: Sequence[str], symbols: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The symbol for each way of writing a header: bare, with or without its unit; and in square brackets."""
+    pairs = list(zip(headers, symbols, strict=True))
+    whole = {header: symbol for header, symbol in pairs if header[:1].isalpha() or header[:1] == "["}
+    shortened: dict[str, str] = {}
+    for header, symbol in whole.items():
+        shortened.setdefault(_UNIT.sub("", header), symbol)
+        shortened.setdefault(header.replace(" ", "_"), symbol)
+    return shortened | whole, {f"[{header}]": symbol for header, symbol in pairs}
 
 
 def _with_headers(text: str, headers: Sequence[str], symbols: Sequence[str]) -> list[Token]:
     """Headers count as predictors unless the formula is written in x: then `c` is a parameter, even under a header."""
-    bracketed = {f"[{header}]": symbol for header, symbol in zip(headers, symbols, strict=True)}
-    bare: dict[str, str] = {}
-    for header, symbol in zip(headers, symbols, strict=True):
-        if header[:1].isalpha():
-            bare[header] = symbol
-            bare.setdefault(re.sub(r"\s*[(\[].*", "", header), symbol)  # Without its unit.
-            bare.setdefault(header.replace(" ", "_"), symbol)
-    tokens = _split_products(_right_side(text, tokenize(text, bare | bracketed)), bare)
-    if any(token.kind == "word" and token.text in ("x", "X") for token in tokens):
-        return _split_products(_right_side(text, tokenize(text, bracketed)), {})
-    return tokens
+    require_short(text)
+    left = left_side(text)
+    require_plain(text, left)
+    bare, bracketed = header_spellings(headers, symbols)
 
+    def reading(spellings: Mapping[str, str]) -> list[Token]:
+        return split_products(text, tokenize(text, {**spellings, **bracketed}, left.end), spellings)
 
-def _right_side(text: str, tokens: list[Token]) -> list[Token]:
-    """Drop `y =`, `f(x) =` or a name for y. A left side that computes something cannot be dropped."""
-    equals = next((index for index, token in enumerate(tokens) if token.is_sign("=")), -1)
-    for token in tokens[: max(equals, 0)]:
-        computes = token.kind == "word" and token.text.upper() in {*FUNCTIONS, "LOG"}
-        if computes or token.kind == "number" or token.is_sign("+", "-", "*", "/", "^", "√"):
-            raise refusal(text, token.start, "the left side must be y alone, so put a transformed y in its own column")
-    return tokens[equals + 1 :]
-
-
-def _split_products(tokens: list[Token], headers: dict[str, str]) -> list[Token]:
-    """`mx`, `b1x2`, `kt` under a header t, and `Asin(`."""
-    alone = {token.text for token in tokens if token.kind == "predictor"}  # Beside a lone d, Kd is one name.
-    letters = "".join(
-        f"|{re.escape(each)}" for each, symbol in headers.items() if len(each) == 1 and symbol not in alone
-    )
-    before_predictor = re.compile(rf"({_COEFFICIENT}|\w+x(?=x))([xX]\d*{letters})")
-    before_function = re.compile(rf"({_COEFFICIENT})((?i:{'|'.join(FUNCTIONS)}|LOG))")
-    result: list[Token] = []
-    for index, token in enumerate(tokens):
-        match = None
-        if token.kind == "word" and token.text.upper() not in FUNCTIONS:
-            if tokens[index + 1].is_sign("(") and token.text not in OTHER_FUNCTIONS:
-                match = before_function.fullmatch(token.text)
-            if not match and not _is_one_name(tokens, index):
-                match = before_predictor.fullmatch(token.text)
-        if match:
-            first, second = _halves(token, match.end(1))
-            header = headers.get(second.text)
-            result += [first, replace(second, kind="predictor", text=header) if header else second]
-        else:
-            result.append(token)
-    return _split_triples(result)
-
-
-def _split_triples(tokens: list[Token]) -> list[Token]:
-    """`abx` in `abx/(1 + bx)`, where the rest of the formula shows that b is a name. `max` stays whole."""
+    tokens = reading(bare)
     words = {token.text for token in tokens if token.kind == "word"}
-    result: list[Token] = []
-    for token in tokens:
-        if token.kind == "word" and re.fullmatch(r"[A-Za-z]{2}x", token.text) and token.text.lower() != "max":
-            first, rest = _halves(token, 2)
-            if first.text in words:
-                result += [first, rest]
-                continue
-            if words & set(first.text):
-                result += [*_halves(first, 1), rest]
-                continue
-        result.append(token)
-    return result
+    if words & {"x", "X"}:
+        return reading({})
+    named = next((token for token in tokens if token.kind == "predictor"), None)
+    declared = _declared(left, bare, symbols)
+    if named:
+        if (used := words & declared.keys()) and not left.may_be_unit and text[named.start : named.end] != "x":
+            advice = f"this is a header and {min(used)} is not, so write the formula in x, or rename this parameter"
+            raise refusal(text, named.start, advice)
+        return tokens
+    time = {} if any(map(_NUMBERED.fullmatch, words)) else {"t": _column_for("t", bare, symbols)}
+    stand_ins = (time, declared) if left.may_be_unit else (declared, time)
+    return next(filter(_has_predictor, map(reading, filter(None, stand_ins))), tokens)
 
 
-def _is_one_name(tokens: list[Token], index: int) -> bool:
-    """`dx` in `(x - m)/dx` and `kx` in `kx*x`."""
-    if index and tokens[index - 1].is_sign("/"):
-        return any(token.kind == "predictor" or token.text in ("x", "X") for token in tokens)
-    following = tokens[index + 2] if tokens[index + 1].is_sign("*") else None
-    return following is not None and (following.kind == "predictor" or bool(re.fullmatch(r"x\d*", following.text)))
+def _has_predictor(tokens: list[Token]) -> bool:
+    return any(token.kind == "predictor" for token in tokens)
 
 
-def _split_bases(tokens: list[Token]) -> list[Token]:
-    """`ab^x`, `Ae^(kx)` and `N0e^(-kx)`."""
-    result: list[Token] = []
-    for index, token in enumerate(tokens):
-        joined = token.kind == "word" and re.fullmatch(rf"{_COEFFICIENT}[a-z]", token.text) and token.text not in _GREEK
-        uses = [at for at, other in enumerate(tokens) if other.text == token.text] if joined else []
-        if index in uses and all(raised_to_predictor(tokens[at + 1 :]) for at in uses):
-            result += _halves(token, len(token.text) - 1)
-        else:
-            result.append(token)
-    return result
+def _declared(left: LeftSide, bare: Mapping[str, str], symbols: Sequence[str]) -> dict[str, str]:
+    """The column for each variable on the left, unless they are headers. In `f(u, a, b)` of one x, a and b are not."""
+    variables = left.variables
+    if not variables or any(variable in bare or variable in ("x", "X") for variable in variables):
+        return {}
+    if len(variables) == len(symbols) > 1 and symbols[0].startswith("["):
+        return dict(zip(variables, symbols, strict=True))
+    return {variables[0]: _column_for(variables[0], bare, symbols)}
 
 
-def raised_to_predictor(following: list[Token]) -> bool:
-    if not following[0].is_sign("^"):
-        return False
-    depth = 0
-    for token in following[1:]:
-        if token.kind == "predictor":
-            return True
-        depth += token.is_sign("(") - token.is_sign(")")
-        if depth <= 0 and not token.is_sign("-"):
-            break
-    return False
-
-
-def _halves(token: Token, length: int) -> list[Token]:
-    middle = token.start + length
-    return [
-        Token("word", token.text[:length], token.start, middle),
-        Token("word", token.text[length:], middle, token.end),
-    ]
+def _column_for(variable: str, bare: Mapping[str, str], symbols: Sequence[str]) -> str:
+    if tuple(symbols) == ("x",):
+        return "x"
+    times = {symbol for spelling, symbol in bare.items() if spelling.casefold() == "time"}
+    return times.pop() if variable == "t" and len(times) == 1 else _ANY_COLUMN

@@ -1,11 +1,12 @@
-"""A formula's text as numbers, words, column headers and signs."""
+"""A formula's text as numbers, words, functions, column headers and signs, however another program would spell them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from lsqsheet.errors import LsqError
+from lsqsheet.expression.operations import FUNCTIONS
 
 MAX_LENGTH = 2000
 
@@ -17,16 +18,37 @@ _LETTER = rf"[^\W{_RAISED}]"
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
        | (?P<raised>⁻?[{_RAISED}]+)
-       | (?P<word>π|(?!\d)(?:(?!π){_LETTER})+)
-       | (?P<sign>\*\*|[-+*/^(),;=\[\]√])""",
+       | (?P<library>(?:(?:np|numpy|[mM]ath|sp|scipy|special)\.)+)?(?P<word>π|(?!\d)(?:(?!π){_LETTER})+)
+       | (?P<sign>\.?\*\*|\.[*/^]|[<>=!]=|<>|[-+*/^(),;=~:.<>≤≥\[\]√])""",
     re.VERBOSE,
 )
-_SIGNS = {"**": "^", "[": "(", "]": ")", ";": ","}
+_SIGNS = {"**": "^", ".**": "^", ".^": "^", ".*": "*", "./": "/", "[": "(", "]": ")", ";": ",", "≤": "<=", "≥": ">="}
+_OPENING = re.compile(r"\s*[(\[]")
+_INDEX = re.compile(r"\(([0-9]+)\)|\[([0-9]+)\]")
+_ADVICE = {"|": "write ABS(…) in place of bars", "\\": "this is LaTeX, so type the formula as you would in a cell"}
+# What numpy, R and MATLAB call our functions.
+_ALIASES = {
+    "ARCSIN": "ASIN",
+    "ARCCOS": "ACOS",
+    "ARCTAN": "ATAN",
+    "POW": "POWER",
+    "FABS": "ABS",
+    "ABSOLUTE": "ABS",
+    "SGN": "SIGN",
+    "MINIMUM": "MIN",
+    "MAXIMUM": "MAX",
+    "PMIN": "MIN",
+    "PMAX": "MAX",
+    "WHERE": "IF",
+    "IFELSE": "IF",
+}
 
 
 @dataclass(frozen=True)
 class Token:
-    kind: Literal["number", "word", "predictor", "sign", "end"]
+    """A word is a "function" only before a bracket. Its text is then the function's proper name."""
+
+    kind: Literal["number", "word", "function", "predictor", "sign", "end"]
     text: str
     start: int
     end: int
@@ -44,34 +66,57 @@ def refusal(text: str, position: int, problem: str) -> LsqError:
     return LsqError(f"{subject} cannot be read {place}: {problem}.")
 
 
-def tokenize(text: str, headers: Mapping[str, str]) -> list[Token]:
-    """`headers` maps each way of writing a column's header to the text of its predictor token."""
+def require_short(text: str) -> None:
     if len(text) > MAX_LENGTH:
         raise LsqError(f"The formula has {len(text):,} characters and the limit is {MAX_LENGTH:,}; shorten it.")
-    plain = text.translate(_PLAIN)
-    spellings = sorted(headers, key=len, reverse=True)
+
+
+def function_named(word: str) -> str | None:
+    name = _ALIASES.get(word.upper(), word.upper())
+    return name if name in FUNCTIONS or name in ("LOG", "AND", "OR") else None
+
+
+def tokenize(text: str, headers: Mapping[str, str], position: int = 0) -> list[Token]:
+    """From `position` on. `headers` maps each way of writing a column's header to the text of its predictor token."""
+    require_short(text)
+    plain = text.translate(_PLAIN).rstrip().removesuffix(";")
     tokens: list[Token] = []
-    position = 0
-    while position < len(text):
+    while position < len(plain):
         if text[position].isspace():
             position += 1
             continue
-        start = position
-        if header := next((each for each in spellings if _stands_at(each, text, start)), None):
-            position += len(header)
-            tokens.append(Token("predictor", headers[header], start, position))
-            continue
-        match = _TOKEN.match(plain, start)
-        if not match:
-            raise refusal(text, start, f"{text[start]!r} has no meaning in a model, so remove it")
-        position, found = match.end(), match.group()
-        if match.lastgroup == "raised":
-            tokens += [Token("sign", "^", start, start), Token("number", found.translate(_LOWERED), start, position)]
-        elif match.lastgroup == "sign":
-            tokens.append(Token("sign", _SIGNS.get(found, found), start, position))
+        if header := _header_at(headers, text, position):
+            tokens.append(Token("predictor", headers[header], position, position + len(header)))
+        elif not (match := _TOKEN.match(plain, position)):
+            sign = text[position]
+            raise refusal(text, position, _ADVICE.get(sign, f"{sign!r} has no meaning in a model, so remove it"))
+        elif match["word"]:
+            tokens.append(_word(match))
+        elif match["raised"]:
+            exponent = match[0].translate(_LOWERED)
+            tokens += [Token("sign", "^", position, position), Token("number", exponent, *match.span())]
         else:
-            tokens.append(Token("number" if match.lastgroup == "number" else "word", found, start, position))
+            tokens.append(Token("number" if match["number"] else "sign", _SIGNS.get(match[0], match[0]), *match.span()))
+        position = tokens[-1].end
     return [*tokens, Token("end", "", len(text), len(text))]
+
+
+def _word(match: re.Match[str]) -> Token:
+    word, (start, end) = match["word"], match.span()
+    function = function_named(word)
+    if function and _OPENING.match(match.string, end):
+        # In a programming language's library, log is always the natural one.
+        return Token("function", "LN" if function == "LOG" and match["library"] else function, start, end)
+    if index := _INDEX.match(match.string, end):  # p(1) and p[1] are the parameter p1, and never p times 1.
+        return Token("word", word + (index[1] or index[2]), start, index.end())
+    return Token("word", word, start, end)
+
+
+def _header_at(spellings: Iterable[str], text: str, start: int) -> str | None:
+    """The longest, and of those the one in the same letter case. A function's name before a bracket is no header."""
+    found = [header for header in spellings if _stands_at(header, text, start)]
+    header = max(found, key=lambda each: (len(each), text.startswith(each, start)), default=None)
+    return None if header and function_named(header) and _OPENING.match(text, start + len(header)) else header
 
 
 def _stands_at(header: str, text: str, start: int) -> bool:

@@ -3,16 +3,42 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 
-from lsqsheet.errors import LsqError
-from lsqsheet.expression import Apply, Name, Node, Number, names, parse, predictor_symbols, simplified, substitute
+from lsqsheet.errors import LsqError, listed
+from lsqsheet.expression import (
+    ONE,
+    Apply,
+    Name,
+    Node,
+    Number,
+    equation,
+    in_one_variable,
+    left_side,
+    names,
+    parse,
+    predictor_symbols,
+    regression_terms,
+    simplified,
+    substitute,
+    written_predictors,
+    written_response,
+)
+from lsqsheet.fitting.models.doses import Constraints
 from lsqsheet.fitting.models.origin import OriginRule, for_exponential, grows_from_zero
-from lsqsheet.fitting.models.presets import find_preset, unknown_preset
+from lsqsheet.fitting.models.presets import Preset, find_preset, unknown_preset
 from lsqsheet.fitting.models.separation import Separation, separate
+from lsqsheet.fitting.points import Points
 
 MAX_PREDICTORS = 100
+
+_ANY_NUMBER_OF_X = ("line", "origin", "mean")
+_LONGEST_NAME = 100
+# Words with no sign but a hyphen are meant as a preset's name, unless one of them is a predictor.
+_LIKE_A_NAME = re.compile(r"[\w\s-]*[^\W\d][\w\s-]*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +49,34 @@ class Model:
     expression: Node
     predictors: tuple[str, ...]
     parameters: tuple[str, ...]
+    headers: tuple[str, ...]
     origin: float = 0.0
     origin_rule: OriginRule | None = None
-    positive: tuple[str, ...] = ()
+    preset: Preset | None = None
+
+    @property
+    def positive(self) -> tuple[str, ...]:
+        """The parameters that are positive if the curve has the shape that its name promises."""
+        return self.preset.positive if self.preset else ()
+
+    @property
+    def derived(self) -> tuple[tuple[str, str], ...]:
+        """What the preset's users report: each name, and its formula in the parameters."""
+        return tuple(self.preset.derived.items()) if self.preset else ()
+
+    @property
+    def dose(self) -> str | None:
+        """The parameter that is a dose, in the units of x."""
+        return self.preset.dose if self.preset else None
+
+    def constraints(self, points: Points) -> list[Constraints]:
+        """The preset's own held values and bounds, if it has any. Of several choices, the likeliest comes first."""
+        return self.preset.constraints(points) if self.preset and self.preset.constraints else []
+
+    def equation(self, values: Mapping[str, float] | None = None, digits: int = 15, y_name: str = "y") -> str:
+        """In the user's own names for x and y. Typed as a model, it reads back as the same curve."""
+        right = equation(self.expression, values, digits, written_predictors(self.headers))
+        return f"{written_response(y_name, self.headers)} = {right}"
 
     @cached_property
     def separation(self) -> Separation:
@@ -54,32 +105,76 @@ class Model:
 def read_model(text: str, headers: tuple[str, ...]) -> Model:
     if len(headers) > MAX_PREDICTORS:
         raise LsqError(f"There are {len(headers)} x columns and the limit is {MAX_PREDICTORS}; choose fewer.")
-    symbols = predictor_symbols(headers)
     if found := find_preset(text.strip() or "line"):
-        name, preset = found
-        expression = parse(preset.formula)
-        if len(headers) > 1 and "x" in names(expression):
-            return _multiple_regression(name, headers, symbols)
-        return Model(
-            name,
-            expression,
-            symbols,
-            _parameters(expression, symbols),
-            origin_rule=preset.origin,
-            positive=preset.positive,
-        )
-    if re.fullmatch(r"[\w\s-]*[a-wyzA-WYZ]{3}[\w\s-]*", text) and not _uses_predictor(text, headers):
+        return _from_preset(*found, headers)
+    if len(text) < _LONGEST_NAME and _LIKE_A_NAME.fullmatch(text) and not _uses_predictor(text, headers):
         raise unknown_preset(text)
-    expression = parse(text, headers)
-    if len(headers) == 1 and "x" not in names(expression):  # Then t is time, whatever its column is called.
-        expression = parse(text, ("t",))
+    if terms := regression_terms(text, headers):
+        if len(headers) == 1:
+            terms = {"slope" if term == Name("x") else name: term for name, term in terms.items()}
+        return _regression(text, terms, headers)
+    return _from_formula(text, headers)
+
+
+def takes_one_x(text: str, headers: Sequence[str] = ()) -> bool:
+    """Whether a model needs exactly one x column, of those with these headers. It refuses nothing."""
+    try:
+        found = find_preset(text.strip() or "line")
+    except LsqError:
+        return True
+    return found[0] not in _ANY_NUMBER_OF_X if found else in_one_variable(text, headers)
+
+
+def typed_formula(text: str) -> str:
+    """Nothing for a preset, whose name must not be searched for headers: `dose-response` subtracts no columns."""
+    with suppress(LsqError):
+        return "" if find_preset(text) else text
+    return ""
+
+
+def _from_preset(name: str, preset: Preset, headers: tuple[str, ...]) -> Model:
+    expression, symbols = parse(preset.formula), predictor_symbols(headers)
+    if len(headers) == 1 or "x" not in names(expression):
+        parameters = _parameters(expression, symbols)
+        return Model(name, expression, symbols, parameters, headers, origin_rule=preset.origin, preset=preset)
+    if name not in _ANY_NUMBER_OF_X:
+        shown = ", ".join(headers[:5]) + (", …" if len(headers) > 5 else "")
+        raise LsqError(f"The {name} model takes one x column and there are {len(headers)} ({shown}); choose one as x.")
+    slopes: dict[str, Node] = {
+        f"{symbol[1:-1]} slope" if symbol[1:-1].casefold() == "intercept" else symbol[1:-1]: Name(symbol)
+        for symbol in symbols
+    }
+    return _regression(name, {"intercept": ONE} | slopes if name == "line" else slopes, headers)
+
+
+def _regression(name: str, terms: Mapping[str, Node], headers: tuple[str, ...]) -> Model:
+    """A sum of terms, each times the coefficient under whose name it is listed."""
+    symbols = predictor_symbols(headers)
+    coefficients = [Name(f"{each} slope" if each in symbols else each) for each in terms]
+    products = [
+        coefficient if term == ONE else Apply("*", (coefficient, term))
+        for coefficient, term in zip(coefficients, terms.values(), strict=True)
+    ]
+    expression: Node = reduce(lambda left, right: Apply("+", (left, right)), products)
+    return Model(name, expression, symbols, _parameters(expression, symbols), headers)
+
+
+def _from_formula(text: str, headers: tuple[str, ...]) -> Model:
+    expression, symbols = parse(text, headers), predictor_symbols(headers)
     parameters = _parameters(expression, symbols)
     if "y" in parameters:
         raise LsqError("The formula has y on its right-hand side; write it as y = a formula in x.")
-    if len(parameters) > 1 and len(parameters) == len(names(expression)):
-        raise LsqError(f"The formula has no predictor in it; write it in x, or with a header, as in a*[{headers[0]}].")
+    # Only the mean, or its equation retyped, is meant to do without x.
+    is_mean = parameters == ("mean",) or (not parameters and left_side(text).text and not left_side(text).tilde)
+    if set(symbols).isdisjoint(names(expression)) and not is_mean:
+        raise LsqError(
+            f'The formula "{" ".join(text.split())[:60]}" has no predictor in it; write it in x, or with a header, '
+            f"as in a*{written_predictors(headers)[symbols[0]]}, or use the model mean for a constant."
+        )
+    if idle := [name for name in parameters if name not in names(simplified(expression))]:
+        raise LsqError(f"The formula leaves {listed(idle)} with no effect; take that out, or correct the formula.")
     rule = for_exponential if symbols == ("x",) and grows_from_zero(expression) else None
-    return Model(text, expression, symbols, parameters, origin_rule=rule)
+    return Model(text, expression, symbols, parameters, headers, origin_rule=rule)
 
 
 def _parameters(expression: Node, symbols: tuple[str, ...]) -> tuple[str, ...]:
@@ -90,18 +185,6 @@ def _uses_predictor(text: str, headers: tuple[str, ...]) -> bool:
     try:
         return not set(predictor_symbols(headers)).isdisjoint(names(parse(text, headers)))
     except LsqError:
-        return False
-
-
-def _multiple_regression(name: str, headers: tuple[str, ...], symbols: tuple[str, ...]) -> Model:
-    if name not in ("line", "origin"):
-        shown = ", ".join(headers[:5]) + (", …" if len(headers) > 5 else "")
-        raise LsqError(f"The {name} model takes one x column and there are {len(headers)} ({shown}); choose one as x.")
-    slopes = [
-        f"{symbol[1:-1]} slope" if symbol[1:-1].casefold() == "intercept" or symbol[1:-1] in symbols else symbol[1:-1]
-        for symbol in symbols
-    ]
-    terms: list[Node] = [Name("intercept")] if name == "line" else []
-    terms += [Apply("*", (Name(slope), Name(symbol))) for slope, symbol in zip(slopes, symbols, strict=True)]
-    expression = reduce(lambda left, right: Apply("+", (left, right)), terms)
-    return Model(name, expression, symbols, _parameters(expression, symbols))
+        if re.search("[a-wyzA-WYZ]{3}", text):
+            return False
+        raise  # With no long word in it, such as `3x2 - 1`, it is a formula with a slip.

@@ -1,13 +1,13 @@
 """When x must be measured from near the data, as dates must, for a model to be usable in a cell."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import ZERO, Apply, Node, derivative, evaluate, names, simplified, substitute, walk
+from lsqsheet.expression import ZERO, Node, derivative, evaluate, natural_exponents, simplified, substitute
 from lsqsheet.fitting.qr import triangle_of
 
 
@@ -53,22 +53,17 @@ def for_wave(reach: Reach) -> bool:
     return reach.distance > 100 * reach.span
 
 
-def _exponents(expression: Node) -> Iterator[Node]:
-    for node in walk(expression):
-        match node:
-            case Apply("EXP", (exponent,)) if "x" in names(exponent):
-                yield exponent
-            case Apply("^", (base, exponent)) if "x" in names(exponent):
-                yield Apply("*", (exponent, Apply("LN", (base,))))
+def for_damped_wave(reach: Reach) -> bool:
+    return for_wave(reach) or for_exponential(reach)
 
 
 def grows_from_zero(expression: Node) -> bool:
     """Whether an exponent is proportional to x, with no parameter of its own to move it towards the data."""
-    return any(simplified(substitute(exponent, {"x": ZERO})) == ZERO for exponent in _exponents(expression))
+    return any(simplified(substitute(exponent, {"x": ZERO})) == ZERO for exponent in natural_exponents(expression, "x"))
 
 
 def greatest_rate(expression: Node, values: dict[str, float], x: float) -> float:
-    slopes = (derivative(exponent, "x") for exponent in _exponents(expression))
+    slopes = (derivative(exponent, "x") for exponent in natural_exponents(expression, "x"))
     return max(abs(float(evaluate(slope, values | {"x": x}))) for slope in slopes)
 
 

@@ -1,0 +1,148 @@
+"""What the user left unsaid is filled in: a preset's own values and bounds, and the origin of x."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+
+from lsqsheet.errors import LsqError
+from lsqsheet.fitting.estimation.bounded import solve
+from lsqsheet.fitting.estimation.rates import with_rates_in_order
+from lsqsheet.fitting.models.differences import OPEN, narrowed
+from lsqsheet.fitting.models.doses import is_upright
+from lsqsheet.fitting.models.origin import Reach, for_polynomial, for_wave, greatest_rate, shifts_freely
+from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.problem import Problem
+from lsqsheet.fitting.solution import Solution, UndeterminedError
+
+_FAR = 20  # Spans of the data from x = 0, beyond which that distance is the likely cause of a refusal.
+_AS_GOOD = 1e-9  # Two RSS that differ by less than this share are one curve's.
+
+
+def estimate(problem: Problem, origin: float | None = None) -> tuple[Problem, Solution]:
+    """The problem as it was solved, with its origin moved and its preset's own values filled in; and its solution."""
+    model, points, preset = problem.model, problem.points, problem.model.preset
+    if model.name == "endpoints":
+        problem = replace(problem, held=_endpoints(points) | problem.held)
+    if preset and preset.check_x:
+        points.check()
+        preset.check_x(points.columns["x"] - (origin or 0), model.headers[0])
+    try:
+        problem, solution = _best_choice(problem, origin)
+    except UndeterminedError as refusal:
+        raise _with_advice(refusal, problem) from None
+    if not math.isfinite(solution.rss):
+        raise LsqError("The residuals are too large for a spreadsheet's numbers; rescale y.")
+    if preset:
+        remarks = tuple(preset.remarks(problem.held | solution.estimates))
+        return problem, solution._replace(notes=solution.notes + remarks) if remarks else solution
+    return problem, solution if model.linear else with_rates_in_order(problem, solution)
+
+
+def _with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedError:
+    preset, x = problem.model.preset, next(iter(problem.points.columns.values()))
+    if preset:
+        return UndeterminedError(refusal.cause, preset.advice) if preset.advice else refusal
+    reach = Reach(float(x.min()), float(x.max()), len(problem.model.parameters))
+    if len(problem.points.columns) > 1 or not 0 < _FAR * reach.span < reach.distance:
+        return refusal
+    advice = f"x is far from 0, so try (x - {reach.round_origin:.15g}) in its place, or a model with fewer terms"
+    return UndeterminedError(refusal.cause, advice.replace("- -", "+ "))
+
+
+def _best_choice(problem: Problem, origin: float | None) -> tuple[Problem, Solution]:
+    """A preset may offer a falling curve and a rising one. Of equal fits, the one with top above bottom is taken."""
+    choices = list(_constrained(problem))
+    if len(choices) == 1:
+        return _from_origin(choices[0], origin)
+    # Unless a plateau is held or bounded, both choices draw the same curves, and one of them tells all.
+    mirrored = not any("top" in name or "bottom" in name for name in (*problem.held, *problem.bounds))
+    found: list[tuple[float, bool, tuple[Problem, Solution]]] = []
+    refusal: UndeterminedError | None = None
+    for choice in choices:
+        try:
+            solved, solution = _from_origin(choice, origin)
+        except UndeterminedError as error:
+            refusal = refusal or error
+        else:
+            upright = is_upright(solved.held | solution.estimates)
+            found.append((solution.rss * (1 if upright else 1 + _AS_GOOD), upright, (solved, solution)))
+        if mirrored and (refusal or found[-1][1]):
+            break
+    if refusal and not any(upright for _, upright, _ in found):
+        raise refusal
+    return min(found, key=lambda each: (each[0], not each[1]))[2]
+
+
+def _constrained(problem: Problem) -> Iterator[Problem]:
+    """The problem with each choice of its preset's own constraints that the user's leave room for."""
+    choices = problem.model.constraints(problem.points)
+    seen, clash = [], ""
+    for own in choices:
+        held = own.held | problem.held
+        bounds = problem.bounds | {
+            name: narrowed(ends, problem.bounds.get(name, OPEN))
+            for name, ends in own.bounds.items()
+            if name not in held
+        }
+        impossible = [
+            name
+            for name, (lower, upper) in bounds.items()
+            if not (lower <= held[name] <= upper if name in held else lower < upper)
+        ]
+        if impossible:
+            clash = impossible[0]
+        elif (held, bounds) not in seen:
+            seen.append((held, bounds))
+            yield replace(problem, held=held, bounds=bounds)
+    if not choices:
+        yield problem
+    elif not seen:
+        raise LsqError(
+            f"The bounds of {clash} lie outside those of the {problem.model.name} model; change them, "
+            "or type its formula."
+        )
+
+
+def _from_origin(problem: Problem, origin: float | None) -> tuple[Problem, Solution]:
+    model, n = problem.model, len(problem.points)
+    if n < (needed := len(model.parameters) - len(problem.held)):
+        raise LsqError(
+            f"The model has {needed} parameters and there {'is only 1 point' if n == 1 else f'are only {n} points'}; "
+            "add data, or choose a simpler model."
+        )
+    if origin is None and model.origin_rule:
+        return _with_automatic_origin(problem)
+    problem = replace(problem, model=model.moved(origin)) if origin else problem
+    return problem, solve(problem)
+
+
+def _endpoints(points: Points) -> dict[str, float]:
+    """Repeated readings at either end are averaged, so that the order of the rows does not matter."""
+    points.check()
+    points.require_variation(["x"])
+    x = points.columns["x"]
+    least, greatest = x.min(), x.max()
+    first, last = points.y[x == least].mean(), points.y[x == greatest].mean()
+    slope = (last - first) / (greatest - least)
+    return {"slope": float(slope), "intercept": float(first - slope * least)}
+
+
+def _with_automatic_origin(problem: Problem) -> tuple[Problem, Solution]:
+    """Fixed values and bounds belong to the plain form, so the origin moves only if that leaves them as they are."""
+    model, held, bounds, x = problem.model, problem.held, problem.bounds, problem.points.columns["x"]
+    assert model.origin_rule
+    least, greatest = float(x.min()), float(x.max())
+    if 0 < greatest - least < max(-least, greatest) / 2 < math.inf:
+        values = cache(lambda: held | solution().estimates)
+        reach = Reach(least, greatest, len(model.parameters), lambda: greatest_rate(moved.expression, values(), least))
+        moved = model.moved(reach.round_origin)
+        solution = cache(lambda: solve(replace(problem, model=moved)))
+        # A shift only multiplies an exponential's factor, so a bound on its sign survives.
+        signs = set() if model.origin_rule in (for_polynomial, for_wave) else {0, math.inf, -math.inf}
+        free = [name for name in model.parameters if name not in held and signs.issuperset(bounds.get(name, ()))]
+        with suppress(LsqError):  # Then the plain form gives its own answer, or its own refusal.
+            if model.origin_rule(reach) and shifts_freely(moved.expression, values(), free, x):
+                return replace(problem, model=moved), solution()
+    return problem, solve(problem)
