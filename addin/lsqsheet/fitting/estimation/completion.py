@@ -1,16 +1,16 @@
 """What the user left unsaid is filled in: a preset's own values and bounds, and the origin of x."""
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting.estimation.bounded import solve
 from lsqsheet.fitting.estimation.rates import with_rates_in_order
 from lsqsheet.fitting.models.differences import OPEN, narrowed
-from lsqsheet.fitting.models.doses import is_upright
+from lsqsheet.fitting.models.doses import Constraints, is_upright
 from lsqsheet.fitting.models.origin import Reach, for_polynomial, for_wave, greatest_rate, shifts_freely
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
@@ -22,22 +22,28 @@ _AS_GOOD = 1e-9  # Two RSS that differ by less than this share are one curve's.
 
 def estimate(problem: Problem, origin: float | None = None) -> tuple[Problem, Solution]:
     """The problem as it was solved, with its origin moved and its preset's own values filled in; and its solution."""
-    model, points, preset = problem.model, problem.points, problem.model.preset
-    if model.name == "endpoints":
-        problem = replace(problem, held=_endpoints(points) | problem.held)
-    if preset and preset.check_x:
-        points.check()
-        preset.check_x(points.columns["x"] - (origin or 0), model.headers[0])
     try:
-        problem, solution = _best_choice(problem, origin)
+        problem, solution = _best_choice(_choices(problem), origin)
     except UndeterminedError as refusal:
         raise _with_advice(refusal, problem) from None
+    return problem, finished(problem, solution)
+
+
+def likeliest(problem: Problem) -> Problem | None:
+    """What `estimate` would hand to `solve` first, for a caller with a solver of its own. None if that may not do."""
+    first, *others = _choices(problem)
+    may_move = problem.model.origin_rule and _is_off_centre(problem.points.columns["x"])
+    return None if may_move or (others and not _is_mirrored(problem)) else first
+
+
+def finished(problem: Problem, solution: Solution) -> Solution:
+    """The solution in its usual form, with what its preset has to say of it."""
     if not math.isfinite(solution.rss):
         raise LsqError("The residuals are too large for a spreadsheet's numbers; rescale y.")
-    if preset:
+    if preset := problem.model.preset:
         remarks = tuple(preset.remarks(problem.held | solution.estimates))
-        return problem, solution._replace(notes=solution.notes + remarks) if remarks else solution
-    return problem, solution if model.linear else with_rates_in_order(problem, solution)
+        return solution._replace(notes=solution.notes + remarks) if remarks else solution
+    return solution if problem.model.linear else with_rates_in_order(problem, solution)
 
 
 def _with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedError:
@@ -51,13 +57,15 @@ def _with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedEr
     return UndeterminedError(refusal.cause, advice.replace("- -", "+ "))
 
 
-def _best_choice(problem: Problem, origin: float | None) -> tuple[Problem, Solution]:
+def _is_mirrored(problem: Problem) -> bool:
+    """Unless a plateau is held or bounded, a falling preset and its rising form draw the same curves."""
+    return not any("top" in name or "bottom" in name for name in (*problem.held, *problem.bounds))
+
+
+def _best_choice(choices: list[Problem], origin: float | None) -> tuple[Problem, Solution]:
     """A preset may offer a falling curve and a rising one. Of equal fits, the one with top above bottom is taken."""
-    choices = list(_constrained(problem))
     if len(choices) == 1:
         return _from_origin(choices[0], origin)
-    # Unless a plateau is held or bounded, both choices draw the same curves, and one of them tells all.
-    mirrored = not any("top" in name or "bottom" in name for name in (*problem.held, *problem.bounds))
     found: list[tuple[float, bool, tuple[Problem, Solution]]] = []
     refusal: UndeterminedError | None = None
     for choice in choices:
@@ -68,41 +76,41 @@ def _best_choice(problem: Problem, origin: float | None) -> tuple[Problem, Solut
         else:
             upright = is_upright(solved.held | solution.estimates)
             found.append((solution.rss * (1 if upright else 1 + _AS_GOOD), upright, (solved, solution)))
-        if mirrored and (refusal or found[-1][1]):
+        if _is_mirrored(choice) and (refusal or found[-1][1]):
             break
     if refusal and not any(upright for _, upright, _ in found):
         raise refusal
     return min(found, key=lambda each: (each[0], not each[1]))[2]
 
 
-def _constrained(problem: Problem) -> Iterator[Problem]:
+def _choices(problem: Problem) -> list[Problem]:
     """The problem with each choice of its preset's own constraints that the user's leave room for."""
-    choices = problem.model.constraints(problem.points)
-    seen, clash = [], ""
-    for own in choices:
+    model, points = problem.model, problem.points
+    if model.name == "endpoints":
+        return [replace(problem, held=_endpoints(points) | problem.held)]
+    if model.preset and model.preset.check_x:
+        points.check()
+        model.preset.check_x(points.columns["x"], model.headers[0])
+    possible: list[Constraints] = []
+    impossible: list[str] = []
+    for own in model.constraints(points):
         held = own.held | problem.held
-        bounds = problem.bounds | {
-            name: narrowed(ends, problem.bounds.get(name, OPEN))
-            for name, ends in own.bounds.items()
-            if name not in held
-        }
-        impossible = [
+        free = [name for name in own.bounds if name not in held]
+        bounds = problem.bounds | {name: narrowed(own.bounds[name], problem.bounds.get(name, OPEN)) for name in free}
+        clashes = [
             name
             for name, (lower, upper) in bounds.items()
             if not (lower <= held[name] <= upper if name in held else lower < upper)
         ]
-        if impossible:
-            clash = impossible[0]
-        elif (held, bounds) not in seen:
-            seen.append((held, bounds))
-            yield replace(problem, held=held, bounds=bounds)
-    if not choices:
-        yield problem
-    elif not seen:
+        impossible += clashes
+        if not clashes and (held, bounds) not in possible:
+            possible.append(Constraints(held, bounds))
+    if impossible and not possible:
         raise LsqError(
-            f"The bounds of {clash} lie outside those of the {problem.model.name} model; change them, "
-            "or type its formula."
+            f"The bounds of {impossible[0]} lie outside those of the {model.name} model; "
+            "change them, or type its formula."
         )
+    return [replace(problem, held=held, bounds=bounds) for held, bounds in possible] or [problem]
 
 
 def _from_origin(problem: Problem, origin: float | None) -> tuple[Problem, Solution]:
@@ -129,12 +137,18 @@ def _endpoints(points: Points) -> dict[str, float]:
     return {"slope": float(slope), "intercept": float(first - slope * least)}
 
 
+def _is_off_centre(x: Floats) -> bool:
+    """Whether the data lie further from 0 than they are wide."""
+    least, greatest = float(x.min()), float(x.max())
+    return 0 < greatest - least < max(-least, greatest) / 2 < math.inf
+
+
 def _with_automatic_origin(problem: Problem) -> tuple[Problem, Solution]:
     """Fixed values and bounds belong to the plain form, so the origin moves only if that leaves them as they are."""
     model, held, bounds, x = problem.model, problem.held, problem.bounds, problem.points.columns["x"]
     assert model.origin_rule
-    least, greatest = float(x.min()), float(x.max())
-    if 0 < greatest - least < max(-least, greatest) / 2 < math.inf:
+    if _is_off_centre(x):
+        least, greatest = float(x.min()), float(x.max())
         values = cache(lambda: held | solution().estimates)
         reach = Reach(least, greatest, len(model.parameters), lambda: greatest_rate(moved.expression, values(), least))
         moved = model.moved(reach.round_origin)

@@ -29,9 +29,9 @@ _STAGES = 30  # Enough for rates a million times apart.
 
 def with_rates_in_order(problem: Problem, solution: Solution) -> Solution:
     """The equivalent solution in which the rates are in their usual order, unless a start has chosen another."""
-    points, expression = problem.points, problem.model.holding(problem.held)[0]
+    expression = problem.model.holding(problem.held)[0] if problem.held else problem.model.expression
     other: Solution | None = None
-    for slow, fast in _pairs(expression, tuple(points.columns)):
+    for slow, fast in _pairs(expression, problem.model.predictors):
         exchanged = _equivalent(problem, solution, slow, fast)
         if exchanged is None:
             continue
