@@ -95,7 +95,7 @@ def test_dates_may_arrive_as_dates():
 
 def test_a_sheet_saved_by_the_first_release_still_refits():
     """The file is never remade. It holds a report of a*EXP(b*x), whose data were then replaced by 2*EXP(x/2)."""
-    rows = json.loads(Path(__file__).with_name("report_format_1.json").read_text(encoding="utf-8"))
+    rows = json.loads(Path(__file__).with_name("format_1").joinpath("exponential.json").read_text(encoding="utf-8"))
     changes = {(row, column): value for row, column, value in refit(Grid.from_rows(rows))}
     assert [changes[find(rows, term), 2] for term in "ab"] == pytest.approx([2, 0.5])
     assert changes[find(rows, "The model"), 2] == "y = 2*EXP(0.5*x)"

@@ -78,12 +78,18 @@ class Highlight:
 
 @dataclass(frozen=True)
 class Validation:
-    """What may be typed: one of `choices`, or else a number within `between`."""
+    """What may be typed: one of `choices`, or of the cells of `source`, or else a number within `between`."""
 
     area: str
     message: str
     choices: tuple[str, ...] = ()
     between: tuple[float, float] = (-1e307, 1e307)
+    source: str | None = None  # A range or a defined name.
+    strict: bool = True  # Otherwise the list only suggests.
+
+
+# Dots are a thin dotted line, such as the edge of a band.
+Mark = Literal["points", "diamonds", "line", "dashes", "dots"]
 
 
 @dataclass(frozen=True)
@@ -91,10 +97,13 @@ class Series:
     name: str
     x: str
     y: str
-    mark: Literal["points", "diamonds", "line", "dashes"] = "points"
+    mark: Mark = "points"
     colour: str = ACCENT
     sheet: str | None = None  # Where x and y are, if not on the chart's sheet.
     in_legend: bool = True
+    name_cell: str | None = None  # Such as "B3": the legend follows that cell, which now holds `name`.
+    x_error: str | None = None  # Where the half-lengths of the error bars are.
+    y_error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,11 +112,12 @@ class Axis:
     number_format: str = "General"
     logarithmic: bool = False
     title_cell: str | None = None  # Such as "Data!$B$1": the title follows that cell, which now holds `title`.
+    ticks: tuple[float, float] | None = None  # The first tick and the step, in place of automatic ones.
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart, with a legend when it has several series. Sizes are in centimetres."""
+    """A scatter chart, with a legend when it lists several series. Sizes are in centimetres. A title may be empty."""
 
     at: str
     title: str
@@ -116,16 +126,20 @@ class Chart:
     series: tuple[Series, ...]
     width: float = 13.5
     height: float = 8.5
+    drop: float = 0  # How far below the top of `at` it starts.
+    columns: int | None = None  # In place of a width: it covers this many columns, whose widths vary with the program.
 
 
 @dataclass(frozen=True)
 class Page:
-    """Printing is always one page wide."""
+    """Printing is one page wide, unless there is a `scale`."""
 
-    area: str | None = None
+    area: str | None = None  # Several, with commas between, each start a page.
     one_page: bool = False
     landscape: bool = True
     repeated_row: int | None = None
+    scale: int | None = None  # In percent. What does not fit goes on further pages, which repeat column A.
+    row_breaks: tuple[int, ...] = ()  # Rows that end a page.
 
 
 Item = Cell | Run | DefinedName | Width | Height | Highlight | Validation | Chart

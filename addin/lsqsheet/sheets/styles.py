@@ -26,6 +26,7 @@ class Style:
     indent: int = 0
     wrap: bool = False
     border: Literal["top", "box"] | None = None
+    top: bool = False  # Text starts at the top of a tall row, in place of its middle.
 
     def showing(self, number_format: str) -> "Style":
         return replace(self, number_format=number_format)
@@ -37,6 +38,8 @@ class Style:
 TEXT = Style()
 TITLE = Style(bold=True, size=14, colour=ACCENT)
 HINT = Style(colour=GREY, size=9)
+QUIET = Style(colour=GREY)
+ANSWER = Style(bold=True, size=16, colour=ACCENT, align="left", wrap=True)
 LABEL = Style(bold=True)
 SENTENCE = Style(align="left", wrap=True)
 NUMBER = Style(align="right")
@@ -49,6 +52,7 @@ TOTAL = Style(bold=True, align="right", border="top")
 # For highlights, which take only colour, fill, bold, strike and number format from a style.
 GOOD = Style(colour="1B6B35", fill="E3F4E6", bold=True)
 WARNING = Style(colour="A61B1B", fill="FDE7E7", bold=True)
+OUTLIER = Style(colour="8A4405", fill="FDE8D0", bold=True)
 STALE = Style(colour="9CA3AF", strike=True)
 
 DATE_FORMATS = {"date": "yyyy-mm-dd", "datetime": "yyyy-mm-dd hh:mm:ss", "time": "[h]:mm:ss"}

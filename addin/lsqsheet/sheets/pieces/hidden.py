@@ -3,10 +3,27 @@
 It lies beneath all that is visible, because anything beside the table would go when a row of data is deleted.
 """
 
+import re
 from collections.abc import Iterator
 
 from lsqsheet.sheets.addresses import absolute, letter
 from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Item, Width
+
+MOST_ARGUMENTS = 255  # Of a spreadsheet function.
+
+# Ranges, addresses and defined names, once text and functions' names are passed over.
+_OPERAND = re.compile(r'"[^"]*"|[A-Z][A-Z0-9.]*\(|(\$?[A-Z]+\$?\d+(?::\$?[A-Z]+\$?\d+)?|[a-z]\w*)')
+
+
+def relay(at: str, array_formula: str) -> str:
+    """A plain formula for the value of the array formula in `at`, which changes whenever that one's inputs do.
+
+    After LibreOffice loads an xlsx file, an array formula passes on no change until something has read it. What
+    depends on it alone would keep its old value after the first edit. So nothing but its relay reads one.
+    """
+    inputs = list(dict.fromkeys(filter(None, _OPERAND.findall(array_formula))))
+    lists = (",".join(inputs[start : start + MOST_ARGUMENTS]) for start in range(0, len(inputs), MOST_ARGUMENTS))
+    return at + "".join(f"+0*COUNT({listed})" for listed in lists)
 
 
 class HiddenCells:
@@ -31,9 +48,14 @@ class HiddenCells:
         self._items.extend(items)
 
     def cell(self, label: str, value: CellValue, formula: str | None = None, *, array: bool = False) -> str:
-        """A cell of its own; returns its absolute address."""
-        at = f"{self.column(1)}{self.rows(label)}"
-        self.add(Cell(at, value, formula=formula, array=array))
+        """A cell of its own; returns its absolute address. An array formula must give a number."""
+        row = self.rows(label)
+        at = f"{self.column(1)}{row}"
+        if formula and array:
+            beside = f"{self.column(2)}{row}"
+            self.add(Cell(beside, value, formula=formula, array=True))
+            formula = relay(beside, formula)
+        self.add(Cell(at, value, formula=formula))
         return absolute(at)
 
     def named(self, name: str, value: CellValue, formula: str | None = None, *, array: bool = False) -> str:

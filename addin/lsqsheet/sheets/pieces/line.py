@@ -34,9 +34,13 @@ class Line:
     def at(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(self.slope * (x - self.origin) + self.intercept)
 
-    def equation(self, digits: int = 10) -> Phrase:
+    def equation(self, digits: int = 10, x: Phrase | None = None, y: Phrase | None = None) -> Phrase:
+        """`x` and `y` are the variables' names, if they are not just those letters."""
         slope, intercept = number(self.names[0], self.slope, digits), signed(self.names[1], self.intercept, digits)
-        return (quoted("y = ") + slope + f"*{self.shifted('x')}" + intercept).or_else("")
+        return ((y or quoted("y")) + " = " + slope + "*" + self.shifted_name(x or quoted("x")) + intercept).or_else("")
+
+    def shifted_name(self, x: Phrase) -> Phrase:
+        return quoted("(") + x + f"{-self.origin:+.15G})" if self.origin else x
 
 
 @dataclass(frozen=True)

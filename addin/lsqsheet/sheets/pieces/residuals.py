@@ -45,7 +45,8 @@ def residual_columns(table: DataTable, expected: Expected, columns: str) -> Iter
     )
     for column, (header, formula, values, digits) in zip(columns, contents, strict=True):
         number_format = expected.number_format or result_format(values, digits)
-        yield from computed_column(table, column, header, formula, values, number_format, expected.inputs)
+        totalled = table.y.totalled or header != "expected"
+        yield from computed_column(table, column, header, formula, values, number_format, expected.inputs, totalled)
 
 
 def verdict(table: DataTable, model: Expected, versus: Expected) -> Phrase:

@@ -1,7 +1,9 @@
 """Text with live numbers in it. A phrase carries its formula and its cached text together, so they cannot differ."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from lsqsheet.sheets.description import Cell
 from lsqsheet.sheets.styles import SENTENCE, Style
@@ -29,6 +31,10 @@ class Phrase:
 
 def quoted(text: str) -> Phrase:
     return Phrase('"' + text.replace('"', '""') + '"', text)
+
+
+def joined(phrases: Sequence[Phrase], between: str) -> Phrase:
+    return reduce(lambda left, right: left + between + right, phrases)
 
 
 def number(formula: str, value: float, digits: int = 10) -> Phrase:

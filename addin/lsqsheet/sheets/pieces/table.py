@@ -4,17 +4,18 @@ Every range runs from the header to the blank row under the data, so a row inser
 deletion can remove it. All the formulas that read such a range pass over text and blanks.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lsqsheet.sheets.addresses import absolute, letter
 from lsqsheet.sheets.description import Cell, DefinedName, Height, Item, Run
-from lsqsheet.sheets.styles import HEADER, HINT, INPUT, NUMBER, TOTAL, lines_needed, result_format
+from lsqsheet.sheets.styles import HEADER, INPUT, NUMBER, QUIET, TOTAL, lines_needed, result_format
 
 COLUMN_WIDTH = 12.5
 LINE_HEIGHT = 13
+LONG_TABLE = 2000  # Rows. With more points than this, a chart is slow to draw and shows no more.
 
 # The criterion that picks out numbers. Unlike ISNUMBER it works on whole ranges in every engine.
 ANY_NUMBER = '"<1E+307"'
@@ -28,6 +29,12 @@ class Given:
     values: np.ndarray = field(default_factory=lambda: np.empty(0))
     number_format: str = "General"
     formula: str | None = None
+    totalled: bool = True  # A sum of dates, doses or sigmas means nothing.
+    stored: bool = False  # The values are Python's, and not the user's to type.
+
+    @property
+    def typed(self) -> bool:
+        return self.formula is None and not self.stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +47,8 @@ class DataTable:
     sigma: bool = False  # The weights' column holds standard deviations.
     label: str | None = None  # A formula for column A, in place of "row 1", "row 2" and so on.
     totals_at: int | None = None  # In place of two rows under the data.
+    labels: Sequence[str] = ()  # Or the points' own names.
+    others: Mapping[str, Given] = field(default_factory=dict)  # Further columns that a row needs, by their names.
 
     @property
     def first(self) -> int:
@@ -52,6 +61,11 @@ class DataTable:
     @property
     def totals(self) -> int:
         return self.totals_at or self.last + 2
+
+    @property
+    def long(self) -> bool:
+        """A long table stores each column's formula once, and its charts draw a sample."""
+        return len(self.y.values) > LONG_TABLE
 
     @property
     def x_columns(self) -> list[str]:
@@ -77,8 +91,19 @@ class DataTable:
         found = {f"observed_x{n}": (at, x) for n, at, x in zip(numbers, self.x_columns, self.x, strict=True)}
         found["observed_y"] = self.column("C"), self.y
         if self.weights:
-            found["sigmas" if self.sigma else "weights"] = self.column("J"), self.weights
+            found[self._weights_name] = self.column("J"), self.weights
+        for number, (name, given) in enumerate(self.others.items(), len(self.x) + 9 + bool(self.weights)):
+            found[name] = letter(number), given
         return found
+
+    @property
+    def last_column(self) -> int:
+        """The number of column I, or of the last that `sources` has to its right."""
+        return len(self.sources) + 7
+
+    @property
+    def _weights_name(self) -> str:
+        return "sigmas" if self.sigma else "weights"
 
     @property
     def weight_values(self) -> np.ndarray:
@@ -90,12 +115,13 @@ class DataTable:
         """A product times its row's weight; `whole` is for array formulas."""
         if self.weights is None:
             return formula
-        weight = list(self.sources)[-1] if whole else self.cell("J")
+        weight = self._weights_name if whole else self.cell("J")
         return f"{formula}/{weight}^2" if self.sigma else f"{weight}*{formula}"
 
     def guarded(self, formula: str, inputs: Sequence[str] = ()) -> str:
         """The formula in a complete row, and nothing in any other: a blank never counts as zero."""
-        cells = f"B{{row}}:{self.cell('C')}" + (f",{self.cell('J')}" if self.weights else "")
+        beyond = [f"{column}{{row}}" for column, _ in list(self.sources.values())[len(self.x) + 1 :]]
+        cells = ",".join([f"B{{row}}:{self.cell('C')}", *beyond])
         return f'IF(COUNT({",".join([cells, *inputs])})={len(self.sources) + len(inputs)},{formula},"")'
 
     def over_complete_rows(self, term: str, function: str = "SUM", among: Sequence[str] = ()) -> str:
@@ -110,14 +136,19 @@ class DataTable:
 def given_columns(table: DataTable) -> Iterator[Item]:
     """Column A, and the observations with their names and totals. A total takes only rows with a result in D."""
     yield Cell(f"A{table.header}", style=HEADER)
-    yield Run(f"A{table.first}", table.count, style=HINT, formula=table.label, numbered=None if table.label else "row ")
+    numbered = None if table.label or table.labels else "row "
+    style = replace(QUIET, wrap=bool(table.labels))
+    yield Run(f"A{table.first}", table.count, table.labels, style, table.label, numbered=numbered)
     yield Cell(f"A{table.totals}", "Totals", TOTAL.aligned("left"))
     for name, (column, given) in table.sources.items():
-        style = (NUMBER if given.formula else INPUT).showing(given.number_format)
+        style = (INPUT if given.typed else NUMBER).showing(given.number_format)
         header = f"observed {given.name}" if given.name in ("x", "y") else given.name
         yield DefinedName(name, table.area(column))
         yield Cell(f"{column}{table.header}", header, HEADER)
-        yield Run(f"{column}{table.first}", table.count, given.values, style, given.formula)
+        yield Run(f"{column}{table.first}", table.count, given.values, style, given.formula, shared=table.long)
+        if not given.totalled:
+            yield Cell(f"{column}{table.totals}", style=TOTAL)
+            continue
         total = float(given.values.sum())
         formula = f"SUMIF({absolute(table.area(table.column('D')))},{ANY_NUMBER},{table.area(column)})"
         fits = given.number_format == "General" or (given.number_format[0] in "0#" and _near(total, given.values))
@@ -133,15 +164,18 @@ def computed_column(
     values: np.ndarray,
     number_format: str,
     inputs: Sequence[str] = (),
+    totalled: bool = True,
 ) -> Iterator[Item]:
     """A header, a formula for each complete row, and their total."""
     column, total = table.column(usual), float(values.sum())
     yield Cell(f"{column}{table.header}", header, HEADER)
-    yield Run(
-        f"{column}{table.first}", table.count, values, NUMBER.showing(number_format), table.guarded(formula, inputs)
-    )
-    style = TOTAL.showing(number_format if _near(total, values) else result_format(total))
-    yield Cell(table.total(usual), total, style, f"SUM({table.area(column)})")
+    style, formula = NUMBER.showing(number_format), table.guarded(formula, inputs)
+    yield Run(f"{column}{table.first}", table.count, values, style, formula, shared=table.long)
+    if totalled:
+        style = TOTAL.showing(number_format if _near(total, values) else result_format(total))
+        yield Cell(table.total(usual), total, style, f"SUM({table.area(column)})")
+    else:
+        yield Cell(table.total(usual), style=TOTAL)
 
 
 def header_height(table: DataTable, others: Sequence[str] = ()) -> Height:

@@ -19,12 +19,21 @@ _CELLS = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _DIMENSION = re.compile(rb'(?<=<dimension ref=")[^"]*')
 
 
-def render(sheets: Sequence[Sheet], stream: BinaryIO, progress: Callable[[int, int], None] | None = None) -> None:
-    """Write a workbook, or refuse before the first byte. `progress` gets the rows written and the rows in all."""
+def render(
+    sheets: Sequence[Sheet],
+    stream: BinaryIO,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    from_1904: bool = False,
+) -> None:
+    """Write a workbook, or refuse before the first byte. `progress` gets the rows written and the rows in all.
+
+    `from_1904` says that the sheets' dates are counted from 1904, as in the workbook that they will be copied to.
+    """
     from lsqsheet.sheets.render.skeleton import Skeleton
 
     check_limits(sheets)
-    skeleton, texts = Skeleton(sheets), SharedTexts()
+    skeleton, texts = Skeleton(sheets, from_1904), SharedTexts()
     cells = {
         f"xl/worksheets/sheet{number}.xml": SheetData(sheet, skeleton.style_number, texts)
         for number, sheet in enumerate(sheets, 1)

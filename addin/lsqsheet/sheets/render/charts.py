@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Any
 
+from openpyxl import descriptors
 from openpyxl.chart import ScatterChart
 from openpyxl.chart.axis import ChartLines
 from openpyxl.chart.data_source import (
@@ -21,6 +22,7 @@ from openpyxl.chart.data_source import (
     StrRef,
     StrVal,
 )
+from openpyxl.chart.error_bar import ErrorBars
 from openpyxl.chart.legend import Legend, LegendEntry
 from openpyxl.chart.marker import Marker
 from openpyxl.chart.series import SeriesLabel, XYSeries
@@ -28,17 +30,20 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
 from openpyxl.chart.title import Title
 from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, OneCellAnchor, TwoCellAnchor
 from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, ParagraphProperties, RegularTextRun
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 
 from lsqsheet.sheets.addresses import absolute, position
-from lsqsheet.sheets.description import Axis, CellValue, Chart, Series, Sheet
+from lsqsheet.sheets.description import Axis, CellValue, Chart, Height, Mark, Series, Sheet
 from lsqsheet.sheets.render.texts import printable
 from lsqsheet.sheets.styles import FONT, GREY, INK, RULE
 
 POINT, CENTIMETRE = 12_700, 360_000  # In the drawing's own units.
 LONGEST_TITLE = 255
+USUAL_ROW = 15  # Points.
+TEXT_SIZE = 10  # As in the cells, so that a page that is shrunk to fit shrinks neither below 8 points.
+MARKER_SIZES = ((30, 7), (100, 5), (300, 3))  # The most points for each size. Any more get the smallest there is.
 
 
 def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
@@ -46,24 +51,41 @@ def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
     scatter.roundedCorners = False
     scatter.visible_cells_only = False  # Curves come from hidden columns.
     scatter.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=_line(RULE))
-    scatter.title = _title(chart.title, 11, bold=True)
+    scatter.title = _title(chart.title, 11, bold=True) if chart.title else None
     unlisted = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if not series.in_legend]
-    scatter.legend = Legend("b", unlisted, overlay=False, txPr=_text_style()) if len(chart.series) > 1 else None
+    scatter.legend = (
+        Legend("b", unlisted, overlay=False, txPr=_text_style()) if len(chart.series) - len(unlisted) > 1 else None
+    )
     _set_axis(scatter.x_axis, chart.x, "b")
     _set_axis(scatter.y_axis, chart.y, "l")
     scatter.y_axis.crosses = "min"
     scatter.series = [_series(series, index, sheets[series.sheet or home]) for index, series in enumerate(chart.series)]
-    # Anchored by one corner, a chart keeps its size when rows beside it are deleted.
-    row, column = position(chart.at)
-    scatter.anchor = OneCellAnchor(
-        AnchorMarker(col=column - 1, row=row - 1),
-        XDRPositiveSize2D(round(chart.width * CENTIMETRE), round(chart.height * CENTIMETRE)),
-    )
+    scatter.anchor = _anchor(chart, sheets[home])
     return scatter  # type: ignore[no-any-return]
 
 
-def with_caches(chart: bytes, sheets: Mapping[str, Sheet]) -> bytes:
-    """A chart's XML with the numbers that previews and Protected View draw. openpyxl is slow at this."""
+def _anchor(chart: Chart, sheet: Sheet) -> OneCellAnchor | TwoCellAnchor:
+    """Either kind keeps the chart's size when rows beside it are deleted."""
+    heights = {height.row: height.points for height in sheet.each(Height)}
+    top, left = position(chart.at)
+
+    def corner(column: int, centimetres: float) -> AnchorMarker:
+        row, down = top, round(centimetres * CENTIMETRE)
+        while down >= (height := round(heights.get(row, USUAL_ROW) * POINT)):
+            row, down = row + 1, down - height
+        return AnchorMarker(col=column - 1, row=row - 1, rowOff=down)
+
+    start = corner(left, chart.drop)
+    if chart.columns is None:
+        return OneCellAnchor(
+            start, XDRPositiveSize2D(round(chart.width * CENTIMETRE), round(chart.height * CENTIMETRE))
+        )
+    start.colOff = 6 * POINT  # Clear of the cells to its left.
+    return TwoCellAnchor("oneCell", start, corner(left + chart.columns, chart.drop + chart.height))
+
+
+def completed(chart: bytes, sheets: Mapping[str, Sheet], from_1904: bool) -> bytes:
+    """A chart's XML with what openpyxl cannot write, or is slow at: the numbers that previews draw."""
 
     def cached(reference: re.Match[str]) -> str:
         values = sheets[unescape(reference[1]).replace("''", "'")].values(reference[2])
@@ -71,7 +93,12 @@ def with_caches(chart: bytes, sheets: Mapping[str, Sheet]) -> bytes:
         count = f'<formatCode>General</formatCode><ptCount val="{len(values)}"/>'
         return f"{reference[0]}<numCache>{count}{points}</numCache>"
 
-    return re.sub("<numRef><f>'([^<]*)'!([^<]*)</f>", cached, chart.decode()).encode()
+    text = re.sub("<numRef><f>'([^<]*)'!([^<]*)</f>", cached, chart.decode())
+    # A chart has its own calendar, and does not take that of the workbook that it is copied to.
+    text = text.replace("<roundedCorners", f'<date1904 val="{int(from_1904)}"/><roundedCorners', 1)
+    # Without a title of its own, a chart of one series would be given that series' name.
+    text = text.replace("<chart><plotArea>", '<chart><autoTitleDeleted val="1"/><plotArea>', 1)
+    return text.encode()
 
 
 def _points(values: Sequence[CellValue]) -> list[tuple[int, float]]:
@@ -82,9 +109,14 @@ def _points(values: Sequence[CellValue]) -> list[tuple[int, float]]:
 def _set_axis(target: Any, axis: Axis, side: str) -> None:
     target.delete = False
     target.axPos = side
-    target.title = _title(axis.title, 9) if axis.title_cell is None else _linked_title(axis.title, axis.title_cell)
+    if axis.title_cell:
+        target.title = Title(Text(strRef=_text_in(axis.title_cell, axis.title)), overlay=False, txPr=_text_style())
+    elif axis.title:
+        target.title = _title(axis.title, TEXT_SIZE)
     target.numFmt = NumFmt(axis.number_format, sourceLinked=False)
     target.majorTickMark = target.minorTickMark = "none"
+    if axis.ticks:
+        target.scaling.min, target.majorUnit = axis.ticks
     target.tickLblPos = "low"
     target.crosses = "autoZero"
     target.crossBetween = "midCat"
@@ -94,32 +126,64 @@ def _set_axis(target: Any, axis: Axis, side: str) -> None:
     target.txPr = _text_style()
 
 
+class _Series(XYSeries):
+    """openpyxl's has room for error bars in one direction only."""
+
+    __elements__ = ("idx", "order", "tx", "spPr", "marker", "errBars", "xVal", "yVal", "smooth")
+    __nested__ = XYSeries.__nested__
+    errBars: Any = descriptors.Sequence(expected_type=ErrorBars)
+
+
 def _series(series: Series, index: int, sheet: Sheet) -> XYSeries:
-    x, y = (NumRef(absolute(area, sheet.name)) for area in (series.x, series.y))
-    if series.mark in ("points", "diamonds"):
-        count = len(_points(sheet.values(series.y)))
-        size = 7 if count <= 60 else 5 if count <= 500 else 3
-        shape: Any = "circle" if series.mark == "points" else "diamond"
-        marker = Marker(
-            shape,
-            size + (shape == "diamond"),
-            GraphicalProperties(solidFill=series.colour, ln=LineProperties(noFill=True)),
+    def cells(area: str) -> NumRef:
+        return NumRef(absolute(area, sheet.name))
+
+    name = printable(series.name)[:LONGEST_TITLE]
+    label = SeriesLabel(_text_in(absolute(series.name_cell, sheet.name), name)) if series.name_cell else None
+    count = len(_points(sheet.values(series.y)))
+    bars: Any = [
+        ErrorBars(
+            direction,  # type: ignore[arg-type]
+            "both",
+            "cust",
+            noEndCap=count > MARKER_SIZES[1][0],
+            plus=NumDataSource(cells(area)),
+            minus=NumDataSource(cells(area)),
+            spPr=GraphicalProperties(ln=_line(series.colour)),
         )
-        line = LineProperties(noFill=True)
-    else:
-        marker = Marker("none")
-        line = _line(series.colour, 1.75)
-        line.prstDash = "dash" if series.mark == "dashes" else "solid"
-    return XYSeries(
+        for direction, area in (("x", series.x_error), ("y", series.y_error))
+        if area
+    ]
+    return _Series(
         idx=index,
         order=index,
-        tx=SeriesLabel(v=printable(series.name)[:LONGEST_TITLE]),
-        spPr=GraphicalProperties(ln=line),
-        marker=marker,
-        xVal=AxDataSource(numRef=x),
-        yVal=NumDataSource(numRef=y),
+        tx=label or SeriesLabel(v=name),
+        spPr=GraphicalProperties(ln=_stroke(series)),
+        marker=_marker(series, count),
+        errBars=bars,
+        xVal=AxDataSource(numRef=cells(series.x)),
+        yVal=NumDataSource(cells(series.y)),
         smooth=False,
     )
+
+
+def _marker(series: Series, count: int) -> Marker:
+    size = next((size for most, size in MARKER_SIZES if count <= most), 2)
+    filled = GraphicalProperties(solidFill=series.colour, ln=LineProperties(noFill=True))
+    shapes: dict[Mark, tuple[Any, int]] = {"points": ("circle", size), "diamonds": ("diamond", size + 2)}
+    if series.mark not in shapes:
+        return Marker("none")
+    return Marker(*shapes[series.mark], filled)
+
+
+def _stroke(series: Series) -> LineProperties:
+    strokes: dict[Mark, tuple[float, Any]] = {"line": (1.75, "solid"), "dashes": (1.75, "dash"), "dots": (1, "sysDash")}
+    if series.mark not in strokes:
+        return LineProperties(noFill=True)
+    points, pattern = strokes[series.mark]
+    line = _line(series.colour, points)
+    line.prstDash = pattern
+    return line
 
 
 def _line(colour: str, points: float = 0.75) -> LineProperties:
@@ -131,7 +195,7 @@ def _characters(size: int, bold: bool = False) -> CharacterProperties:
 
 
 def _text_style() -> RichText:
-    paragraph = Paragraph(ParagraphProperties(defRPr=_characters(9)), endParaRPr=_characters(9))
+    paragraph = Paragraph(ParagraphProperties(defRPr=_characters(TEXT_SIZE)), endParaRPr=_characters(TEXT_SIZE))
     paragraph.r = []  # openpyxl adds an empty run, which does not belong in a style.
     return RichText(p=[paragraph])
 
@@ -143,6 +207,5 @@ def _title(text: str, size: int, bold: bool = False) -> Title:
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
 
 
-def _linked_title(text: str, cell: str) -> Title:
-    cache = StrData(1, [StrVal(0, printable(text))])
-    return Title(Text(strRef=StrRef(cell, strCache=cache)), overlay=False, txPr=_text_style())
+def _text_in(cell: str, text: str) -> StrRef:
+    return StrRef(cell, strCache=StrData(1, [StrVal(0, printable(text))]))

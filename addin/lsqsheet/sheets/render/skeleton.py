@@ -1,6 +1,7 @@
 """Everything in a workbook but its cells, written by openpyxl."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -9,23 +10,31 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as StyledCell
 from openpyxl.formatting.rule import Rule
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook import defined_name
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
+from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from lsqsheet.sheets.addresses import absolute, letter, position
 from lsqsheet.sheets.description import Cell, Chart, DefinedName, Highlight, Page, Sheet, Validation, Width
-from lsqsheet.sheets.render.charts import drawn, with_caches
+from lsqsheet.sheets.render.charts import completed, drawn
 from lsqsheet.sheets.styles import ACCENT, FONT, RULE, TEXT, Style
 
 FIRST_CUSTOM_FORMAT = 164
+MARGIN = 0.4  # Inches.
+
+# A sheet that is copied to another workbook takes that one's Normal style. So our cells have a style of their own,
+# which goes with them, and each says that it sets its own font.
+CELL_STYLE = "lsqsheet"
+_CELL_FORMAT = re.compile(rb"<xf (?![^>]*applyFont)")
 
 
 class _OrderedFont(Font):
@@ -36,11 +45,15 @@ class _OrderedFont(Font):
 
 
 class Skeleton:
-    def __init__(self, sheets: Sequence[Sheet]) -> None:
+    def __init__(self, sheets: Sequence[Sheet], from_1904: bool = False) -> None:
         self._book = book = Workbook()
+        self._from_1904 = from_1904
         self._numbers: dict[tuple[Style, bool], int] = {}
         book.remove(book.worksheets[0])
         _set_default_font(book)
+        book.add_named_style(NamedStyle(CELL_STYLE, _font(TEXT)))
+        if from_1904:
+            book.epoch = CALENDAR_MAC_1904
         book.properties.creator = "lsqsheet"
         book.properties.created = book.properties.modified = datetime(2000, 1, 1)  # Any fixed date is reproducible.
         self._sheets = {sheet.name: sheet for sheet in sheets}
@@ -64,6 +77,7 @@ class Skeleton:
         """What a cell's `s` attribute must be. Ask for every style before the parts."""
         if (style, quoted) not in self._numbers:
             cell = StyledCell(self._book.worksheets[0], 1, 1)
+            cell.style = CELL_STYLE
             _apply(style, cell)
             cell.quotePrefix = quoted
             self._numbers[style, quoted] = cell.style_id
@@ -88,7 +102,11 @@ class Skeleton:
         with zipfile.ZipFile(stream) as package:
             for name in sorted(package.namelist()):
                 part = package.read(name)
-                yield name, with_caches(part, self._sheets) if name.startswith("xl/charts/") else part
+                if name.startswith("xl/charts/"):
+                    part = completed(part, self._sheets, self._from_1904)
+                elif name == "xl/styles.xml":
+                    part = _CELL_FORMAT.sub(b'<xf applyFont="1" ', part)
+                yield name, part
 
 
 def _set_default_font(book: Any) -> None:
@@ -106,7 +124,7 @@ def _apply(style: Style, target: Any) -> None:
     target.font = _font(style)
     target.number_format = style.number_format
     target.alignment = Alignment(
-        horizontal=style.align, vertical="center", indent=style.indent, wrap_text=style.wrap or None
+        style.align, "top" if style.top else "center", indent=style.indent, wrap_text=style.wrap or None
     )
     if style.fill:
         target.fill = PatternFill("solid", "FF" + style.fill)
@@ -134,11 +152,17 @@ def _lay_out(worksheet: Worksheet, sheet: Sheet) -> None:
 
 
 def _set_page(worksheet: Worksheet, page: Page) -> None:
-    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=page.scale is None)
     worksheet.page_setup.orientation = "landscape" if page.landscape else "portrait"
-    worksheet.page_setup.fitToWidth = 1
-    worksheet.page_setup.fitToHeight = int(page.one_page)
-    worksheet.page_margins = PageMargins(0.5, 0.5, 0.5, 0.5, 0.3, 0.3)
+    if page.scale:
+        worksheet.page_setup.scale = page.scale
+        worksheet.print_title_cols = "A:A"
+    else:
+        worksheet.page_setup.fitToWidth = 1
+        worksheet.page_setup.fitToHeight = int(page.one_page)
+    worksheet.page_margins = PageMargins(MARGIN, MARGIN, MARGIN, MARGIN, 0.2, 0.2)
+    for row in page.row_breaks:
+        worksheet.row_breaks.append(Break(row))
     if page.area:
         worksheet.print_area = page.area
     if page.repeated_row:
@@ -146,8 +170,11 @@ def _set_page(worksheet: Worksheet, page: Page) -> None:
 
 
 def _validation(validation: Validation) -> DataValidation:
-    rule = DataValidation(sqref=validation.area, allow_blank=True, showErrorMessage=True, error=validation.message)
-    if validation.choices:
+    rule = DataValidation(sqref=validation.area, allow_blank=True, error=validation.message)
+    rule.showErrorMessage = validation.strict
+    if validation.source:
+        rule.type, rule.formula1 = "list", validation.source
+    elif validation.choices:
         rule.type, rule.formula1 = "list", '"' + ",".join(validation.choices) + '"'
     else:
         rule.type, rule.operator = "decimal", "between"
