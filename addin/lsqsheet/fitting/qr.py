@@ -1,5 +1,6 @@
-"""The triangle of a QR factorisation, for many small matrices at once."""
+"""Linear algebra on many small matrices at once. A singular matrix, or one of NaNs, never raises."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -13,6 +14,31 @@ def triangle_of(columns: Floats) -> Floats:
     if rows < width:
         columns = np.concatenate([columns, np.zeros((*batch, width, width - rows))], axis=-1)
     return np.where(_upper(width), np.linalg.qr(columns.mT, mode="raw")[0][..., :width].mT, 0.0)
+
+
+def solved(matrices: Floats, right: Floats) -> Floats:
+    """As `np.linalg.solve`, with NaN for each matrix that has no inverse.
+
+    LAPACK is never handed a NaN, since some builds, such as Pyodide's, then raise.
+    """
+    if matrices.shape[-1] == 1:
+        return right / (matrices if right.ndim > 1 else matrices[0])
+    if math.isfinite(np.vdot(matrices, matrices)) or np.isfinite(matrices).all():
+        try:
+            return np.asarray(np.linalg.solve(matrices, right))
+        except np.linalg.LinAlgError:
+            pass
+    stand_in = identity(matrices.shape[-1])
+    sound = np.isfinite(matrices).all(axis=(-2, -1), keepdims=True)
+    sound &= np.linalg.slogdet(np.where(sound, matrices, stand_in)).sign[..., None, None] != 0
+    answers = np.linalg.solve(np.where(sound, matrices, stand_in), right)
+    return np.where(sound if right.ndim > 1 else sound[0], answers, np.nan)
+
+
+@cache
+def identity(size: int) -> Floats:
+    """Shared, so not to be written to."""
+    return np.eye(size)
 
 
 @cache

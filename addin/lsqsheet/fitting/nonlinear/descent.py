@@ -8,12 +8,12 @@ does not. D is the diagonal of JᵀJ, so that the parameters' units do not matte
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.qr import identity, solved
 
 _FIRST_DAMPING = 1e-3  # Marquardt's own: nearly a Gauss–Newton step.
 _EASING, _STIFFENING = 1 / 8, 12.0  # Of the damping. They are not reciprocals, so that it cannot cycle.
@@ -24,7 +24,6 @@ _LAP = 5  # Iterations over which a trial's pace is measured, and laps at that p
 _SHORT_STEP = 0.05  # Of each parameter. The quadratic is trusted this far, so such a last step is not checked.
 
 _DAMPED_AND_NOT = np.array([1.0, 0.0]).reshape(2, 1, 1)
-_identity = cache(np.eye)
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,6 @@ def descend(
     With None as the rival they do not race, as when each has its own data.
     """
     count, q = theta.shape
-    identity = _identity(q)
     ended, ended_rss, rows = np.empty((count, q)), np.full(count, np.inf), np.arange(count)
     rss, hessian, downhill = _quadratic(projection, theta, box)
     damping, earlier = np.full((count, 1), _FIRST_DAMPING), rss
@@ -66,10 +64,7 @@ def descend(
         # The second term holds back a parameter that has little effect here, which would otherwise fly off.
         stiffness = diagonal + _RESTRAINT * rss[:, None] / (theta * theta + sizes)
         added = (damping * stiffness) * _DAMPED_AND_NOT + _RIDGE * diagonal
-        if q == 1:
-            step, full_step = downhill / (diagonal + added)
-        else:
-            step, full_step = np.linalg.solve(hessian + added[..., None] * identity, downhill[..., None])[..., 0]
+        step, full_step = solved(hessian + added[..., None] * identity(q), downhill[..., None])[..., 0]
         moved = (theta + step).clip(box.lower, box.upper) if box else theta + step
         gain = np.vecdot(full_step, downhill)
         arrived = gain <= tolerance * rss

@@ -2,10 +2,13 @@
 
 One QR factorisation of [bases, y, derivatives of the bases] shrinks the data to a small triangle. That holds the best
 linear parameters, the RSS, and the Jacobian of what the bases cannot absorb.
+
+Each trial can have data of its own: any array of the points can be (trials, n) or (trials, 1) instead of (n,).
 """
 
+import math
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +19,10 @@ from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.qr import triangle_of
 
 _DEPENDENT = 1e-12  # A basis that the others reproduce this closely would fit only rounding errors.
-_CELLS = 2**18  # Worked on at a time, however many trials there are.
+_CELLS = 2**16  # Worked on at a time, however many trials there are, so that they stay in the processor's cache.
+_LONG = BLOCK // 4  # Rows. From here on the data are taken a block at a time.
+_NARROW = 12  # Columns. Up to here, Gram–Schmidt on long columns beats LAPACK.
+_TINY = 1e-300  # Added to a divisor that may be zero.
 
 
 class Trials(NamedTuple):
@@ -33,34 +39,40 @@ class Trials(NamedTuple):
 class Projection:
     def __init__(self, separation: Separation, points: Points) -> None:
         self.separation, self.points = separation, points
-        self.count = len(separation.linear)
+        self.count, self._rows = len(separation.linear), points.y.shape[-1]
         self._owners, self._gather = _layout(separation)
+        arrays = (points.y, points.root_weights, *points.columns.values())
+        self._stacked = any(getattr(array, "ndim", 0) > 1 for array in arrays)
 
-    def keeping(self, rows: np.ndarray) -> Self:
-        """For just these trials. That matters only to a subclass whose trials each have their own data."""
-        return self
+    def keeping(self, trials: np.ndarray | slice) -> "Projection":
+        """For just these trials, which matters only if each has its own data."""
+        if not self._stacked:
+            return self
+
+        def kept(array: Any) -> Any:
+            return array[trials] if np.ndim(array) > 1 else array
+
+        columns = {symbol: kept(column) for symbol, column in self.points.columns.items()}
+        return Projection(self.separation, Points(columns, kept(self.points.y), kept(self.points.root_weights)))
 
     def rss(self, theta: Floats) -> Floats:
-        batch = max(1, _CELLS // (min(len(self.points.y), BLOCK) * (self.count + 1)))
+        batch = max(1, _CELLS // (min(self._rows, BLOCK) * (self.count + 1)))
         if len(theta) > batch:
-            return np.concatenate([self.rss(theta[start : start + batch]) for start in range(0, len(theta), batch)])
+            batches = (slice(start, start + batch) for start in range(0, len(theta), batch))
+            return np.concatenate([self.keeping(each).rss(theta[each]) for each in batches])
         return self._valid_rss(self._triangle(self.separation.values, theta, self.count + 1))
 
     def trials(self, theta: Floats) -> Trials:
         p = self.count
         triangle = self._triangle(self.separation.values_and_slopes, theta, p + 1 + len(self._owners))
-        rss, bases = self._valid_rss(triangle), triangle[:, :p, :p]
-        multipliers = np.empty((len(theta), p + 1))
-        multipliers[:, p] = 1.0
-        if p > 2:
-            bases[rss == np.inf] = np.eye(p)
-            multipliers[:, :p] = np.linalg.solve(bases, triangle[:, :p, p : p + 1])[..., 0]
-        elif p:  # By hand, in a fifth of the time.
-            multipliers[:, p - 1] = last = triangle[:, p - 1, p] / triangle[:, p - 1, p - 1]
-            if p == 2:
-                multipliers[:, 0] = (triangle[:, 0, 2] - triangle[:, 0, 1] * last) / triangle[:, 0, 0]
-        jacobian = (triangle[:, :, p + 1 :] * multipliers.take(self._owners, axis=1)[:, None]) @ self._gather
-        return Trials(theta, rss, multipliers[:, :p], triangle[:, p, p], jacobian, bases)
+        entries = _entries(triangle, p)
+        multipliers = np.empty((p + 1, len(theta)))
+        for place, value in enumerate((*_back_substituted(entries), 1.0)):
+            multipliers[place] = value
+        jacobian = triangle[:, :, p + 1 :] * multipliers.take(self._owners, axis=0).T[:, None]
+        if self._gather is not None:
+            jacobian = jacobian @ self._gather
+        return Trials(theta, _rss(entries), multipliers[:p].T, triangle[:, p, p], jacobian, triangle[:, :p, :p])
 
     def residuals(self, theta: Floats, linear: Floats) -> Floats:
         """At every point, weighted, for a single trial."""
@@ -70,37 +82,63 @@ class Projection:
         return self.points.weighted(self.points.y - sum(map(np.multiply, linear, bases), offset))
 
     def _valid_rss(self, triangle: Floats) -> Floats:
-        p = self.count
-        sizes = np.abs(triangle[:, : p + 1, : p + 1])
-        pivots = sizes.diagonal(0, 1, 2)
-        valid = np.logical_and.reduce(pivots[:, :p] > _DEPENDENT * np.add.reduce(sizes[:, :, :p], axis=1), axis=1)
-        return np.where(valid, np.fmin(np.square(pivots[:, p]), np.inf), np.inf)
+        return _rss(_entries(triangle, self.count))
 
     def _triangle(self, program: Program, theta: Floats, width: int) -> Floats:
-        parameters = {name: theta[:, place, None] for place, name in enumerate(self.separation.nonlinear)}
-        if len(self.points.y) < BLOCK // 4:
-            return triangle_of(
-                self._columns(program, parameters, self.points, np.empty((len(theta), width, len(self.points.y))))
-            )
-        buffer = np.empty((len(theta), width, min(BLOCK, len(self.points))))
+        # numpy is quicker with a plain number than with a column of one.
+        values = theta[0].tolist() if len(theta) == 1 else theta.T[:, :, None]
+        parameters = dict(zip(self.separation.nonlinear, values, strict=True))
+        if self._rows < _LONG or self._stacked:
+            columns = np.empty((len(theta), width, self._rows))
+            return triangle_of(self._columns(program, parameters, self.points, columns))
+        buffer = np.empty((len(theta), width, min(BLOCK, self._rows)))
         blocks = (
             self._columns(program, parameters, block, buffer[..., : len(block)]) for block in self.points.blocks()
         )
-        return triangle_of(np.concatenate(list(map(_gram_schmidt, blocks)), axis=2))
+        shrunk = [_gram_schmidt(block) if width <= _NARROW else triangle_of(block).mT for block in blocks]
+        return triangle_of(np.concatenate(shrunk, axis=2))
 
-    def _columns(self, program: Program, parameters: dict[str, Floats], block: Points, columns: Floats) -> Floats:
+    def _columns(self, program: Program, parameters: dict[str, Any], block: Points, columns: Floats) -> Floats:
         p = self.count
         values = program(block.columns | parameters)
         values[p] = block.y - values[p] if self.separation.has_offset else block.y
+        by_column = columns[0] if len(columns) == 1 else columns.swapaxes(0, 1)
         for place, value in enumerate(values):
-            columns[:, place] = value
-        if len(values) > p + 1:
-            finite = np.isfinite(columns[:, p + 1 :])
-            if np.count_nonzero(finite) < finite.size:
-                columns[:, p + 1 :][~finite] = 0.0
+            by_column[place] = value
+        slopes = by_column[p + 1 :]
+        if slopes.size and np.count_nonzero(finite := np.isfinite(slopes)) < slopes.size:
+            slopes[~finite] = 0.0  # The limit of such as x^b·LN(x) at x = 0.
         if block.root_weights is not None:
-            columns *= block.root_weights
+            by_column *= block.root_weights if len(columns) > 1 else block.root_weights.ravel()
         return columns
+
+
+def _entries(triangle: Floats, p: int) -> Any:
+    """[i][j] of the triangle of the bases and y: an array over the trials, or for a single one a plain number."""
+    corner = triangle[:, : p + 1, : p + 1]
+    return corner[0].tolist() if len(corner) == 1 else list(map(list, corner.transpose(1, 2, 0)))
+
+
+def _rss(entries: Any) -> Floats:
+    p, valid = len(entries) - 1, True
+    for j in range(p):
+        size = pivot = abs(entries[j][j])
+        for i in range(j):
+            size = size + abs(entries[i][j])
+        valid &= pivot > _DEPENDENT * size
+    rss = entries[p][p] * entries[p][p]
+    valid &= rss < math.inf
+    return np.array([rss if valid else math.inf]) if isinstance(rss, float) else np.where(valid, rss, np.inf)
+
+
+def _back_substituted(entries: Any) -> list[Any]:
+    p = len(entries) - 1
+    solved = [row[p] for row in entries[:p]]
+    for j in reversed(range(p)):
+        solved[j] = solved[j] / (entries[j][j] + _TINY)
+        for i in range(j):
+            solved[i] = solved[i] - entries[i][j] * solved[j]
+    return solved
 
 
 def _gram_schmidt(columns: Floats) -> Floats:
@@ -109,7 +147,7 @@ def _gram_schmidt(columns: Floats) -> Floats:
     triangle = np.zeros((trials, width, width))
     for j in range(width):
         products = np.vecdot(columns[:, j:], columns[:, j : j + 1])
-        square = np.maximum(products[:, :1], 1e-300)
+        square = np.maximum(products[:, :1], _TINY)
         triangle[:, j:, j] = products / np.sqrt(square)
         for k in range(j + 1, width):
             columns[:, k] -= products[:, k - j, None] / square * columns[:, j]
@@ -117,7 +155,8 @@ def _gram_schmidt(columns: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _layout(separation: Separation) -> tuple[np.ndarray, Floats]:
-    """Which multiplier each derivative takes, and a matrix that adds the derivatives up by parameter."""
+def _layout(separation: Separation) -> tuple[np.ndarray, Floats | None]:
+    """Which multiplier each derivative takes, and a matrix that adds the derivatives up by parameter, if need be."""
     owners, places, _ = zip(*separation.slopes, strict=True)
-    return np.array(owners), np.eye(len(separation.nonlinear))[list(places)]
+    count = len(separation.nonlinear)
+    return np.array(owners), None if places == tuple(range(count)) else np.eye(count)[list(places)]

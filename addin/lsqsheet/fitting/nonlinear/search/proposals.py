@@ -15,6 +15,7 @@ from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes
 from lsqsheet.fitting.nonlinear.symmetries import exchanges
+from lsqsheet.fitting.qr import identity, solved
 
 Kept = dict[str, Floats]  # For each candidate, a value to use instead of a drawn one, or NaN.
 
@@ -70,7 +71,7 @@ def keeping_most(projection: Projection, theta: Floats, hypercube: LatinHypercub
 def _least_useful_first(projection: Projection, theta: Floats) -> list[int]:
     """The terms that have any θ in them, by how little the RSS would rise without each."""
     separation, trial = projection.separation, projection.trials(theta[None])
-    errors = np.hypot.reduce(np.linalg.inv(trial.bases[0]), axis=1, initial=0)
+    errors = np.hypot.reduce(solved(trial.bases[0], identity(projection.count)), axis=1, initial=0)
     worth = np.append(np.abs(trial.linear[0]) / errors, np.inf)
     searched = set(separation.nonlinear)
     return [place for place in worth.argsort().tolist() if searched & set(names(separation.parts[place]))]
