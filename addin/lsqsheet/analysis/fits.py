@@ -1,8 +1,10 @@
 """From cells and a request to a fit that knows where its data came from. Every interface comes through here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +14,13 @@ from lsqsheet.analysis.request import Request
 from lsqsheet.errors import PointError
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
+from lsqsheet.fitting.models.model import takes_one_x, typed_formula
+from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_observations
+
+_LONGEST_LABEL = 40
 
 Solver = Callable[..., Fit]  # `fitting.fit`, or something that remembers its answers.
 
@@ -27,7 +33,16 @@ class Analysis:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return *self.observations.notes, *self.fit.notes
+        return *self.observations.notes, *self.fit_notes
+
+    @property
+    def fit_notes(self) -> tuple[str, ...]:
+        return tuple(note.worded(self.name_of_point) for note in self.fit.findings)
+
+    def name_of_point(self, index: int) -> str:
+        """Its row, and its label if it has one."""
+        place, label = self.observations.place(index), self.observations.label(index)
+        return f"{place} ({label[:_LONGEST_LABEL]})" if label else place
 
     @cached_property
     def versus(self) -> Fit:
@@ -40,9 +55,8 @@ class Analysis:
             model = "mean"
         else:
             model = "endpoints" if self.fit.line else "line"
-        return analyse_observations(
-            self.observations, Request(model, options={"level": self.request.text("level")})
-        ).fit
+        with _rows_named(self.observations):
+            return with_weights_of(self.fit, model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,41 +70,60 @@ class Comparison:
 
 
 def analyse(grid: Grid, request: Request, solver: Solver = fitting.fit) -> Analysis:
-    observations = _read(grid, request, [request.model, request.versus] if request.versus else [request.model])
-    return analyse_observations(observations, request, solver)
+    return analyse_observations(read(grid, request), request, solver)
 
 
-def _read(grid: Grid, request: Request, models: Sequence[str]) -> Observations:
-    """With every column that any of the models names."""
-    return read_observations(grid, request.columns, "\n".join(" ".join(model.split("\n")) for model in models))
+def read(grid: Grid, request: Request, models: Sequence[str] | None = None) -> Observations:
+    """With every column that any of the models names. By default those are the request's own."""
+    if models is None:
+        models = [request.model, request.versus] if request.versus else [request.model]
+    formulas = "\n".join(" ".join(typed_formula(model).split("\n")) for model in models)
+    return read_observations(grid, request.columns, formulas, one_x=any(map(takes_one_x, models)))
 
 
 def analyse_observations(observations: Observations, request: Request, solver: Solver = fitting.fit) -> Analysis:
-    x, weights = observations.x, observations.weights
+    with _rows_named(observations):
+        found = solver(model=request.model, **fit_arguments(observations, request))
+    return Analysis(request, observations, found)
+
+
+def fit_arguments(observations: Observations, request: Request) -> dict[str, Any]:
+    """The keywords of `fitting.fit`, all but the model."""
+    x = observations.x
+    spreads = {"weights": observations.weights, "sigma": observations.sigma, "sigma_x": observations.sigma_x}
+    return {
+        "x": x[0].values[:, None] if len(x) == 1 else np.array([column.values for column in x]).T,
+        "y": observations.y.values,
+        "names": tuple(column.name for column in x),
+        "y_name": observations.y.name,
+        "origin": request.origin,
+        **{name: each.values if isinstance(each, Column) else each for name, each in spreads.items() if each},
+        **request.keywords("fit"),
+    }
+
+
+@contextmanager
+def _rows_named(observations: Observations) -> Iterator[None]:
     try:
-        found = solver(
-            x[0].values[:, None] if len(x) == 1 else np.array([column.values for column in x]).T,
-            observations.y.values,
-            request.model,
-            weights.values if isinstance(weights, Column) else weights,
-            sigma=observations.sigma and observations.sigma.values,
-            names=tuple(column.name for column in x),
-            origin=request.origin,
-            **request.keywords("fit"),
-        )
+        yield
     except PointError as error:
         raise error.at(observations.place(error.index)) from None
-    return Analysis(request, observations, found)
 
 
 def compare(
     grid: Grid, request: Request, models: Sequence[str] = (), solver: Solver = fitting.fit, also: Sequence[str] = ()
 ) -> Comparison:
     """Rank `models`, or else the suitable presets and `also`. Every one is judged on the same points."""
-    typed = [model for text in models or also for model in parsers.models(text)]
-    observations = _read(grid, request, typed)
+    typed = [model for text in models or also for model in parsers.formulas(text)]
+    observations = read(grid, request, typed)
     presets = [] if models and typed else suitable_presets([column.values for column in observations.x])
-    ranking = rank(
-        presets, typed, lambda model: analyse_observations(observations, replace(request, model=model), solver).fit
-    )
+
+    def fit(model: str) -> Fit:
+        return analyse_observations(observations, replace(request, model=model), solver).fit
+
+    def fit_like(leader: Fit, model: str) -> Fit:
+        with _rows_named(observations):
+            return with_weights_of(leader, model, **request.keywords("fit"))
+
+    ranking = rank(presets, typed, fit, fit_like)
     return Comparison(observations, ranking.fits, ranking.shares, (*observations.notes, *ranking.notes))

@@ -1,11 +1,12 @@
 """Options as users type them: "a=1, b=2", "0<a<5, b>0", "95%"."""
 
 import re
+from itertools import pairwise
 
 from lsqsheet.errors import LsqError
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-_BOUND = re.compile(rf"(?:({_NUMBER})\s*([<>])=?)?([^<>=]+?)(?:([<>])=?\s*({_NUMBER}))?")
+_is_number = re.compile(_NUMBER).fullmatch
 _MAX_LENGTH = 4000
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _LIMITS = {"reading": "reading", "prediction": "reading", "mean": "mean", "confidence": "mean"}
@@ -31,15 +32,24 @@ def assignments(option: str, text: str | None) -> dict[str, float] | None:
 def bounds(text: str | None) -> dict[str, tuple[float | None, float | None]] | None:
     found: dict[str, dict[str, float]] = {}
     for part in _parts("bounds", text):
-        match = _BOUND.fullmatch(part)
-        if not match or not (match[1] or match[5]) or (match[1] and match[5] and match[2] != match[4]):
-            raise LsqError(f'In bounds, "{part}" is not a range for a parameter; write it like "0<a<5, b>0".')
-        ends = found.setdefault(match[3].strip(), {})
-        if match[1]:
-            ends["lower" if match[2] == "<" else "upper"] = float(match[1])
-        if match[5]:
-            ends["upper" if match[4] == "<" else "lower"] = float(match[5])
-    return {name: (ends.get("lower"), ends.get("upper")) for name, ends in found.items()} or None
+        pieces = re.split(r"\s*([<>])=?\s*", part)
+        ends, signs = pieces[::2], set(pieces[1::2])
+        links = list(pairwise(ends if signs == {"<"} else ends[::-1]))
+        if (
+            len(signs) != 1
+            or not all(ends)
+            or "=" in "".join(ends)
+            or any(all(map(_is_number, pair)) for pair in links)
+        ):
+            raise LsqError(f'In bounds, "{part}" is not a range for a parameter; write it like "0<a<5, b>0, ka>ke".')
+        for lesser, greater in links:
+            if _is_number(lesser):
+                found.setdefault(greater, {})["lower"] = float(lesser)
+            elif _is_number(greater):
+                found.setdefault(lesser, {})["upper"] = float(greater)
+            else:
+                found.setdefault(f"{greater} - {lesser}", {})["lower"] = 0.0
+    return {name: (each.get("lower"), each.get("upper")) for name, each in found.items()} or None
 
 
 def level(given: object) -> float:
@@ -53,15 +63,15 @@ def level(given: object) -> float:
     return value
 
 
-def models(text: str) -> list[str]:
-    """A list of models, split at semicolons, and at commas that are neither in brackets nor between digits."""
+def formulas(text: str) -> tuple[str, ...]:
+    """A list of them, split at semicolons, and at commas that are neither in brackets nor between digits."""
     found, depth, start = [], 0, 0
     for mark in re.finditer(r"[()\[\];\n]|(?<![0-9]),|,(?![0-9])", text):
         depth += (mark[0] in "([") - (mark[0] in ")]")
         if depth <= 0 and mark[0] in ",;\n":
             found.append(text[start : mark.start()])
             start = mark.end()
-    return [model.strip() for model in (*found, text[start:]) if model.strip()]
+    return tuple(each.strip() for each in (*found, text[start:]) if each.strip())
 
 
 def switch(option: str, text: str, otherwise: str = "") -> bool:
@@ -74,3 +84,13 @@ def switch(option: str, text: str, otherwise: str = "") -> bool:
 def limits(text: str) -> str | None:
     """Whose limits are wanted: "reading", "mean" or nobody's."""
     return _LIMITS.get(text.strip().lower()) or ("reading" if switch("limits", text, ' or "mean"') else None)
+
+
+def names(option: str, text: str) -> tuple[str, ...]:
+    return tuple(_parts(option, text))
+
+
+def count(option: str, text: str) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,8}", text.strip()):
+        raise LsqError(f'The option "{option}" is "{text[:40]}"; give a whole number, such as 3.')
+    return int(text)

@@ -4,52 +4,33 @@ Saved workbooks point at these cells by position, so rows and columns are only e
 """
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from datetime import timedelta
+from itertools import zip_longest
 
 import numpy as np
 
 from lsqsheet.analysis.fits import Analysis, Comparison
+from lsqsheet.analysis.statistics import FURTHER_STATISTICS, STATISTICS
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.points import BLOCK
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.observations import Column
+from lsqsheet.reading.observations import Column, variable_names
 
 Result = float | int | str  # A value that does not exist is NaN, and an empty cell is "".
 ResultRows = list[list[Result]]
+
+OPEN = "none"  # In a table, a limit that the data leave open.
 
 _DATE_FORMATS = {"date": "%Y-%m-%d", "datetime": "%Y-%m-%d %H:%M:%S", "time": "%H:%M:%S"}
 _LAST_DAY = 2_958_465  # 31 December 9999.
 
 
-@dataclass(frozen=True)
-class Statistic:
-    label: str
-    meaning: str
-    of: Callable[[Fit], float]
-
-
-STATISTICS = {
-    "n": Statistic("n", "Points fitted", lambda fit: fit.n),
-    "df": Statistic("df", "Degrees of freedom: points less parameters", lambda fit: fit.df),
-    "rss": Statistic("RSS", "Sum of squared residuals, each times its weight", lambda fit: fit.rss),
-    "root_rss": Statistic("root RSS", "√RSS", lambda fit: fit.root_rss),
-    "rmse": Statistic("RMSE", "√(RSS/n)", lambda fit: fit.rmse),
-    "residual_sd": Statistic("residual SD", "√(RSS/df), LINEST's standard error of y", lambda fit: fit.residual_sd),
-    "r_squared": Statistic("R²", "Share of y's variation that the model explains", lambda fit: fit.r_squared),
-    "adjusted_r_squared": Statistic("adjusted R²", "R², allowing for the terms", lambda fit: fit.adjusted_r_squared),
-    "aicc": Statistic("AICc", "Lower is better, among models of the same data", lambda fit: fit.aicc),
-    "f": Statistic("F", "Of a linear model against the mean", lambda fit: fit.anova.f if fit.anova else math.nan),
-    "f_p": Statistic("p of F", "Chance of such an F by luck", lambda fit: fit.anova.p if fit.anova else math.nan),
-}
-
-
 def shown(value: float, column: Column) -> Result:
     """A value of this column for reading: a date as a date."""
-    if math.isnan(value):
-        return "none"
+    if not math.isfinite(value):
+        return OPEN
     if column.kind == "number" or not 0 <= value < (1 if column.kind == "time" else _LAST_DAY):
         return value
     return (EPOCH + timedelta(seconds=round(value * 86400))).strftime(_DATE_FORMATS[column.kind])
@@ -59,15 +40,27 @@ def limit_labels(level: float) -> list[str]:
     return [f"{end} {100 * level:g}%" for end in ("lower", "upper")]
 
 
+def shown_limit(value: float) -> Result:
+    return OPEN if math.isinf(value) else value
+
+
 def term_rows(fit: Fit) -> ResultRows:
-    rows: ResultRows = [
-        [each.name, each.estimate, each.standard_error, each.lower, each.upper, each.t, each.p] for each in fit.terms
-    ]
-    return [["term", "estimate", "standard error", *limit_labels(fit.level), "t", "p"], *rows]
+    """The parameters, and then any derived quantities."""
+    rows: ResultRows = [["term", "estimate", "standard error", *limit_labels(fit.level), "t", "p"]]
+    for each in (*fit.terms, *fit.derived):
+        limits = map(shown_limit, (each.lower, each.upper))
+        rows.append([each.name, fit.shown_estimate(each), each.standard_error, *limits, each.t, each.p])
+    return rows
 
 
 def statistic_rows(fit: Fit) -> ResultRows:
     return [[statistic.label, statistic.of(fit)] for statistic in STATISTICS.values()]
+
+
+def further_rows(fit: Fit) -> ResultRows:
+    """Those further statistics that this fit has."""
+    figures = ((statistic.label, statistic.of(fit)) for statistic in FURTHER_STATISTICS.values())
+    return [[label, value] for label, value in figures if not math.isnan(value)]
 
 
 def anova_rows(fit: Fit) -> ResultRows:
@@ -86,16 +79,29 @@ def note_rows(notes: Iterable[str]) -> ResultRows:
 
 
 def fit_rows(analysis: Analysis) -> ResultRows:
-    """The equation, the terms, the statistics, the columns used, any analysis of variance, and the notes."""
+    """The equation, the terms, the statistics, the columns used, any analysis of variance, and the notes.
+
+    Saved workbooks have cells below this, which more rows would run into. So the further statistics and the diagnostic
+    notes stand beside the statistics.
+    """
     fit, observations = analysis.fit, analysis.observations
+    notes = [(note.worded(analysis.name_of_point), note.diagnostic) for note in fit.findings]
+    further = further_rows(fit)
+    if len(observations.x) > 1 and fit.vif:
+        further.append(["greatest VIF", max(fit.vif.values())])
+    statistics = statistic_rows(fit)
+    for row, (label, value) in zip_longest(statistics, further, fillvalue=["", ""]):
+        row += ["", label, value, ""]
+    for row, text in zip(statistics, (text for text, is_diagnostic in notes if is_diagnostic), strict=False):
+        row.append(text)
     return [
         [fit.equation],
         *term_rows(fit),
-        *statistic_rows(fit),
-        ["x column", ", ".join(column.name for column in observations.x)],
+        *statistics,
+        ["x column", ", ".join(variable_names(observations.x))],
         ["y column", observations.y.name],
         *anova_rows(fit),
-        *note_rows(analysis.notes),
+        *note_rows([*observations.notes, *(text for text, is_diagnostic in notes if not is_diagnostic)]),
     ]
 
 
@@ -132,7 +138,7 @@ def _residual_columns(analysis: Analysis, rows: slice) -> Floats:
 def comparison_rows(comparison: Comparison) -> ResultRows:
     best = comparison.fits[0].aicc
     rows: ResultRows = [
-        [fit.model.name, fit.equation, fit.rss, fit.aicc, fit.aicc - best, share, fit.r_squared, fit.n - fit.df]
+        [fit.model.name, fit.equation, fit.rss, fit.aicc, fit.aicc - best, share, fit.centred_r_squared, fit.n - fit.df]
         for fit, share in zip(comparison.fits, comparison.shares, strict=True)
     ]
     return [["model", "equation", "RSS", "AICc", "ΔAICc", "share of evidence", "R²", "parameters"], *rows]

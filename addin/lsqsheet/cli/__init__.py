@@ -11,6 +11,7 @@ import click
 from lsqsheet.cli.analysing import compare, fit
 from lsqsheet.cli.flags import as_flags
 from lsqsheet.cli.making import build, doctor, install, template, uninstall
+from lsqsheet.cli.terminal import say
 from lsqsheet.errors import LsqError, Question
 
 
@@ -32,7 +33,7 @@ def _one_sentence() -> Iterator[None]:
         sentence = str(refusal)
     except MemoryError:
         sentence = "There is not enough memory for this job; close other programs, or use fewer rows."
-    click.echo(sentence, err=True)
+    say(sentence, aside=True)
     raise click.exceptions.Exit(2)
 
 

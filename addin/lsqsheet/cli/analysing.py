@@ -11,11 +11,13 @@ import click
 import numpy as np
 
 from lsqsheet.analysis import fits
+from lsqsheet.analysis.new_values import in_order
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
-from lsqsheet.cli.flags import all_of, option_flags, typed_options
-from lsqsheet.errors import CellRefusal, LsqError, listed
+from lsqsheet.cli.flags import all_of, once, option_flags, typed_options
+from lsqsheet.cli.terminal import say
+from lsqsheet.errors import CellRefusal, LsqError
 from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
@@ -31,35 +33,36 @@ _PRESET_LIST = "\b\nPresets:\n" + "\n".join(
 
 _FILE_FLAGS = all_of(
     click.argument("file"),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that holds the data."),
-    click.option("--range", "area", metavar="A1", help="The cells that hold the data, such as B2:C19."),
+    once("--sheet", metavar="NAME", help="The sheet of a workbook that holds the data."),
+    once("--range", "area", metavar="A1", help="The cells that hold the data, such as B2:C19."),
     click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables."),
-    click.option(
-        "-o", "--output", type=Path, metavar="OUT.xlsx", help="Also write a workbook with formulas and charts."
-    ),
+    once("-o", "--output", type=Path, metavar="OUT.xlsx", help="Also write a workbook with formulas and charts."),
     FORCE,
 )
 
 
 @click.command(epilog=_PRESET_LIST, short_help="Fit a model to the data in a file.")
-@click.option("--model", default="line", metavar="M", help='A preset, or a formula such as "a*b^x+c".  [default: line]')
-@click.option(
+@once("--model", default="line", metavar="M", help='A preset, or a formula such as "a*b^x+c".  [default: line]')
+@once(
     "--versus",
     metavar="M",
     help="A second model for the residual table. By default the best line for a curve, endpoints for a line, "
     "and the mean for several x.",
 )
-@option_flags("reading", "fit", "predictions")
+@option_flags("reading", "fit", "groups", "predictions")
 @click.option(
-    "--predict", multiple=True, metavar="X", help="Give y at this x; with several x, as 100,20,1. Repeatable."
+    "--predict", multiple=True, metavar="X", help="Give y at this x; with several, as wt=3,hp=150. Repeatable."
 )
 @click.option("--inverse", multiple=True, metavar="Y", help="Give the x at which the fit reaches this y. Repeatable.")
+@click.option(
+    "--diagnostics", is_flag=True, help="Give each point's leverage, studentized residual and Cook's distance."
+)
 @_FILE_FLAGS
 def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequence[str], **given: Any) -> None:
     """Fit a model to the data in FILE: CSV or other text, xlsx, xls, xlsb or ods, or - for standard input.
 
-    By default y is the last numeric column and the numeric columns before it are x. In a formula, predictors are x, or
-    x1, x2, ..., or headers. Every other name is a parameter, and none needs a starting value.
+    Two columns are x and y. With more, y is the last, and you are asked if the table leaves a doubt. In a formula,
+    predictors are x, or x1, x2, ..., or headers. Every other name is a parameter, and none needs a starting value.
 
     \b
     lsqsheet fit pasta.csv --model "a*b^x+c" --predict 2300 --inverse 100 -o pasta.xlsx
@@ -79,11 +82,11 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
 
             render_with_progress(report_sheets(found, predict=xs, inverse=ys), stream)
     if given["as_json"]:
-        click.echo(records.fit_json(found, answers))
+        say(records.fit_json(found, answers, given["diagnostics"]))
     else:
         from lsqsheet.cli.display import show_fit
 
-        show_fit(found, answers, given["output"])
+        show_fit(found, answers, given["diagnostics"], given["output"])
 
 
 @click.command(epilog=_PRESET_LIST, short_help="Rank several models of the data in a file.")
@@ -105,9 +108,9 @@ def compare(models: Sequence[str], **given: Any) -> None:
 
             render_with_progress([compare_sheet(ranked)], stream)
     if given["as_json"]:
-        click.echo(records.comparison_json(ranked))
+        say(records.comparison_json(ranked))
         for note in ranked.notes:
-            click.echo(note, err=True)
+            say(note, aside=True)
     else:
         from lsqsheet.cli.display import show_comparison
 
@@ -138,15 +141,10 @@ def _new_values(option: str, texts: Sequence[str], like: Sequence[Column]) -> Fl
     """A row for each use of the option, read as cells under these columns would be."""
     rows = []
     for text in texts:
-        cells = text.split(";" if ";" in text else ",") if len(like) > 1 else [text]
-        if len(cells) != len(like):
-            wanted = listed(column.name for column in like)
-            raise LsqError(
-                f"{option} {text} needs {len(like)} values; give {wanted} in order, or choose others with --x."
-            )
         try:
-            rows.append(read_values(Grid.from_rows([cells]), like)[0])
+            rows.append(read_values(Grid.from_rows([in_order(text, like)]), like)[0])
         except CellRefusal as refusal:  # Its own place and advice are for a cell.
             form = "a date as 2027-03-01" if any(column.kind != "number" for column in like) else "a number as 1234.5"
-            raise LsqError(f"{option} has {refusal.content}, {refusal.cause}; write {form}.") from None
+            advice = f"; write {form}" if refusal.advice else ""
+            raise LsqError(f"{option} has {refusal.content}, {refusal.cause}{advice}.") from None
     return np.reshape(rows, (len(texts), len(like)))

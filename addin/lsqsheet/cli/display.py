@@ -5,30 +5,37 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
-from click import echo, secho
-
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, Comparison
 from lsqsheet.analysis.results import Result
+from lsqsheet.analysis.statistics import POINT_STATISTICS
 from lsqsheet.cli.records import Answers
-from lsqsheet.reading.observations import Observations
+from lsqsheet.cli.terminal import say
+from lsqsheet.reading.observations import Observations, variable_names
 
 _ROWS_SHOWN = 30
 
 
-def show_fit(analysis: Analysis, answers: Answers, output: Path | None) -> None:
+def show_fit(analysis: Analysis, answers: Answers, diagnostics: bool, output: Path | None) -> None:
     fit, observations = analysis.fit, analysis.observations
-    secho(fit.equation, bold=True)
-    echo(_columns_used(observations))
+    say(fit.equation, bold=True)
+    say(_columns_used(observations))
     if fit.terms:
-        _table(results.term_rows(fit))
+        terms = results.term_rows(fit)
+        if len(observations.x) > 1 and fit.vif:
+            terms = [[*row, fit.vif.get(str(row[0]), "") if place else "VIF"] for place, row in enumerate(terms)]
+        _table(terms)
     statistics = [row for row in results.statistic_rows(fit) if _text(row[1])]
     half = (len(statistics) + 1) // 2
     for start in (0, half):
         _table(list(zip(*statistics[start : start + half], strict=True)), labelled=False)
+    if further := results.further_rows(fit):
+        _table(list(zip(*further, strict=True)), labelled=False)
     if fit.anova:
         _table(results.anova_rows(fit))
     _residual_table(analysis)
+    if diagnostics:
+        _point_table(analysis)
 
     whose = "the mean" if answers.mean else "one new reading"
     limits = results.limit_labels(fit.level)
@@ -45,23 +52,25 @@ def show_fit(analysis: Analysis, answers: Answers, output: Path | None) -> None:
             [each["y"], *(results.shown(each[key], x[0]) for key in ("x", "lower", "upper"))]
             for each in answers.inverses
         ]
+        if not answers.mean and fit.job.readings > 1:
+            whose = f"the mean of {fit.job.readings} readings"
         _table([[y.name, x[0].name, *limits], *rows], f"x for each y, with limits for {whose}", labelled=False)
     _ending(answers.notes, output)
 
 
 def show_comparison(comparison: Comparison, output: Path | None) -> None:
     rows = results.comparison_rows(comparison)
-    secho(f"Best: {comparison.fits[0].model.name}, {comparison.fits[0].equation}", bold=True)
-    echo(_columns_used(comparison.observations))
+    say(f"Best: {comparison.fits[0].model.name}, {comparison.fits[0].equation}", bold=True)
+    say(_columns_used(comparison.observations))
     _table([[row[0], *row[2:]] for row in rows], digits=5)
-    echo()
+    say()
     for fit in comparison.fits:
-        echo(f"{fit.model.name}: {fit.equation}")
+        say(f"{fit.model.name}: {fit.equation}")
     _ending(comparison.notes, output)
 
 
 def _columns_used(observations: Observations) -> str:
-    names = ", ".join(column.name for column in observations.x)
+    names = ", ".join(variable_names(observations.x))
     return f"x: {names}   y: {observations.y.name}   {len(observations.y.values):,} points"
 
 
@@ -84,13 +93,19 @@ def _residual_table(analysis: Analysis) -> None:
     _table([headers, *rows, totals], title, digits=6)
 
 
+def _point_table(analysis: Analysis) -> None:
+    columns = [statistic(analysis.fit).tolist() for statistic in POINT_STATISTICS.values()]
+    rows = ([analysis.name_of_point(index), *values] for index, values in enumerate(zip(*columns, strict=True)))
+    _table([["in the source", "leverage", "studentized", "Cook's distance"], *rows], digits=4)
+
+
 def _ending(notes: Sequence[str], output: Path | None) -> None:
     if notes or output:
-        echo()
+        say()
     for note in notes:
-        echo(f"Note: {note}")
+        say(f"Note: {note}")
     if output:
-        echo(f"Wrote {output}")
+        say(f"Wrote {output}")
 
 
 def _table(rows: Iterable[Sequence[Result]], title: str = "", labelled: bool = True, digits: int = 7) -> None:
@@ -101,8 +116,8 @@ def _table(rows: Iterable[Sequence[Result]], title: str = "", labelled: bool = T
         width = max(map(len, (header, *cells)))
         align = str.ljust if labelled and not place else str.rjust
         columns.append([align(text, width) for text in (header, "─" * width, *cells)])
-    echo(f"\n{title}" if title else "")
-    echo("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    say(f"\n{title}" if title else "")
+    say("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
 
 
 def _text(value: Result, digits: int = 7) -> str:

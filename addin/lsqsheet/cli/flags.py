@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from lsqsheet.analysis.options import OPTIONS, Concern, Option, Typed, options_for
-from lsqsheet.errors import Answer
+from lsqsheet.errors import Answer, LsqError
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -18,6 +18,17 @@ Decorator = Callable[[Command], Command]
 
 def all_of(*decorators: Decorator) -> Decorator:
     return lambda command: reduce(lambda inner, decorator: decorator(inner), reversed(decorators), command)
+
+
+def once(*declarations: str, default: Any = None, **attributes: Any) -> Decorator:
+    """A flag that is no option of the table. Given twice, click would take the last in silence."""
+
+    def only(context: click.Context, flag: click.Parameter, values: tuple[Any, ...]) -> Any:
+        if len(values) > 1:
+            raise LsqError(f"{flag.opts[-1]} is given twice; remove one.")
+        return values[0] if values else default
+
+    return click.option(*declarations, multiple=True, callback=only, **attributes)
 
 
 def option_flags(*concerns: Concern) -> Decorator:
@@ -28,7 +39,7 @@ def _flag(option: Option) -> Decorator:
     if option.is_switch:
         return click.option(option.flag, _parameter(option), flag_value="TRUE", default="", help=option.help)
     metavar = "TEXT" if option.parse else "COLUMN"
-    return click.option(option.flag, _parameter(option), multiple=option.repeats, metavar=metavar, help=option.help)
+    return click.option(option.flag, _parameter(option), multiple=True, metavar=metavar, help=option.help)
 
 
 def _parameter(option: Option) -> str:

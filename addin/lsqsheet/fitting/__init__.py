@@ -1,10 +1,10 @@
 """Models, solvers, statistics and prediction: arrays in, a Fit out."""
 
 from lsqsheet.fitting.inference.prediction import Limits
-from lsqsheet.fitting.inference.statistics import Anova, Term
+from lsqsheet.fitting.inference.statistics import Anova, FTest, Term
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.presets import PRESETS, Preset
 from lsqsheet.fitting.result import Fit
 from lsqsheet.fitting.solve import fit
 
-__all__ = ["PRESETS", "Anova", "Fit", "Limits", "Model", "Preset", "Term", "fit"]
+__all__ = ["PRESETS", "Anova", "FTest", "Fit", "Limits", "Model", "Preset", "Term", "fit"]

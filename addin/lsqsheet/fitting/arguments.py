@@ -1,50 +1,18 @@
-"""Weights, starting values, fixed values and bounds, checked against the model and the data."""
+"""Starting values, fixed values, bounds and derived quantities, checked against the model."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression import Node, evaluate, names, parse, predictor_symbols
+from lsqsheet.expression import Node, parse_in, substitute
+from lsqsheet.fitting.models.differences import bounded_name
 from lsqsheet.fitting.models.model import Model
-from lsqsheet.fitting.points import Points, as_column, as_floats, require
+from lsqsheet.fitting.points import as_floats
 from lsqsheet.fitting.solution import Bounds
-
-
-def read_weights(weights: Any, sigma: Any, points: Points, headers: tuple[str, ...]) -> tuple[Floats, Node | None]:
-    """The weight of each point, and the formula that gave them, if one did."""
-    if weights is not None and sigma is not None:
-        raise LsqError("Give weights or sigma, not both: a known sigma already weights each point by 1/sigma^2.")
-    if sigma is not None:
-        known = as_floats(sigma, "sigma")
-        known = np.full(len(points), known) if known.ndim == 0 else as_column(known, "sigma", len(points))
-        require((known > 1e-150) & (known < 1e150), "The sigma at", " is not a positive number; correct or remove it.")
-        return known**-2, None
-    formula = _weight_formula(weights, headers) if isinstance(weights, str) else None
-    if formula:
-        points.check()
-        values = np.ones(len(points)) * evaluate(formula, points.columns | {"y": points.y})
-    else:
-        values = as_column(weights, "weights", len(points))
-    usable = (values > 0) & (values < math.inf)
-    value = values[usable.argmin()]
-    shown = "infinite" if math.isinf(value) else "not a number" if math.isnan(value) else f"{value:g}"
-    subject = f"The weight {' '.join(weights.split())} at" if formula else "The weight at"
-    require(usable, subject, f" is {shown}; remove that point, or use weights that are all finite and above zero.")
-    return values, formula
-
-
-def _weight_formula(text: str, headers: tuple[str, ...]) -> Node:
-    formula = parse(text, headers)
-    if unknown := [name for name in names(formula) if name not in (*predictor_symbols(headers), "y")]:
-        raise LsqError(
-            f"The weights name {listed(unknown)}, which is not x, y or a column; "
-            "give a column's header, or a formula such as 1/x^2."
-        )
-    return formula
 
 
 def read_values(option: str, given: Mapping[str, float], model: Model) -> dict[str, float]:
@@ -57,7 +25,8 @@ def read_values(option: str, given: Mapping[str, float], model: Model) -> dict[s
 
 def read_bounds(given: Mapping[str, tuple[float | None, float | None]], model: Model) -> Bounds:
     bounds = {}
-    for name, ends in _by_parameter("bounds", given, model).items():
+    for typed, ends in _dictionary("bounds", given).items():
+        name = bounded_name(str(typed), model.parameters)
         if np.shape(ends) != (2,):
             raise LsqError(f"The bounds of {name} must be a pair, lower then upper, with None for an open end.")
         lower = -math.inf if ends[0] is None else _number("bounds", name, ends[0])
@@ -68,11 +37,15 @@ def read_bounds(given: Mapping[str, tuple[float | None, float | None]], model: M
     return bounds
 
 
-def _by_parameter(option: str, given: Mapping[str, Any], model: Model) -> dict[str, Any]:
+def _dictionary(option: str, given: Any) -> Mapping[str, Any]:
     if not isinstance(given, Mapping):
         raise LsqError(f"{option} must be a dictionary from parameters' names to their values.")
+    return given
+
+
+def _by_parameter(option: str, given: Mapping[str, Any], model: Model) -> dict[str, Any]:
     found = {}
-    for name, value in given.items():
+    for name, value in _dictionary(option, given).items():
         alike = [each for each in model.parameters if each.casefold() == str(name).casefold()]
         if name not in alike and len(alike) != 1:
             known = f"use {listed(model.parameters, 'or')}" if model.parameters else "the model has none"
@@ -86,3 +59,22 @@ def _number(option: str, name: str, value: Any) -> float:
     if number.ndim or np.isnan(number):
         raise LsqError(f"In {option}, {name} must be one number.")
     return float(number)
+
+
+def read_derived(given: str | Sequence[str], model: Model) -> dict[str, Node]:
+    """Each `name = formula`, or bare formula, after the preset's own. A formula can use the names before it."""
+    texts = re.split("[;\n]", given) if isinstance(given, str) else given
+    found = {name: parse_in(formula, model.parameters) for name, formula in model.derived}
+    for text in filter(str.strip, texts):
+        name, formula = read_quantity(text, model, found)
+        if name in model.parameters:
+            raise LsqError(f"{name} is a parameter already; give the derived quantity another name.")
+        found[name] = formula
+    return found
+
+
+def read_quantity(text: str, model: Model, known: Mapping[str, Node]) -> tuple[str, Node]:
+    name, formula = re.fullmatch(r"(?:([^=<>]*)=)?(.*)", text, re.DOTALL).groups("")  # type: ignore[union-attr]
+    return " ".join((name.strip() or formula).split()), substitute(
+        parse_in(formula, (*model.parameters, *known)), known
+    )

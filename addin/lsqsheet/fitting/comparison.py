@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, listed
+from lsqsheet.fitting.inference.statistics import FTest
 from lsqsheet.fitting.models.presets import PRESETS
 from lsqsheet.fitting.result import Fit
 
@@ -23,12 +26,52 @@ class Ranking:
 
 def suitable_presets(x: Sequence[Floats]) -> list[str]:
     if len(x) > 1:
-        return ["line", "origin"]
+        return ["line", "origin", "mean"]
     return [name for name, preset in PRESETS.items() if preset.suits(x[0])]
 
 
-def rank(presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit]) -> Ranking:
-    """A model that cannot be fitted is left out. One that the user `typed` gets its reason in a note."""
+def verdict(one: Fit, other: Fit) -> tuple[Fit | None, FTest | None]:
+    """The better of two models under the same weights, or None for a tie; and the test that says so, if it takes one.
+
+    Extra terms always lower the RSS, so between fitted models they must lower it by more than chance would.
+    """
+    simple, full = sorted((one, other), key=lambda fit: -fit.df)
+    if math.isclose(simple.rss, full.rss, rel_tol=1e-9, abs_tol=full.rounding_rss):
+        return simple if simple.df != full.df else None, None
+    if simple.scored or simple.df == full.df or full.rss > simple.rss or full.exact:
+        return min(simple, full, key=lambda fit: fit.rss), None
+    extra = simple.df - full.df
+    variance = 1.0 if full.known_sigma else full.rss / full.df
+    test = FTest((simple.rss - full.rss) / extra / variance, extra, full.scatter_df)
+    return full if test.p < 1 - full.level else simple, test
+
+
+def rank(
+    presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit], fit_like: Callable[[Fit, str], Fit]
+) -> Ranking:
+    """A model that cannot be fitted is left out. One that the user `typed` gets its reason in a note.
+
+    AICc cannot rank sums with different weights. So where each model brings its own, `fit_like` fits them all again
+    under those of the likeliest.
+    """
+    ranking = _rank(presets, typed, fit)
+    weighting = ranking.fits[0].job.weighting
+    if not (weighting.robust or weighting.follows_fitted):
+        return ranking
+    leader = min(ranking.fits, key=_aicc_under_its_own_weights)
+    ranking = _rank(presets, typed, lambda model: fit_like(leader, model))
+    note = f"So that the sums can be compared, every model has the weights that the {leader.model.name} fit gives."
+    return replace(ranking, notes=(*ranking.notes, note))
+
+
+def _aicc_under_its_own_weights(fit: Fit) -> float:
+    """The likelihood has a term for the weights, which cancels only between fits that share them."""
+    assert fit.reading_weights is not None
+    robust_scale = 0.0 if fit.exact else fit.n * math.log(fit.solution.rss / fit.rss)
+    return fit.aicc + robust_scale - float(np.log(fit.reading_weights).sum())
+
+
+def _rank(presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit]) -> Ranking:
     models = dict.fromkeys([*presets, *typed])
     if len(models) > MAX_MODELS:
         raise LsqError(f"There are {len(models)} models and the limit is {MAX_MODELS}; compare fewer at a time.")

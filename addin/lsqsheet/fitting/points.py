@@ -94,3 +94,9 @@ def as_column(values: Any, name: str, length: int) -> Floats:
     if column.shape not in ((length,), (length, 1)):
         raise LsqError(f"x has {length} rows and {name} has {column.size} values; give one {name} value for each row.")
     return column.reshape(length)
+
+
+def column_names(table: Any) -> tuple[str, ...]:
+    """Those of a DataFrame, if they are all text."""
+    found = tuple(getattr(table, "columns", ()))
+    return found if all(isinstance(name, str) for name in found) else ()

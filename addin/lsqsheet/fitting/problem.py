@@ -16,3 +16,7 @@ class Problem:
     start: dict[str, float] = field(default_factory=dict)
     held: dict[str, float] = field(default_factory=dict)
     bounds: Bounds = field(default_factory=dict)
+
+    def on(self, points: Points) -> "Problem":
+        """The same problem, with other data or other weights."""
+        return Problem(self.model, points, self.start, self.held, self.bounds)

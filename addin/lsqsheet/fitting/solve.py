@@ -1,67 +1,89 @@
 """`fit`: from arrays and a model to a Fit."""
 
-from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lsqsheet.errors import LsqError
-from lsqsheet.fitting.arguments import read_bounds, read_values, read_weights
-from lsqsheet.fitting.estimation import estimate
-from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.points import Points, as_column, as_floats
+from lsqsheet.fitting.estimation import estimate, solve
+from lsqsheet.fitting.job import Job, prepare
+from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
+from lsqsheet.fitting.solution import Solution
+from lsqsheet.fitting.weighting.iteration import FittedCurve, Reweighted, first_weights, settle
+from lsqsheet.fitting.weighting.scheme import UNWEIGHTED, Weighting
+
+_DEEPER = 1e-6  # A search that lowers the RSS by more than this share has found another valley.
 
 
 @np.errstate(all="ignore")
-def fit(
-    x: Any,
-    y: Any,
-    model: str = "line",
-    weights: Any = None,
-    *,
-    sigma: Any = None,
-    start: Mapping[str, float] | None = None,
-    fixed: Mapping[str, float] | None = None,
-    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
-    level: float = 0.95,
-    names: Sequence[str] | None = None,
-    origin: float | None = None,
-) -> Fit:
-    """Fit `model`, a preset's name or a formula, by least squares in y. Every refusal is an LsqError.
+def fit(x: Any, y: Any, model: str = "line", weights: Any = None, **options: Any) -> Fit:
+    """Fit `model`, a preset's name or a formula, by least squares. Every refusal is an LsqError.
 
-    x is (n,) or (n, k), and `names` are its columns' headers. `weights` are relative: an array, or a formula such as
-    "1/x^2". `sigma` gives known standard deviations instead. `start` and `fixed` map parameters to values, and `bounds`
-    to (lower, upper). `level` is that of all limits. `origin` is where x is measured from: by default 0, unless a
-    preset would then overflow or lose its digits.
+    The options are sigma, sigma_x, robust, start, fixed, bounds, derive, level, readings, names, y_name and origin.
+    `lsqsheet.fitting.job.prepare` describes them.
     """
-    table = as_floats(x, "x")
-    if table.ndim == 1:
-        table = table[:, None]
-    if table.ndim != 2 or not table.size:
-        raise LsqError("x must be a list of values, or a table with one row for each point and a column per predictor.")
-    n, k = table.shape
-    headers = tuple(names) if names is not None else ("x",) if k == 1 else tuple(f"x{j + 1}" for j in range(k))
-    if len(headers) != k:
-        raise LsqError(f"x has {k} columns and there are {len(headers)} names; give one name for each column.")
-    if not isinstance(model, str):
-        raise LsqError('The model must be text: a preset\'s name, or a formula such as "a*b^x+c".')
-    if not (isinstance(level, float) and 0 < level < 1):
-        raise LsqError(f"The level is {level}; give one between 0 and 1, such as 0.95.")
-    read = read_model(model, headers)
-    points = Points({symbol: table[:, j] for j, symbol in enumerate(read.predictors)}, as_column(y, "y", n))
-    formula = None
-    if weights is not None or sigma is not None:
-        weights, formula = read_weights(weights, sigma, points, headers)
-        points = replace(points, root_weights=np.sqrt(weights))
-    held = {} if fixed is None else read_values("fixed", fixed, read)
-    starts = {} if start is None else read_values("start", start, read)
-    limits = {} if bounds is None else read_bounds(bounds, read)
+    return run(prepare(x, y, model, weights, **options))
 
-    for name in held.keys() & limits.keys():
-        if not limits[name][0] <= held[name] <= limits[name][1]:
-            raise LsqError(f"{name} is fixed at {held[name]:g}, which is outside its bounds; remove one or the other.")
-    problem, solution = estimate(Problem(read, points, starts, held, limits), origin)
-    return Fit(problem.model, solution, table, points.y, weights, formula, sigma is not None, problem.held, level)
+
+def run(job: Job) -> Fit:
+    if job.weighting.reweights:
+        return _reweighted(job)
+    return Fit(job, *estimate(weighted(job), job.origin))
+
+
+def weighted(job: Job) -> Problem:
+    """With the weights that are known before the fit. A point that cannot be weighted is refused."""
+    problem = job.problem
+    return problem if job.weighting is UNWEIGHTED else problem.on(first_weights(job.weighting, problem.points))
+
+
+@np.errstate(all="ignore")
+def with_weights_of(other: Fit, model: str, origin: float | None = None, **options: Any) -> Fit:
+    """Another model of the same points. Two sums of squares can only be compared under the same weights."""
+    alike: dict[str, Any] = {"level": other.level, "names": other.model.headers, "y_name": other.y_name}
+    alike |= options | {"robust": False}
+    job = prepare(other.x, other.y, model, origin=origin, **alike)
+    if not other.reweighted:
+        return run(replace(job, weighting=other.job.weighting))
+    assert other.weights is not None
+    frozen = job.problem.on(replace(job.problem.points, root_weights=np.sqrt(other.weights)))
+    weighting = Weighting(other.weights, known_sigma=other.known_sigma)
+    return Fit(replace(job, weighting=weighting), *estimate(frozen, origin))
+
+
+def _reweighted(job: Job) -> Fit:
+    weighting, points = job.weighting, job.problem.points
+    first = weighted(job)
+    if weighting.follows_fitted:
+        with suppress(LsqError):  # Some curves can only be found with weights, and the readings then have to serve.
+            first = first.on(first_weights(weighting, points, _curve(*estimate(job.problem, job.origin)).at(points)))
+    problem, solution = estimate(first, job.origin)
+    solution, settled = _settled(job, problem, solution)
+    if weighting.follows_fitted and not (problem.model.linear or weighting.robust):
+        with suppress(LsqError):  # The final weights may favour another valley than the first did.
+            searched = solve(problem.on(settled.plain))
+            if searched.rss < solution.rss * (1 - _DEEPER):
+                solution, settled = _settled(job, problem, searched)
+    return Fit(job, problem.on(settled.plain), solution, settled)
+
+
+def _settled(job: Job, problem: Problem, first: Solution) -> tuple[Solution, Reweighted]:
+    latest = first
+
+    def refit(points: Points) -> FittedCurve:
+        nonlocal latest
+        latest = solve(problem.on(points), near=latest.estimates)
+        return _curve(problem, latest)
+
+    settled = settle(job.weighting, job.problem.points, _curve(problem, first), refit, len(first.estimates))
+    if job.weighting.robust:
+        refit(settled.plain)
+    return latest._replace(notes=first.notes), settled
+
+
+def _curve(problem: Problem, solution: Solution) -> FittedCurve:
+    return FittedCurve(problem.model.expression, problem.held | solution.estimates)

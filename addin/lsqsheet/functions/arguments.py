@@ -56,8 +56,6 @@ def read_request(model: Any, options: Sequence[Any], versus: Any = None) -> Requ
             guess = nearest(name, OPTIONS)
             advice = f'did you mean "{guess}"?' if guess else f"use {listed(OPTIONS, 'or')}."
             raise LsqError(f'There is no option "{name[:40]}"; {advice}')
-        if name in given and not OPTIONS[name].repeats:
-            raise LsqError(f'The option "{name}" is given twice; remove one.')
         given.setdefault(name, []).append(_typed(OPTIONS[name], value))
     request = Request(model_text or "line", versus_text or None, given)
     for name in given:  # A mistake is refused even by a function that has no use for that option.

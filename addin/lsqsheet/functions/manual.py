@@ -3,7 +3,7 @@
 import sys
 
 from lsqsheet.analysis.options import OPTIONS
-from lsqsheet.analysis.results import STATISTICS
+from lsqsheet.analysis.statistics import DETECTION_LIMITS, FURTHER_STATISTICS, STATISTICS
 from lsqsheet.fitting import PRESETS
 from lsqsheet.functions import REGISTRY
 
@@ -49,10 +49,13 @@ def functions_page() -> str:
         "buttons.",
         options_table(),
         "## Statistics",
-        'LSQ_FIT lists these in this order, and LSQ_STAT takes either the name or the label (so `"r2"` works too).',
+        'LSQ_FIT lists these down to p of F, and LSQ_STAT takes either the name or the label (so `"r2"` works too).',
         markdown_table(
             ("name", "label", "meaning"),
-            [(f'`"{name}"`', each.label, each.meaning) for name, each in STATISTICS.items()],
+            [
+                (f'`"{name}"`', each.label, each.meaning)
+                for name, each in (STATISTICS | FURTHER_STATISTICS | DETECTION_LIMITS).items()
+            ],
         ),
         "## Presets",
         'A model is one of these names, or any formula in x, such as `"a*EXP(-x/tau) + c"`. Every other name in a '

@@ -1,7 +1,6 @@
 """The six functions. One added here appears in Excel, in Calc and in the manual."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,29 +8,22 @@ import numpy as np
 
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, analyse, compare
+from lsqsheet.analysis.new_values import new_points
 from lsqsheet.analysis.request import Request
-from lsqsheet.analysis.results import STATISTICS, Result, ResultRows
+from lsqsheet.analysis.results import Result, ResultRows
+from lsqsheet.analysis.statistics import named_value
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Limits
 from lsqsheet.functions.arguments import as_grid, as_text, filled_cells, read_request
 from lsqsheet.functions.cache import shared_fit
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
-from lsqsheet.reading.grid import CellError, Grid
-from lsqsheet.reading.reader import read_values
+from lsqsheet.reading.grid import CellError
 
 DATA = Argument("data", "The cells, with or without headers. By default y is the last numeric column, and x the rest.")
 MODEL = Argument(
     "model", 'A preset such as "exponential", or a formula such as "a*b^x+c". The default is "line".', True
 )
-
-TERM_PARTS = {"se": "standard_error", "lower": "lower", "upper": "upper", "t": "t", "p": "p"}
-_OTHER_NAMES = {
-    "r2": "r_squared",
-    "rsq": "r_squared",
-    "adjusted_r2": "adjusted_r_squared",
-    "adj_r2": "adjusted_r_squared",
-}
 
 
 @worksheet_function(DATA, MODEL, example='=LSQ_FIT(B2:C6, "a*b^x+c")', failure=with_sentence)
@@ -39,7 +31,8 @@ def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     """Fits a model by least squares. Gives the equation, a table of terms and statistics, and notes.
 
     The top-left cell is the equation, and the first estimate is in the third row and second column. After the
-    statistics come the columns used, the analysis of variance if the model is linear, and any notes.
+    statistics come the columns used, the analysis of variance if the model is linear, and any notes. Beside the
+    statistics are r, χ² and the like, and in the last column any advice, such as the row of an outlier.
     """
     return _rectangle(results.fit_rows(_analysis(data, read_request(model, options))))
 
@@ -66,19 +59,23 @@ def LSQ_TABLE(data: Any = None, model: Any = None, versus: Any = None, *options:
     example='=LSQ_STAT("slope", B2:C6)',
     failure=lambda sentence: CellError.VALUE,
 )
-def LSQ_STAT(name: Any = None, data: Any = None, model: Any = None, *options: Any) -> Result:
+def LSQ_STAT(name: Any = None, data: Any = None, model: Any = None, *options: Any) -> Result | ResultRows:
     """Gives one value from a fit: a parameter, its standard error or limit, a statistic, or the equation.
 
-    Put se, lower, upper, t or p before a parameter's name for that figure, as in "se slope". "equation" and "notes"
-    give text. A value that does not exist is #N/A, and an unknown name is #NAME?.
+    A name can also be any formula in the parameters, such as "LN(2)/k". Put se, lower, upper, t, p or vif before it for
+    that figure, as in "se slope". "equation" and "notes" give text. "leverage", "studentized" and "cooks distance" give
+    a column, with a value for each point. A value that does not exist is #N/A, as is a limit that the data leave open,
+    and an unknown name is #NAME?. An EC50 beyond the doses is text such as "> 10", and "estimate ec50" is its number.
     """
-    analysis = _analysis(data, read_request(model, options))
-    value = _named_value(analysis, as_text(name, "name"))
-    return CellError.NA if isinstance(value, float) and not math.isfinite(value) else value
+    value = named_value(_analysis(data, read_request(model, options)), as_text(name, "name"))
+    return [[_as_cell(each)] for each in value.tolist()] if isinstance(value, np.ndarray) else _as_cell(value)
 
 
 @worksheet_function(
-    Argument("new_x", "The x values to predict at. With several predictors, one row for each new point."),
+    Argument(
+        "new_x",
+        "The x values to predict at. With several predictors, a row for each point, in order or under their headers.",
+    ),
     DATA,
     MODEL,
     example='=LSQ_PREDICT(30, B2:C6, "line", "limits", TRUE)',
@@ -92,10 +89,8 @@ def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options
     """
     request = read_request(model, options)
     analysis = _analysis(data, request)
-    fit, columns, cells = analysis.fit, analysis.observations.x, as_grid(new_x)
-    if len(columns) > 1 and cells.width == 1 and len(cells.cells) == len(columns):
-        cells = Grid.from_rows([[row[0] for row in cells.rows()]])
-    xs = read_values(cells, columns)
+    fit, columns = analysis.fit, analysis.observations.x
+    xs = new_points(as_grid(new_x), columns)
     points = xs.reshape(-1, 1) if len(columns) == 1 else xs
     given = xs if len(columns) == 1 else xs.sum(axis=1, keepdims=True)
     return _estimates(request, given, points, fit.predict, fit.predict_limits, lambda _: fit.extrapolates(points))
@@ -116,7 +111,7 @@ def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options
     """
     request = read_request(model, options)
     analysis = _analysis(data, request)
-    fit, ys = analysis.fit, read_values(as_grid(new_y), [analysis.observations.y])
+    fit, ys = analysis.fit, new_points(as_grid(new_y), [analysis.observations.y])
     return _estimates(request, ys, ys.ravel(), fit.inverse, fit.inverse_limits, fit.extrapolates)
 
 
@@ -155,32 +150,10 @@ def _rectangle(rows: Sequence[Sequence[Result]]) -> ResultRows:
     ]
 
 
-def _named_value(analysis: Analysis, name: str) -> Result:
-    """A parameter spelled exactly wins, so that a model may call one of its own n."""
-    fit = analysis.fit
-    if name in fit.parameters:
-        return fit.parameters[name]
-    key = _key(name)
-    for statistic_key, statistic in STATISTICS.items():
-        if _OTHER_NAMES.get(key, key) in (statistic_key, _key(statistic.label)):
-            return statistic.of(fit)
-    if key in ("equation", "notes"):
-        return fit.equation if key == "equation" else " ".join(analysis.notes)
-    for spell in (lambda text: re.sub(r"[\s_.()]+", "_", text).strip("_"), _key):
-        found = [term.estimate for term in fit.terms if spell(term.name) == spell(name)] or [
-            getattr(term, attribute)
-            for term in fit.terms
-            for short, attribute in TERM_PARTS.items()
-            for part in {short, attribute}
-            if spell(name) in (spell(f"{part} {term.name}"), spell(f"{term.name} {part}"))
-        ]
-        if len(found) == 1:
-            return float(found[0])
-    return CellError.NAME
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_.()-]+", "_", name.casefold().replace("²", "2").replace("^", "")).strip("_")
+def _as_cell(value: float | str | None) -> Result:
+    if value is None:
+        return CellError.NAME
+    return CellError.NA if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _estimates(
@@ -200,6 +173,7 @@ def _estimates(
     else:
         numbers = estimate(points)[None]
     cells = numbers.astype(object)
+    cells[np.isinf(numbers)] = results.OPEN
     cells[np.isnan(numbers)] = np.array(CellError.NA, dtype=object)
     if request.value("notes"):
         cells = np.vstack([cells, np.where(extrapolates(numbers[0]), "extrapolated", "").astype(object)])

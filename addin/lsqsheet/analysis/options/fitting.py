@@ -20,7 +20,7 @@ FITTING_OPTIONS = [
         partial(parsers.assignments, "fixed"),
         repeats=True,
     ),
-    Option("bounds", "fit", "Bounds on parameters: 0<a<5, b>0.", parsers.bounds, repeats=True),
+    Option("bounds", "fit", "Bounds on parameters: 0<a<5, b>0, ka>ke.", parsers.bounds, repeats=True),
     Option(
         "level",
         "fit",
@@ -28,6 +28,34 @@ FITTING_OPTIONS = [
         parsers.level,
         default=0.95,
         choices=("90%", "95%", "99%"),
+    ),
+    Option(
+        "robust",
+        "fit",
+        "TRUE gives less weight to points far from the curve, and none to outliers (bisquare weights).",
+        partial(parsers.switch, "robust"),
+        default=False,
+    ),
+    Option(
+        "derive",
+        "fit",
+        "A quantity made from the parameters, to get with its error and limits: half = LN(2)/k. Repeat it for several.",
+        parsers.formulas,
+        repeats=True,
+    ),
+    Option(
+        "readings",
+        "fit",
+        "Each y that is read back is the mean of this many readings, which narrows its limits.",
+        partial(parsers.count, "readings"),
+    ),
+    Option(
+        "shared",
+        "groups",
+        "With by: the parameters that all groups have in common, such as Km or top, bottom.",
+        partial(parsers.names, "shared"),
+        default=(),
+        repeats=True,
     ),
     Option(
         "limits",

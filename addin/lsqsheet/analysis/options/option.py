@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
 
 Typed = str | Grid  # What a user gives for an option: text or, in a worksheet function, a range.
@@ -11,9 +12,10 @@ Typed = str | Grid  # What a user gives for an option: text or, in a worksheet f
 # Where an option's value goes, which also says where it is offered.
 #   reading      a keyword of `Choice`. Offered everywhere.
 #   fit          a keyword of `fitting.fit`. Offered everywhere, and a report keeps it for Refit.
+#   groups       a keyword of `fitting.fit_groups`. Likewise.
 #   predictions  to what answers for a new x or y: the worksheet functions and `lsqsheet fit`.
 #   cells        to the worksheet functions alone.
-Concern = Literal["reading", "fit", "predictions", "cells"]
+Concern = Literal["reading", "fit", "groups", "predictions", "cells"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Option:
         return self.default is False
 
     def value(self, given: Sequence[Typed]) -> Any:
+        if len(given) > 1 and not self.repeats:
+            raise LsqError(f'The option "{self.name}" is given twice; remove one.')
         if self.parse:
             return self.parse("\n".join(map(str, given))) if given else self.default
         return tuple(given) if self.repeats else given[0] if given else self.default

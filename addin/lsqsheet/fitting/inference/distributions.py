@@ -1,4 +1,4 @@
-"""The tails of Student's t and of F, both from the incomplete beta function.
+"""The tails of Student's t, F and χ², from the incomplete beta and gamma functions.
 
 scipy.special has these, but importing it takes as long as all the rest of `lsqsheet fit`. The tests compare the two.
 """
@@ -11,6 +11,8 @@ def f_tail(f: float, above: float, below: float) -> float:
     """The chance of an F this large, with these degrees of freedom above and below."""
     if not (f >= 0 and above > 0 and below > 0):
         return math.nan
+    if below == math.inf:
+        return chi_squared_tail(f * above, above)
     odds = above * f / below
     if not 0 < odds < math.inf:
         return float(odds == 0)
@@ -19,6 +21,32 @@ def f_tail(f: float, above: float, below: float) -> float:
     if odds > (b + 1) / (a + 1):  # The fraction converges quickly on one side of the mean.
         return front * _beta_fraction(a, b, 1 / (1 + odds)) / a
     return 1 - front * _beta_fraction(b, a, odds / (1 + odds)) / b
+
+
+def chi_squared_tail(value: float, df: float) -> float:
+    """The chance of a χ² this large."""
+    if not (value >= 0 and df > 0):
+        return math.nan
+    if not 0 < value < math.inf:
+        return float(value == 0)
+    a, x = df / 2, value / 2
+    front = math.exp(a * math.log(x) - x - math.lgamma(a))
+    if x < a + 1:  # The lower tail's series, DLMF 8.7.1.
+        total = term = 1 / a
+        while term > 1e-17 * total:
+            a += 1
+            term *= x / a
+            total += term
+        return 1 - front * total
+    fraction = forward = x + 1 - a  # The upper tail's continued fraction, by Lentz's method.
+    backward = 0.0
+    for m in range(1, 100_000):
+        above, below = m * (a - m), x + 2 * m + 1 - a
+        forward, backward = below + above / forward, 1 / (below + above * backward)
+        fraction *= forward * backward
+        if abs(forward * backward - 1) <= 4e-16:
+            break
+    return front / fraction
 
 
 def t_tails(t: float, df: float) -> float:

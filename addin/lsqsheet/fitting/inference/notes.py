@@ -1,21 +1,75 @@
-"""What a user should know about a fit, in plain words, and only when it matters."""
+"""What a user should know about a fit, in plain words. A note that most fits carry is not read, so each is rare."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from lsqsheet.errors import listed
-from lsqsheet.expression import Apply, derivative, evaluate, names, walk
-from lsqsheet.fitting.inference.distributions import f_tail
+from lsqsheet.expression import Apply, Name, Node, evaluate, names, walk
+from lsqsheet.fitting.inference import diagnostics, goodness
+from lsqsheet.fitting.inference.distributions import chi_squared_tail
 from lsqsheet.fitting.inference.fitted import FittedModel
-from lsqsheet.fitting.models.origin import grows_from_zero
-from lsqsheet.fitting.nonlinear.growth import growth_factors
+from lsqsheet.fitting.inference.patterns import RARE, ResidualPatterns
+from lsqsheet.fitting.inference.scales import scale_parameters
+from lsqsheet.fitting.inference.statistics import FTest, ratio
 
-_SAMPLE = 20_000  # Rows enough to see any pattern that matters.
+_MOST_NAMED = 4
+_COLLINEAR = 10.0  # The usual bar for variance inflation: a standard error over three times what it could be.
+_TOO_MUCH_SCATTER = 0.001  # The p of χ² below which sigma cannot be right.
 
 
-def notes_on(fit: FittedModel) -> Iterator[str]:
+@dataclass(frozen=True)
+class Note:
+    """A note on some `points` has {} where they are named, as only the caller knows their rows.
+
+    A `diagnostic` is advice on the data or the choice of model. Other notes say how to read the result.
+    """
+
+    text: str
+    diagnostic: bool = False
+    points: tuple[int, ...] = ()
+
+    def worded(self, place: Callable[[int], str]) -> str:
+        if not self.points:
+            return self.text
+        named = [place(index) for index in self.points[:_MOST_NAMED]]
+        more = len(self.points) - len(named)
+        return self.text.replace("{}", listed([*named, f"{more:,} more"] if more else named))
+
+
+def notes_on(fit: FittedModel) -> Iterator[Note]:
+    yield from map(Note, _on_the_result(fit))
+    if fit.scored:
+        return
+    if side := beyond_doses(fit):
+        yield Note(f"{fit.model.dose} is beyond the doses tested ({side}), so its value is a guess; extend them.", True)
+    if not fit.df:
+        errors = "" if fit.known_sigma else ", and there are no standard errors"
+        yield Note(f"There are as many parameters as points, so nothing is left to check the model against{errors}.")
+        return
+    if not fit.exact:
+        yield from _on_scatter(fit)
+    if not fit.exact or fit.robust_weights is not None:
+        yield from _on_points(fit)
+
+
+def beyond_doses(fit: FittedModel, quantity: Node | None = None) -> str:
+    """For an EC50 outside the doses, or a formula of it alone, all that the data say: "> 10". Otherwise nothing."""
+    name = fit.model.dose
+    if name is None or name not in fit.solution.estimates or (quantity and names(quantity) != (name,)):
+        return ""
+    doses, value = fit.columns["x"], fit.solution.estimates[name]
+    if doses.max() > 0 and name in scale_parameters(fit.problem, fit.solution):
+        doses = doses[doses > 0]  # The untreated control is no dose.
+    if doses.min() <= value <= doses.max():
+        return ""
+    nearest = np.clip(value, doses.min(), doses.max())
+    estimate, edge = (float(evaluate(quantity or Name(name), {name: each})) for each in (value, nearest))
+    return f"{'>' if estimate > edge else '<'} {edge:.6g}"
+
+
+def _on_the_result(fit: FittedModel) -> Iterator[str]:
     if fit.model.name == "endpoints":
         yield "This line joins the points of least and greatest x: an estimate by hand, not a least-squares fit."
     elif fit.scored:
@@ -24,7 +78,7 @@ def notes_on(fit: FittedModel) -> Iterator[str]:
         yield f"x is measured from {fit.model.origin:.15g}, as the equation shows, so that the numbers suit a cell."
     yield from fit.solution.notes
     for name, value in fit.solution.estimates.items():
-        if name not in fit.solution.free:
+        if name not in fit.solution.free and value in fit.problem.bounds.get(name, ()):
             yield f"{name} is at its bound, {value:g}, so it has no standard error and the others take it as fixed."
     if fit.scored:
         return
@@ -32,48 +86,52 @@ def notes_on(fit: FittedModel) -> Iterator[str]:
         yield f"{listed(fit.misshapen)} is negative, so the data lack the {fit.model.name} shape; try another model."
     if (pole := _pole(fit)) is not None:
         yield f"The curve goes to infinity at x = {pole:.6g}, which is among the data; try another model."
-    if fit.uncentred:
-        yield "With no intercept, R² measures y from zero, as LINEST does; a chart's trendline may show a lower R²."
-    if not fit.df:
-        errors = "" if fit.known_sigma else ", and there are no standard errors"
-        yield f"There are as many parameters as points, so nothing is left to check the model against{errors}."
-    elif fit.rss > fit.rounding_rss:
-        yield from _on_scatter(fit)
 
 
-def _on_scatter(fit: FittedModel) -> Iterator[str]:
-    if doubtful := [term.name for term in fit.terms if term.lower < 0 < term.upper and not _only_vague(fit, term.name)]:
-        whose = "its" if len(doubtful) == 1 else "their"
-        subject = f"The term {doubtful[0]}" if len(doubtful) == 1 else f"The terms {listed(doubtful)}"
-        yield f"{subject} cannot be told from zero: {whose} {100 * fit.level:g}% limits include 0."
-    # The cube root of χ²/df is nearly normal (Wilson and Hilferty), and this is its one chance in a thousand.
-    if fit.known_sigma and (fit.rss / fit.df) ** (1 / 3) > 1 - 2 / (9 * fit.df) + 3.09 * math.sqrt(2 / (9 * fit.df)):
-        yield f"The scatter is {fit.residual_sd:.2g} times what sigma allows, so the standard errors are too small."
+def _on_scatter(fit: FittedModel) -> Iterator[Note]:
+    if _shows_no_trend(fit):
+        yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
+    if fit.known_sigma and chi_squared_tail(fit.rss, fit.df) < _TOO_MUCH_SCATTER:
+        scatter = f"{fit.residual_sd:.2g}" if fit.residual_sd < 10 else f"{fit.residual_sd:,.0f}"
+        yield Note(f"The scatter is {scatter} times what sigma allows, so the standard errors are too small.")
+    patterns = ResidualPatterns(fit)
+    if patterns.curve:
+        yield Note("The residuals curve instead of scattering evenly, so try another model.")
+    elif (test := goodness.lack_of_fit(fit)) and test.p < RARE:
+        text = f"The curve misses the replicates' means by more than their scatter explains (p = {test.p:.2g})"
+        yield Note(f"{text}, so try another model.", True)
+    elif fit.reading_weights is None and (growth := patterns.growth_of_scatter()):
+        yield Note(f"The scatter grows with y, about {growth:.0f} times over, so try the weights 1/y^2 or 1/y.", True)
+    if patterns.cancel:
+        yield Note(
+            "The equation's terms cancel and lose digits in a cell; measure x from near the data, as in (x - 2000)."
+        )
+    inflation = diagnostics.variance_inflation(fit) if len(fit.columns) > 1 else {}
+    if tangled := [name for name, factor in inflation.items() if factor > _COLLINEAR]:
+        shown = listed(tangled if len(tangled) <= _MOST_NAMED + 1 else [*tangled[:_MOST_NAMED], "others"])
+        text = f"The predictors are collinear (VIF up to {max(inflation.values()):,.0f})"
+        yield Note(f"{text}, so the data say little of the separate effect of {shown}.", True)
 
-    rows = slice(None, None, fit.n // _SAMPLE + 1)
-    columns = {symbol: column[rows] for symbol, column in fit.columns.items()}
-    values, fitted = fit.parameters | columns, fit.at(columns)
-    root_weights = np.ones(len(fitted)) if fit.weights is None else np.sqrt(fit.weights[rows])
-    slopes = np.array(
-        [evaluate(derivative(fit.model.expression, name), values) * root_weights for name in fit.solution.free]
-    )
-    slopes = np.nan_to_num(slopes.reshape(-1, len(fitted)), posinf=0, neginf=0)
-    along = columns.get("x", fitted)
-    if _residuals_curve((fit.y[rows] - fitted) * root_weights, along, slopes, root_weights):
-        yield "The residuals curve instead of scattering evenly, so try another model."
-    sizes = np.abs([fit.parameters[name] for name in fit.solution.free]) @ np.abs(slopes)
-    if 1e-15 * sizes.max() > 0.001 * fit.rmse and sizes.max() > 1e6 * np.abs(fitted * root_weights).max():
-        yield "The equation's terms cancel and lose digits in a cell; measure x from near the data, as in (x - 2000)."
 
-
-def _only_vague(fit: FittedModel, name: str) -> bool:
-    """Uncertain by a large factor, yet not near zero: a growth factor, or an exponential's value far from the data."""
-    separation = fit.model.separation
-    if name in growth_factors(separation, fit.model.predictors):
-        return True
-    if fit.model.origin or name not in separation.linear or not fit.model.origin_rule:
+def _shows_no_trend(fit: FittedModel) -> bool:
+    terms = len(fit.solution.estimates) - 1
+    if terms < 1 or fit.fixed or fit.problem.bounds or goodness.lacks_constant(fit, fit.free_part):
         return False
-    return grows_from_zero(derivative(fit.model.expression, name)) and np.abs(fit.x).min() > 2 * np.ptp(fit.x)
+    points = fit.problem.points
+    explained = float(np.square(points.deviations()).sum()) - fit.solution.rss
+    return explained >= 0 and FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
+
+
+def _on_points(fit: FittedModel) -> Iterator[Note]:
+    outliers, influential = (tuple(rows.tolist()) for rows in diagnostics.unusual_points(fit))
+    if outliers:
+        subject, it = ("There is an outlier", "it") if len(outliers) == 1 else ("There are outliers", "them")
+        if fit.robust_weights is None:
+            yield Note(f"{subject} in {{}}; the fit includes {it}, so check {it}, or try robust.", True, outliers)
+        else:
+            yield Note(f"{subject} in {{}}, and the robust fit gives {it} no weight.", True, outliers)
+    if influential:
+        yield Note("The fit leans heavily on {}, off the trend of the rest; check the values there.", True, influential)
 
 
 def _pole(fit: FittedModel) -> float | None:
@@ -93,20 +151,3 @@ def _pole(fit: FittedModel) -> float | None:
             if len(x) == 2 and np.abs(fit.at({"x": x})).max() > 100 * np.abs(fit.y).max():
                 return float(x[0])
     return None
-
-
-def _residuals_curve(residuals: np.ndarray, along: np.ndarray, slopes: np.ndarray, root_weights: np.ndarray) -> bool:
-    """Whether a low polynomial explains, beyond chance and to an extent that matters, what the model left."""
-    count, span = len(slopes), np.ptp(along)
-    if not 0 < span < math.inf:
-        return False
-    degree = min(count + 2, 8, len(residuals) // 2)
-    bends = np.polynomial.chebyshev.chebvander(2 * (along - along.min()) / span - 1, degree).T * root_weights
-    both = np.vstack([slopes, bends])
-    both /= np.abs(both).max(axis=1, keepdims=True) + 1e-300
-    coefficients, _, rank, _ = np.linalg.lstsq(both.T, residuals, rcond=1e-10)
-    before, after = residuals @ residuals, np.square(residuals - coefficients @ both).sum()
-    added, left = int(rank) - count, len(residuals) - int(rank)
-    if added < 1 or left < 1 or after > 0.98 * before:
-        return False
-    return f_tail((before - after) / added / (after / left + 1e-300), added, left) < 0.005

@@ -1,17 +1,26 @@
-"""y for a new x and x for a new y, with limits by the delta method."""
+"""y for a new x and x for a new y, with their limits.
 
-from collections.abc import Callable, Iterator
+The band about the curve comes from the delta method. A line's x has the classical limits, which are the band's width
+over the slope. A curve's are where the band crosses the reading, so near a plateau they are lopsided, or open.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lsqsheet.arrays import Floats
+from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression import Program, derivative, evaluate, names
+from lsqsheet.expression import derivative, evaluate
+from lsqsheet.fitting.inference.crossings import band_crossings
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.roots import find_roots
-from lsqsheet.fitting.points import as_floats
+from lsqsheet.fitting.inference.statistics import ratio
+from lsqsheet.fitting.inference.terms import standard_error
+from lsqsheet.fitting.points import as_floats, column_names
+from lsqsheet.fitting.weighting.scheme import FITTED, OBSERVED
 
 Columns = dict[str, Floats]
 ValueFormat = Callable[[float, int], object]  # How a note writes a value of the predictor in the given place.
@@ -19,7 +28,7 @@ ValueFormat = Callable[[float, int], object]  # How a note writes a value of the
 
 @dataclass(frozen=True)
 class Limits:
-    """Estimates, NaN where there is none, and what the user should know about them."""
+    """Estimates, NaN where there is none; their limits, infinite where open; and what the user should know."""
 
     value: Floats
     lower: Floats
@@ -46,11 +55,11 @@ def invert(fit: FittedModel, ys: Any) -> Floats:
 
 
 @np.errstate(all="ignore")
-def predict_limits(fit: FittedModel, xs: Any, mean: bool, spell: ValueFormat | None) -> Limits:
+def predict_limits(fit: FittedModel, xs: Any, readings: float, spell: ValueFormat | None) -> Limits:
     columns = _columns(fit, xs)
     y = _finite(fit.at(columns))
-    margin = _margin(fit, columns, y, mean)
-    notes = list(_notes(fit, columns, mean, spell))
+    margin = _margin(fit, columns, y, readings)
+    notes = list(_notes(fit, columns, readings, spell))
     undefined = np.isnan(y) & ~np.isnan(sum(columns.values()))
     if undefined.any():
         notes.append(f"The model has no value at x = {_some(next(iter(columns.values()))[undefined])}.")
@@ -58,29 +67,49 @@ def predict_limits(fit: FittedModel, xs: Any, mean: bool, spell: ValueFormat | N
 
 
 @np.errstate(all="ignore")
-def inverse_limits(fit: FittedModel, ys: Any, mean: bool, spell: ValueFormat | None) -> Limits:
+def inverse_limits(fit: FittedModel, ys: Any, readings: float, spell: ValueFormat | None) -> Limits:
     x, y = invert(fit, ys), np.atleast_1d(as_floats(ys, "The new y"))
-    slope = evaluate(derivative(fit.model.expression, "x"), fit.parameters | {"x": x})
-    margin = _finite(_margin(fit, {"x": x}, y, mean) / np.abs(slope))
-    notes = list(_notes(fit, {"x": x}, mean, spell))
-    slope_name = next((name for name in fit.solution.free if "x" in names(derivative(fit.model.expression, name))), "")
-    if fit.is_best_line and any(term.name == slope_name and term.lower < 0 < term.upper for term in fit.terms):
-        notes.append(
-            "The slope cannot be told from zero, so x is far less certain than its limits say: it could be anything."
-        )
+    notes = list(_notes(fit, {"x": x}, readings, spell))
+    margin = _margin(fit, {"x": x}, y, readings)
+    margin /= np.abs(evaluate(derivative(fit.model.expression, "x"), fit.parameters | {"x": x}))
+    if fit.line:
+        lower, upper = x - _finite(margin), x + _finite(margin)
+        slope_error = standard_error(fit, derivative(fit.model.expression, "x"))
+        if abs(fit.line[0]) < fit.multiplier * slope_error:
+            notes.append("The slope cannot be told from zero, so x is far less certain than its limits say.")
+    else:
+
+        def clearance(at: Floats, rows: Indexes) -> Floats:
+            """How far the reading lies outside the band."""
+            curve = fit.at({"x": at})
+            return np.asarray(np.abs(curve - y.ravel()[rows]) - _margin(fit, {"x": at}, curve, readings))
+
+        span = float(np.ptp(fit.columns["x"])) or 1.0
+        lower, upper = (each.reshape(x.shape) for each in band_crossings(clearance, x.ravel(), margin.ravel(), span))
     if (unreached := np.isnan(x) & ~np.isnan(y)).any():
         notes.append(
             f"No single x gives y = {_some(y[unreached])}: the curve never gets there, or does more than once."
         )
-    return Limits(x, x - margin, x + margin, tuple(notes))
+    return Limits(x, lower, upper, tuple(notes))
 
 
 def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+def _in_order(fit: FittedModel, xs: Any) -> Any:
+    """Columns that have names, as a DataFrame's and a dictionary's do, are matched with the predictors by them."""
+    given = tuple(xs) if isinstance(xs, Mapping) else column_names(xs)
+    headers = fit.model.headers
+    if not given or (len(given) == len(headers) == 1 and not isinstance(xs, Mapping)):
+        return xs
+    if missing := [header for header in headers if header not in given]:
+        raise LsqError(f"The new x have no column {listed(missing)}; name their columns {listed(headers)}.")
+    return np.column_stack(np.broadcast_arrays(*(as_floats(xs[header], header) for header in headers)))
+
+
 def _columns(fit: FittedModel, xs: Any) -> Columns:
-    values, symbols = np.atleast_1d(as_floats(xs, "The new x")), fit.model.predictors
+    values, symbols = np.atleast_1d(as_floats(_in_order(fit, xs), "The new x")), fit.model.predictors
     if len(symbols) == 1:
         return {"x": values[:, 0] if values.shape[1:] == (1,) else values}
     if values.ndim > 2 or values.shape[-1] != len(symbols):
@@ -91,32 +120,42 @@ def _columns(fit: FittedModel, xs: Any) -> Columns:
     return dict(zip(symbols, np.atleast_2d(values).T, strict=True))
 
 
-def _margin(fit: FittedModel, columns: Columns, y: Floats, mean: bool) -> Floats:
-    """Half the width of the limits on y."""
+@np.errstate(all="ignore")
+def clear_of_blank(fit: FittedModel, deviations: float) -> float:
+    """The x at which the curve has moved so many standard deviations of the lowest readings from its value at 0."""
+    if fit.model.predictors != ("x",) or fit.scored:
+        return math.nan
+    x, weights = fit.columns["x"], fit.reading_weights
+    scatter = fit.residual_sd if fit.robust_weights is None else fit.unit_sd
+    signal = deviations * scatter / (1.0 if weights is None else math.sqrt(weights[x == x.min()].mean()))
+    if fit.line:
+        return ratio(signal, abs(fit.line[0]))
+    blank, far = fit.at({"x": np.array([0.0, x.max()])})
+    return float(invert(fit, blank + math.copysign(signal, far - blank))[0]) if x.min() >= 0 else math.nan
+
+
+def _margin(fit: FittedModel, columns: Columns, y: Floats, readings: float) -> Floats:
+    """Half the width of the limits on the mean of so many readings."""
     if fit.scored:
         return np.full(y.shape, np.nan)
-    free = fit.solution.free
-    gradient = np.empty((*y.shape, len(free)))
-    slopes = Program([derivative(fit.model.expression, name) for name in free])(fit.parameters | columns)
-    for place, slope in enumerate(slopes):
-        gradient[..., place] = np.where(np.isnan(slope), 0.0, slope)
-    variance = np.square(gradient @ np.reshape(fit.solution.factor, (len(free), len(free)))).sum(axis=-1)
-    if not mean:
-        variance += _reading_variance(fit, columns, y)
-    return _finite(fit.multiplier * fit.unit_sd * np.sqrt(variance))
+    variance = np.square(fit.gradient(fit.model.expression, columns) @ fit.error_factor).sum(axis=-1)
+    if readings < math.inf:
+        variance += fit.unit_sd**2 * _reading_variance(fit, columns, y) / readings
+    return _finite(fit.multiplier * np.sqrt(variance))
 
 
 def _reading_variance(fit: FittedModel, columns: Columns, y: Floats) -> Floats | float:
     """One over the weight of a new reading."""
-    if fit.weights is None:
-        return 1.0
     if fit.weight_formula:
-        weight = np.asarray(evaluate(fit.weight_formula, columns | {"y": y}))
+        weight = np.asarray(evaluate(fit.weight_formula, columns | {FITTED: y, OBSERVED: y}))
         return np.where(weight > 0, 1 / weight, np.nan)
+    if (weights := fit.job.weighting.column) is None:
+        return 1.0
+    weights = np.where(weights > 0, weights, np.nan)  # A robust fit's weights, frozen, can be zero.
     if "x" not in columns:
-        return float(np.mean(1 / fit.weights))
+        return float(np.nanmean(1 / weights))
     known, which = np.unique(fit.x[:, 0], return_inverse=True)
-    return np.asarray(np.interp(columns["x"], known, np.bincount(which, 1 / fit.weights) / np.bincount(which)))
+    return np.asarray(np.interp(columns["x"], known, np.bincount(which, 1 / weights) / np.bincount(which)))
 
 
 def _outside(known: Floats, new: Floats) -> np.ndarray:
@@ -124,7 +163,7 @@ def _outside(known: Floats, new: Floats) -> np.ndarray:
     return np.asarray((new < least - 1e-9 * (greatest - least)) | (new > greatest + 1e-9 * (greatest - least)))
 
 
-def _notes(fit: FittedModel, columns: Columns, mean: bool, spell: ValueFormat | None) -> Iterator[str]:
+def _notes(fit: FittedModel, columns: Columns, readings: float, spell: ValueFormat | None) -> Iterator[str]:
     for place, (symbol, known) in enumerate(fit.columns.items()):
         if len(outside := columns[symbol][_outside(known, columns[symbol])]):
             least, greatest = (_some([end], spell, place) for end in (known.min(), known.max()))
@@ -132,7 +171,8 @@ def _notes(fit: FittedModel, columns: Columns, mean: bool, spell: ValueFormat | 
                 f"Extrapolation: {symbol.strip('[]')} = {_some(outside, spell, place)} "
                 f"{'is' if len(outside) == 1 else 'are'} outside the data's range, {least} to {greatest}."
             )
-    if not mean and fit.weights is not None and not fit.weight_formula and np.ptp(fit.weights):
+    weights = fit.job.weighting.column
+    if readings < math.inf and weights is not None and np.ptp(weights):
         source = "the points nearest in x" if "x" in columns else "the average point"
         yield f"The limits take a new reading to be as precise as {source}."
 

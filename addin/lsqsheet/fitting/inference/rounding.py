@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lsqsheet.expression import equation, evaluate
+from lsqsheet.expression import evaluate
 from lsqsheet.fitting.inference.fitted import FittedModel
 
 _LEAST_DIGITS = 10
@@ -21,7 +21,7 @@ def retypable_equation(fit: FittedModel) -> str:
         return bool(np.abs(evaluate(fit.model.expression, values | columns) - fitted).max() <= allowed)
 
     values = fit.parameters
-    if fit.rss <= fit.rounding_rss:
+    if fit.exact:
         # Typed decimals are not exact in binary, which leaves a perfect line with an intercept such as 3E-17.
         for name in fit.model.separation.linear:
             if within(values | {name: 0.0}, 1e-15 * size):
@@ -29,4 +29,4 @@ def retypable_equation(fit: FittedModel) -> str:
     for digits in range(_LEAST_DIGITS, 18):
         if within({name: float(f"{value:.{digits}g}") for name, value in values.items()}, tolerance):
             break
-    return "y = " + equation(fit.model.expression, values, digits)
+    return fit.model.equation(values, digits, fit.y_name)

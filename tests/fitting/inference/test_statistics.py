@@ -90,9 +90,3 @@ def test_curving_residuals_are_noted_and_noise_seldom_is():
     generator = np.random.default_rng(0)
     fits = [lsqsheet.fit(np.arange(20), np.arange(20) + generator.normal(size=20)) for _ in range(400)]
     assert sum("residuals curve" in " ".join(fit.notes) for fit in fits) <= 6
-
-
-def test_a_term_that_cannot_be_told_from_zero_is_named():
-    assert lsqsheet.fit(PASTA_X, PASTA_Y, "a*b^x+c").notes == (
-        "The term c cannot be told from zero: its 95% limits include 0.",
-    )

@@ -1,0 +1,123 @@
+"""Fitting again while a quantity g is pulled towards a chosen value u.
+
+One more point is added to the data, at which the model is g, the reading is u, and the weight is W². The usual solver
+then minimises RSS + W²·(g − u)². Whatever W is, no other parameters with the same g have a lower RSS, so the answer
+lies on g's profile. The profile's slope there balances the pull: dRSS/dg = 2·W²·(u − g).
+
+So holding a parameter and holding any formula of them are one problem, linear parameters are still projected out, and
+all the quantities are pulled together as a stack of data sets.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqsheet.arrays import Flags, Floats, Indexes
+from lsqsheet.expression import Name, Node, Number, Program, exponential, substitute
+from lsqsheet.expression.nodes import add, multiply
+from lsqsheet.fitting.inference.scales import scale_parameters
+from lsqsheet.fitting.models.separation import Separation, separate
+from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.problem import Problem
+from lsqsheet.fitting.solution import Solution
+
+_IS_DATA = "is data?"  # Columns of 1 and 0 that choose what the model is at each point. No parameter has such a name.
+_ITERATIONS = 40
+
+
+class Pulled(NamedTuple):
+    """A row for each trial."""
+
+    theta: Floats
+    linear: Floats
+    value: Floats  # Of the quantity.
+    rss: Floats  # Of the data alone. It is not finite outside the model's domain.
+
+
+class Puller:
+    """Scale parameters are in their logarithms here, as θ and as quantities."""
+
+    def __init__(
+        self, problem: Problem, solution: Solution, quantities: Sequence[Node], searched: Sequence[str] = ()
+    ) -> None:
+        estimates, points = solution.estimates, problem.points
+        self.signs = {name: math.copysign(1, estimates[name]) for name in sorted(scale_parameters(problem, solution))}
+        expression, free = problem.model.holding(problem.held)
+        numbers = {name: Number(value) for name, value in problem.held.items()}
+        self.separation, self._quantities = _with_quantities(
+            expression,
+            free,
+            tuple(substitute(quantity, numbers) for quantity in quantities),
+            tuple(self.signs.items()),
+            tuple(name for name in free if name in problem.bounds or name in searched),
+        )
+        self._choices = np.eye(len(quantities))
+        nonlinear = self.separation.nonlinear
+        self.best = np.array([self.inward(name, estimates[name]) for name in nonlinear])
+        self.best_linear = np.array([estimates[name] for name in self.separation.linear])
+        self.box = None
+        if ranges := {name: problem.bounds[name] for name in nonlinear if name in problem.bounds}:
+            ends = [[self.inward(name, end) for end in ranges.get(name, (-math.inf, math.inf))] for name in nonlinear]
+            self.box = Box(*np.sort(ends).T)
+
+        # The added point repeats the first x, so that the model has a value there for its 0 to multiply.
+        self._columns = {symbol: np.append(column, column[0]) for symbol, column in points.columns.items()}
+        self._columns[_IS_DATA] = np.append(np.ones(len(points)), 0.0)
+        self._y, self._root_weights = np.append(points.y, 0.0), np.append(points.weighted(np.ones(len(points))), 0.0)
+
+    def inward(self, name: str, value: float) -> float:
+        """A parameter's value, as it is here."""
+        if name not in self.signs:
+            return value
+        return math.log(size) if (size := value * self.signs[name]) > 0 else -math.inf
+
+    def pull(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats, tolerance: float) -> Pulled:
+        """Each trial starts from its θ, and pulls one of the quantities towards its target with a W of its own."""
+        y, root_weights = np.tile(self._y, (len(which), 1)), np.tile(self._root_weights, (len(which), 1))
+        y[:, -1], root_weights[:, -1] = targets, strengths
+        chosen = self._choices[which].T[..., None] * (1 - self._columns[_IS_DATA])
+        columns = self._columns | {_choice(place): column for place, column in enumerate(chosen)}
+        projection = self.projection(Points(columns, y, root_weights))
+        theta = theta.clip(self.box.lower, self.box.upper) if self.box else theta
+        theta = descend(projection, theta, self.box, _ITERATIONS, tolerance, rival=None)[0]
+        trials = projection.trials(theta)
+        names = (*self.separation.nonlinear, *self.separation.linear)
+        values = self._quantities(dict(zip(names, (*theta.T, *trials.linear.T), strict=True)))
+        value = np.array(values)[which, np.arange(len(which))]
+        return Pulled(theta, trials.linear, value, trials.rss - np.square(strengths * (targets - value)))
+
+    def projection(self, points: Points) -> Projection:
+        return Projection(self.separation, points)
+
+    def at_bound(self, theta: Floats) -> Flags:
+        if not self.box:
+            return np.zeros(theta.shape, np.bool_)
+        return (theta <= self.box.lower) | (theta >= self.box.upper)
+
+
+def _choice(place: int) -> str:
+    return f"is quantity {place}?"
+
+
+@lru_cache(maxsize=256)
+def _with_quantities(
+    expression: Node,
+    parameters: tuple[str, ...],
+    quantities: tuple[Node, ...],
+    signs: tuple[tuple[str, float], ...],
+    searched: tuple[str, ...],
+) -> tuple[Separation, Program]:
+    """The model that is the curve at the data and a quantity at the added point; and the quantities by themselves."""
+    scales = {name: multiply(Number(sign), exponential(Name(name))) for name, sign in signs}
+    pulled = [quantity if isinstance(quantity, Name) else substitute(quantity, scales) for quantity in quantities]
+    choices = (multiply(quantity, Name(_choice(place))) for place, quantity in enumerate(pulled))
+    whole = reduce(add, choices, multiply(substitute(expression, scales), Name(_IS_DATA)))
+    separation = separate(whole, parameters, searched)
+    if not separation.nonlinear:  # The solver needs something to descend in.
+        separation = separate(whole, parameters, parameters[:1])
+    return separation, Program(pulled)
