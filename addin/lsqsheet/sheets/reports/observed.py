@@ -31,6 +31,7 @@ def table_of(observations: Observations, fit: Fit, header: int) -> DataTable:
     elif fit.weight_formula is not None and fit.weights is not None:
         cells = {name: f"{letter(2 + index)}{{row}}" for index, name in enumerate((*fit.model.predictors, "y"))}
         complete = f"COUNT(B{{row}}:{cells['y']})={len(cells)}"
+        cells["observed"] = cells["y"]
         formula = f'IF({complete},{cell_formula(fit.weight_formula, cells)},"")'
         weights = Given(f"weight, {observations.weights}", fit.weights, data_format(fit.weights), formula)
     x = tuple(map(_given, observations.x))

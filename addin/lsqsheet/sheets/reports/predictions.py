@@ -132,7 +132,7 @@ def _live_margin(shown: ShownFit, answer: _Answer) -> str | None:
         return None
     reading = "1"
     if fit.weight_formula is not None:
-        weight = cell_formula(fit.weight_formula, {"x": x, "y": answer.y})
+        weight = cell_formula(fit.weight_formula, {"x": x, "y": answer.y, "observed": answer.y})
         reading = f"1/MAX(0,{weight})"
     margin = f"multiplier*unit_sd*SQRT({reading}+1/weight_total+({x}-mean_x)^2/spread_x)"
     return f"{margin}/ABS({shown.line.names[0]})" if answer.inverse else margin

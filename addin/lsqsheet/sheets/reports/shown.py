@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from lsqsheet import fitting
 from lsqsheet.expression import Apply, Name, Node, cell_formula
 from lsqsheet.fitting import Fit
+from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.sheets.addresses import defined_names
 from lsqsheet.sheets.pieces.line import Line
 from lsqsheet.sheets.pieces.residuals import Expected
@@ -114,11 +114,12 @@ def best_line(fit: Fit) -> Fit:
     """The least-squares line through the same points, with the same weights, as a slope and an intercept."""
     if fit.is_best_line and fit.model.name == "line":
         return fit
-    line = fitting.fit(fit.x, fit.y, "line", fit.weights, level=fit.level, origin=fit.model.origin)
-    return replace(line, weight_formula=fit.weight_formula, known_sigma=fit.known_sigma)
+    return with_weights_of(fit, "line", fit.model.origin)
 
 
 def _kind(fit: Fit) -> ModelKind:
+    if fit.reweighted:
+        return "stored"
     if fit.scored:
         return "typed" if fit.line else "stored"
     if fit.is_best_line and fit.model.linear:
