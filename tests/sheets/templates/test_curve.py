@@ -2,11 +2,15 @@ import mpmath
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
+from scipy.optimize import brentq, curve_fit
 
 import lsqsheet
-from lsqsheet.sheets.templates.curve_steps import TOP_ROWS
+from lsqsheet.sheets.templates.fits.curve import TOP_ROWS
+from tests.support.calc import RATINGS
 from tests.support.templates import assert_agrees, paste
 
+PASTA = [(500 + 100 * index, rating) for index, rating in enumerate(RATINGS)]
 # Each kind's x values, rate, amplitude at the first x, and offset.
 KINDS = {
     "growth": (np.linspace(0, 10, 15), 0.4, 2, 5),
@@ -58,20 +62,19 @@ def test_seeded_data_sets_match_python(opened, kind):
         fit = lsqsheet.fit(x, y, "exponential-offset")
         assert_agrees(book, fit)
         assert book.value("fit_origin") == fit.model.origin
-        assert_allclose(np.ravel(book.values("Residuals!C11:C13")), list(fit.standard_errors.values()), rtol=1e-6)
-        assert_allclose(book.value("Residuals!F27"), fit.rss, rtol=1e-8)
+        assert_allclose(np.ravel(book.values("Residuals!C9:C11")), list(fit.standard_errors.values()), rtol=1e-6)
+        assert_allclose(book.value("Residuals!F18"), fit.rss, rtol=1e-8)
 
 
 def test_the_sample_gives_the_pasta_figures(opened):
     book = opened("curve")
     assert_allclose(results(book), [1.0676235610369, 1.001982191057276, 0.0375455753990, 41.4732568552554], rtol=1e-10)
-    assert book.value("Residuals!I27") == pytest.approx(1603.79428965, abs=1e-7)
-    assert book.value("Residuals!G17") == pytest.approx(2292.34, abs=0.005)
-    fit = lsqsheet.fit(*np.transpose(book.values("Data!B2:C19")), "exponential-offset")
-    for area, limits in ("B17:D17", fit.predict_limits([2300])), ("G17:I17", fit.inverse_limits([100])):
-        assert_allclose(book.values(f"Residuals!{area}")[0], np.ravel([limits.value, limits.lower, limits.upper]))
-    book.set("Residuals!F17", -5)
-    assert book.value("Residuals!G17") == "no such x"
+    assert book.value("Residuals!I18") == pytest.approx(1603.79428965, abs=1e-7)
+    assert book.value("Predict!G7") == pytest.approx(2292.34, abs=0.005)
+    limits = lsqsheet.fit(*np.transpose(PASTA), "exponential-offset").predict_limits([2300])
+    assert_allclose(book.values("Predict!B7:D7")[0], np.ravel([limits.value, limits.lower, limits.upper]))
+    book.set("Predict!F7", -5)
+    assert book.value("Predict!G7") == "no such x"
 
 
 @pytest.mark.parametrize("kind", ["growth", "calendar years", "dates"])
@@ -79,7 +82,7 @@ def test_the_equation_retyped_reproduces_the_fit(in_calc, kind):
     book, (x, rate, amplitude, offset) = in_calc("curve"), KINDS[kind]
     y = amplitude * np.exp(rate * (x - x[0])) + offset + np.cos(np.arange(len(x)))
     paste(book, x, y)
-    assert lsqsheet.fit(x, y, book.value("Residuals!B7")).rss == pytest.approx(book.value("fit_rss"), rel=1e-8)
+    assert lsqsheet.fit(x, y, book.value("Residuals!B4")).rss == pytest.approx(book.value("fit_rss"), rel=1e-8)
 
 
 @pytest.mark.parametrize("bend", [0.002, -0.003, 0.02])
@@ -111,8 +114,9 @@ def test_on_pure_noise_it_finds_the_lowest_dip_or_says_there_is_none(opened):
 
 def test_a_point_just_below_the_top_rows_is_searched_too(opened):
     book = opened("curve", TOP_ROWS + 1)
+    paste(book, *np.transpose(PASTA))
     book.set(f"Data!B{TOP_ROWS + 2}", [[2300, 70]])
-    x, y = np.transpose([*book.values("Data!B2:C19"), (2300, 70)])
+    x, y = np.transpose([*PASTA, (2300, 70)])
     assert_agrees(book, lsqsheet.fit(x, y, "exponential-offset"))
 
 
@@ -140,4 +144,97 @@ def test_without_a_curve_the_status_says_why_and_no_figure_shows(opened, x, y, w
     paste(book, x, y)
     assert words in book.value("fit_status")
     assert results(book) == [""] * 4
-    assert list(book.values("Residuals!D29:I29")[0]) == [""] * 6
+    assert list(book.values("Residuals!D20:I20")[0]) == [""] * 6
+
+
+FORMS = {
+    "a*b^x + c": lambda x, a, b, c: a * b**x + c,
+    "a*b^x": lambda x, a, b: a * b**x,
+    "a*x^b": lambda x, a, b: a * x**b,
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_without_c_seeded_data_sets_match_python(opened, kind):
+    book, (x, rate, amplitude, _) = opened("curve"), KINDS[kind]
+    book.set("fit_model", "a*b^x")
+    for seed, noise in enumerate([0.001, 0.04]):
+        y = amplitude * np.exp(rate * (x - x[0]))
+        y += np.random.default_rng(seed).normal(size=len(x)) * np.ptp(y) * noise
+        paste(book, x, y)
+        fit = lsqsheet.fit(x, y, "exponential")
+        assert_agrees(book, fit, ["p_a", "fit_rate"])
+        assert [book.value("fit_origin"), book.value("p_c")] == [fit.model.origin, ""]
+        errors = [book.value(f"Residuals!C{row}") for row in (9, 12)]
+        assert_allclose(errors, list(fit.standard_errors.values()), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("x", "a", "b"),
+    [
+        (np.linspace(1, 30, 12), 0.24, 1.5),
+        (np.geomspace(1e-6, 1e3, 19), -4e7, 0.25),
+        (np.linspace(0.1, 2, 20), 9, -2),
+        (np.arange(9.0), 4.9, 2),
+        (np.linspace(50, 60, 9), 1000, 0.001),
+    ],
+)
+def test_power_laws_match_python_and_can_be_retyped(opened, x, a, b):
+    book, y = opened("curve"), a * x**b
+    y += 0.02 * np.ptp(y) * np.random.default_rng(1).normal(size=len(x))
+    paste(book, x, y)
+    book.set("fit_model", "a * x^b")
+    fit = lsqsheet.fit(x, y, "a*x^b")
+    assert_agrees(book, fit)
+    assert_allclose(np.ravel(book.values("Residuals!C9:C10")), list(fit.standard_errors.values()), rtol=1e-6)
+    assert_allclose(book.value("Residuals!F18"), fit.rss, rtol=1e-8)
+    assert lsqsheet.fit(x, y, book.value("Residuals!B4")).rss == pytest.approx(fit.rss, rel=1e-7)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_limits_read_back_are_where_scipy_s_band_crosses_the_reading(opened, form):
+    book, (x, y), curve = opened("curve"), np.transpose(PASTA) / [[1000], [1]], FORMS[form]
+    paste(book, x, y)
+    book.set("fit_model", form)
+    book.set("Predict!A7", 1.5)
+    book.set("Predict!F7", [[40], [2.5]])
+    start = [1, 7, 0][: curve.__code__.co_argcount - 1]
+    best, covariance = curve_fit(curve, x, y, start, xtol=1e-14, ftol=1e-14)
+    freedom = len(x) - len(best)
+
+    def edge(at, side):
+        slopes = np.array([curve(at, *(best + 1e-20j * step)).imag * 1e20 for step in np.eye(len(best))])
+        variance = slopes @ covariance @ slopes + ((y - curve(x, *best)) ** 2).sum() / freedom
+        return curve(at, *best) + side * stats.t.ppf(0.975, freedom) * variance**0.5
+
+    assert_allclose(book.values("Predict!B7:D7")[0], [edge(1.5, side) for side in (0, -1, 1)], rtol=1e-6)
+    crossings = [brentq(lambda at, side=side: edge(at, side) - 40, 1, 3) for side in (0, 1, -1)]
+    assert_allclose(book.values("Predict!G7:I7")[0], crossings, rtol=1e-6)
+    assert book.value("Predict!H8") == "none"  # The curve's floor is within the scatter of this reading.
+    assert book.value("Predict!I8") == pytest.approx(brentq(lambda at: edge(at, -1) - 2.5, 0.1, 3), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("form", "x", "y", "words"),
+    [
+        ("a*x^b", [-1, 1, 2, 3], [1, 1, 4, 9], "x of -1"),
+        ("a*x^b", [0, 1, 2, 4], [9, 4, 2, 1], "no value at x = 0"),
+        ("a*x^b", [0, 0, 2, 2], [0, 1, 4, 5], "only one x above zero"),
+        ("a*x^b", [2000, 2001, 2002, 2003], [1, 2, 4, 8], "does not fit in a cell"),
+        ("a*b^x", [1, 2, 3, 4], [0, 0, 0, 9], "jump"),
+        ("a*x + b", [1, 2, 3, 4], [1, 2, 4, 9], "choose one"),
+    ],
+)
+def test_a_form_that_cannot_fit_says_why(opened, form, x, y, words):
+    book = opened("curve")
+    paste(book, x, y)
+    book.set("fit_model", form)
+    assert words in book.value("fit_status")
+    assert results(book) == [""] * 4
+
+
+def test_the_verdict_allows_for_the_curve_s_extra_term(opened):
+    book, x = opened("curve"), np.arange(8.0)
+    assert book.value("Residuals!B14").startswith("The curve is better")
+    paste(book, x, x + 0.01 * x**2 + 0.3 * np.cos(2.5 * x))
+    assert "no better than chance" in book.value("Residuals!B14")

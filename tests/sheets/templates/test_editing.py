@@ -36,11 +36,12 @@ def test_rows_can_be_sorted_deleted_inserted_and_moved(in_calc, name):
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_the_sample_can_be_cleared_by_deleting_its_rows_or_columns(in_calc, name):
+def test_data_can_be_cleared_by_deleting_their_rows_or_columns(in_calc, name):
     book = in_calc(name)
+    book.set("Data!B2", POINTS)
     for delete in (lambda: book.delete_rows("Data", 2, 2000), lambda: book.sheet("Data").Columns.removeByIndex(1, 2)):
         delete()
-        assert "Too few rows" in book.value("fit_status")
+        assert "sample data" in book.value("A2")
         book.set("Data!B2", POINTS)
         assert_fits(book, name, POINTS)
 
@@ -89,7 +90,7 @@ def test_bad_cells_get_a_sentence_and_no_figures(opened, place, content, words):
     paste_rows(book, POINTS)
     book.set(f"Data!{place}", content)
     assert words in book.value("fit_status")
-    assert [book.value(name) for name in ("p_slope", "p_intercept", "fit_rss", "Residuals!B7")] == [""] * 4
+    assert [book.value(name) for name in ("p_slope", "p_intercept", "fit_rss", "Residuals!B4")] == [""] * 4
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -107,11 +108,35 @@ def test_errors_and_truth_values_are_never_fitted(in_calc, name):
         assert_fits(book, name, [POINTS[0], *POINTS[2:]])
 
 
-@pytest.mark.parametrize("place", ["Residuals!C30", "Residuals!B40", "Working!B21"])
-def test_typing_over_a_table_is_noticed(opened, place):
+@pytest.mark.parametrize(
+    "place", ["Residuals!C20", "Residuals!B40", "Residuals!F19", "Residuals!B9", "Working!B21", "Predict!B7"]
+)
+def test_typing_over_a_formula_is_noticed(opened, place):
     book = opened("line")
     book.set(place, 99)
-    assert "typed over" in book.value("fit_status")
+    sheet, cell = place.split("!")
+    assert book.value("fit_status").startswith((f"{place} has been typed", f"Row {cell[1:]} of {sheet} has been typed"))
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_a_table_pasted_over_the_labels_is_fitted_or_asked_about(in_calc, name):
+    book = in_calc(name)
+    book.set("Data!A1", [("t", "h"), *POINTS])
+    assert_fits(book, name, POINTS)
+    book.set("Data!A1", [("t", "y", None), *((x, y, y + 0.5) for x, y in POINTS)])
+    assert book.value("fit_status").startswith("Column A of Data is for labels but holds numbers")
+    book.sheet("Data").Columns.insertByIndex(0, 1)
+    assert [book.value("fit_status"), book.value("x_greatest")] == ["OK", 9]
+    book.set("Data!C4", "bad")
+    assert book.value("fit_status").startswith("Data!C4 holds “bad”")
+
+
+@pytest.mark.parametrize("heading", ["#", "Sample ID", "label (optional)"])
+def test_numbers_are_labels_under_a_heading_that_says_so(opened, heading):
+    book = opened("line")
+    book.set("Data!A1", [[heading, "t", "h"], *([100 + index, *point] for index, point in enumerate(POINTS))])
+    assert_fits(book, "line", POINTS)
+    assert book.value("Residuals!A18") == "100"
 
 
 @pytest.mark.parametrize(("name", "suffix"), [("curve", ".xlsx"), ("multiple", ".ods")])

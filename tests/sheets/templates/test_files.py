@@ -16,10 +16,10 @@ from tests.support.templates import ROWS, assert_agrees
 from tests.support.workbooks import formulas, recalculated, stale_cells, structural_faults
 
 # All are in Excel 2007, and so in 2016, and in LibreOffice and Google Sheets.
-OF_RANGES = """AVERAGEIF COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS INDEX MATCH MAX MIN ROWS SMALL SUM SUMIF SUMPRODUCT
-    SUMSQ"""
-OF_VALUES = """ABS AND EXP FDIST FIND IF IFERROR INT ISBLANK ISERROR ISLOGICAL ISNA ISNUMBER LEFT LEN LN LOG10 MEDIAN
-    MID N NA NOT OR ROUND ROW SIGN SQRT SUBSTITUTE TDIST TINV TRIM VALUE"""
+OF_RANGES = """AVERAGEIF COLUMN COUNT COUNTA COUNTBLANK COUNTIF COUNTIFS INDEX MATCH MAX MIN ROWS SMALL SUM SUMIF
+    SUMPRODUCT SUMSQ"""
+OF_VALUES = """ABS AND AVERAGE CHOOSE EXP FDIST FIND IF IFERROR INT ISBLANK ISERROR ISLOGICAL ISNA ISNUMBER LEFT LEN LN
+    LOG10 MEDIAN MID MOD N NA NOT OR RIGHT ROUND ROW SEARCH SIGN SQRT STDEV SUBSTITUTE TDIST TINV TRIM VALUE"""
 
 
 def operands(formula):
@@ -81,7 +81,7 @@ def test_the_structure_and_names_are_legal(template_file, name):
 def test_cached_values_are_those_of_ironcalc(template_file, name, rows):
     path = template_file(name, rows)
     assert stale_cells(path, recalculated(path).get_cell_value) == []
-    assert openpyxl.load_workbook(path, data_only=True).worksheets[0]["B6"].value == "OK"
+    assert openpyxl.load_workbook(path, data_only=True).worksheets[0]["B5"].value == "OK"
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
@@ -96,7 +96,7 @@ def test_cached_values_are_those_of_libreoffice(libreoffice, template_file, name
 
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_copy_filled_by_a_program_is_right_on_a_plain_open(libreoffice, template_file, tmp_path, name):
-    """openpyxl drops every cached value. This is also the one test at the default size."""
+    """openpyxl drops every cached value."""
     x = np.arange(1.0, 1001)
     y = 1.003**x + np.cos(x)
     workbook = openpyxl.load_workbook(template_file(name, 1000))

@@ -4,6 +4,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import lsqsheet
+from lsqsheet.sheets.templates.multiple import SAMPLE
 from tests.support.shared import shared_json
 from tests.support.templates import ROWS, assert_agrees, paste, paste_rows
 
@@ -37,43 +38,52 @@ def test_seeded_polynomials_match_python(opened):
         fit = lsqsheet.fit(x, y, {2: "quadratic", 3: "cubic"}.get(degree, f"poly{degree}"))
         assert_agrees(book, fit)
         assert book.value("fit_origin") == fit.model.origin
-        assert_allclose(book.value("Residuals!F29"), fit.rss, rtol=1e-8)
-        errors = np.ravel(book.values(f"Residuals!C13:C{13 + degree}"))
+        assert_allclose(book.value("Residuals!F19"), fit.rss, rtol=1e-8)
+        errors = np.ravel(book.values(f"Residuals!C9:C{9 + degree}"))
         assert_allclose(errors, list(fit.standard_errors.values()), rtol=1e-8)
 
 
-@pytest.mark.parametrize("count", [5, 12, 30])
-def test_pasting_only_x_and_y_over_the_sample_fits_their_line(opened, count):
-    book, x = opened("multiple"), np.arange(count)
-    y = np.sqrt(x)
-    paste(book, x, y)
-    assert_agrees(book, lsqsheet.fit(x, y))
+TABLE = np.random.default_rng(2).normal(size=(9, 3))
 
 
-def test_editing_or_sorting_the_sample_keeps_its_other_predictors(in_calc):
-    book = in_calc("multiple")
-    book.set("Data!C4", 150)
-    book.sort("Data!A2:E13", column=2, ascending=False)
-    table = np.array(book.values("Data!B2:E13"))
-    assert [61.45, 150, 41, 6.8] in table.tolist()
-    assert_agrees(book, lsqsheet.fit(table[:, [0, 2, 3]], table[:, 1]), ["p_intercept", "p_x1", "p_x2", "p_x3"])
+@pytest.mark.parametrize("place", range(3))
+def test_y_is_the_column_whose_heading_is_chosen_and_is_never_guessed(opened, place):
+    book, headings = opened("multiple"), ["Rain", "Sun", "Yield"]
+    book.set("Data!B1", [headings, *TABLE.tolist()])
+    assert book.value("fit_status").startswith("Which column is y?")
+    assert book.value("p_intercept") == ""
+    book.set("fit_y", headings[place].upper())
+    assert_agrees(book, lsqsheet.fit(np.delete(TABLE, place, axis=1), TABLE[:, place]), ["p_intercept", "p_x1", "p_x2"])
+    assert book.value("Residuals!B4").startswith(f"{headings.pop(place)} = ")
+    assert [row[0] for row in book.values("Residuals!A10:A12")] == [*headings, ""]
+
+
+@pytest.mark.parametrize(
+    ("headings", "chosen", "words"),
+    [(["a", "b", "c"], "Price", "No column of Data is headed “Price”"), (["a", "b", "b"], "b", "Two columns")],
+)
+def test_a_heading_that_names_no_single_column_is_refused(opened, headings, chosen, words):
+    book = opened("multiple")
+    book.set("Data!B1", [headings, *TABLE.tolist()])
+    book.set("fit_y", chosen)
+    assert words in book.value("fit_status")
 
 
 def test_the_summary_matches_statsmodels(opened):
     book = opened("multiple")
-    table = np.array(book.values("Data!B2:E13"))
+    table = np.array(SAMPLE[1:])[:, [0, 3, 1, 2]]
     peer = sm.OLS(table[:, 1], sm.add_constant(table[:, [0, 2, 3]])).fit()
-    assert [row[0] for row in book.values("Residuals!A13:A17")] == ["intercept", "Floor area", "Age", "Distance", ""]
+    assert [row[0] for row in book.values("Residuals!A9:A13")] == ["intercept", "Floor area", "Age", "Distance", ""]
     terms = np.column_stack([peer.params, peer.bse, peer.conf_int(), peer.pvalues])
-    assert_allclose(book.values("Residuals!B13:F16"), terms, rtol=1e-8, atol=1e-15)
+    assert_allclose(book.values("Residuals!B9:F12"), terms, rtol=1e-8, atol=1e-15)
     figures = peer.ssr, peer.rsquared, peer.scale**0.5, peer.rsquared_adj, peer.fvalue, peer.f_pvalue
-    assert_allclose(np.ravel(book.values("Residuals!I13:I18")), figures, rtol=1e-8, atol=1e-15)
+    assert_allclose(np.ravel(book.values("Residuals!I9:I14")), figures, rtol=1e-8, atol=1e-15)
     frame = peer.get_prediction([1, 100, 20, 1.5]).summary_frame()[["mean", "obs_ci_lower", "obs_ci_upper"]]
-    assert_allclose(book.values("Residuals!G22:I22"), frame, rtol=1e-9)
-    assert "beyond" not in book.value("Residuals!A25")
-    book.set("Residuals!A22", [[100, 60, None]])
-    assert list(book.values("Residuals!G22:I22")[0]) == ["incomplete", "", ""]
-    assert "beyond the data" in book.value("Residuals!A25")
+    assert_allclose(book.values("Predict!G7:I7"), frame, rtol=1e-9)
+    assert "beyond" not in book.value("Predict!A17")
+    book.set("Predict!A7", [[100, 60, None]])
+    assert list(book.values("Predict!G7:I7")[0]) == ["incomplete", "", ""]
+    assert "beyond the data" in book.value("Predict!A17")
 
 
 def test_a_polynomial_in_years_is_labelled_in_order_and_can_be_retyped(in_calc):
@@ -82,11 +92,11 @@ def test_a_polynomial_in_years_is_labelled_in_order_and_can_be_retyped(in_calc):
     paste(book, x, y)
     book.set("Data!B1", [["x", "y"]])
     book.set("fit_degree", 4)
-    assert book.column("Residuals!A13:A18") == ["intercept", "(x - 2000)", *(f"(x - 2000)^{n}" for n in (2, 3, 4)), ""]
-    assert lsqsheet.fit(x, y, book.value("Residuals!B7")).rss == pytest.approx(book.value("fit_rss"), rel=1e-8)
+    assert book.column("Residuals!A9:A14") == ["intercept", "(x - 2000)", *(f"(x - 2000)^{n}" for n in (2, 3, 4)), ""]
+    assert lsqsheet.fit(x, y, book.value("Residuals!B4")).rss == pytest.approx(book.value("fit_rss"), rel=1e-8)
     limits = lsqsheet.fit(x, y, "poly4").predict_limits([2016])
-    book.set("Residuals!A22", 2016)
-    assert_allclose(book.values("Residuals!G22:I22")[0], np.ravel([limits.value, limits.lower, limits.upper]))
+    book.set("Predict!A7", 2016)
+    assert_allclose(book.values("Predict!G7:I7")[0], np.ravel([limits.value, limits.lower, limits.upper]))
 
 
 @pytest.mark.parametrize("name", ["Longley", "Pontius", "Wampler1", "Wampler2", "Wampler3"])
@@ -103,7 +113,7 @@ def test_an_empty_column_and_a_gap_drop_out(opened):
     table = np.random.default_rng(1).normal(size=(9, 3))
     paste_rows(book, [(4, 4, None, None), *((x, y, None, other) for x, y, other in table.tolist())])
     assert_agrees(book, lsqsheet.fit(table[:, [0, 2]], table[:, 1]), ["p_intercept", "p_x1", "p_x3"])
-    assert book.value("Residuals!B8") == "Row 2 of Data lacks a number and is left out."
+    assert book.value("Residuals!B6") == "Row 2 of Data lacks a number and is left out."
 
 
 X, Y, OTHER = [1, 2, 3, 4, 5, 6], [7.1, 9.2, 10.8, 13.1, 15.2, 16.7], [3, 1, 4, 1, 5, 9]

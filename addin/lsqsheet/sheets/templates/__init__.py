@@ -27,7 +27,7 @@ class Template:
 
 TEMPLATES: Mapping[str, Template] = {
     "line": Template("Straight line", "The best line against your own, with the working.", line_sheets),
-    "curve": Template("Exponential curve", "The curve a*b^x + c against the best line, with no guess.", curve_sheets),
+    "curve": Template("Curve", "An exponential or a power law against the best line, with no guess.", curve_sheets),
     "multiple": Template("Multiple regression", "Up to six predictors, or a polynomial in one.", multiple_sheets),
     "calibration": Template("Calibration", "Weighted standards, and unknowns read back.", calibration_sheets),
 }

@@ -7,6 +7,8 @@ from lsqsheet.sheets.styles import ACCENT, CONTRAST, INK
 from lsqsheet.sheets.templates.steps import STEPS, Steps
 
 CURVE_POINTS = 201
+HEIGHT = 8.8  # Centimetres.
+LOWER_ROW = 17
 RESIDUAL = "observed − expected"
 
 Models = Mapping[str, Callable[[str], str]]  # Each one's title, and its height as a formula of x.
@@ -30,7 +32,7 @@ def curves(steps: Steps, models: Models, ends: tuple[str, str] = ("x_least", "x_
     x = steps.column("grid_x", spaced, CURVE_POINTS)
     series = []
     for index, (title, height) in enumerate(models.items()):
-        steps.column(f"grid_y_{index + 1}", f'IF(fit_status="OK",IFERROR({height(x)},NA()),NA())', CURVE_POINTS)
+        steps.column(f"grid_y_{index + 1}", f'IF(verdict="OK",IFERROR({height(x)},NA()),NA())', CURVE_POINTS)
         areas = steps.area("grid_x"), steps.area(f"grid_y_{index + 1}")
         series.append(Series(title, *areas, "dashes" if index else "line", (ACCENT, CONTRAST)[index], STEPS))
     return series
@@ -57,8 +59,8 @@ def two_charts(
         for index, (line, miss) in enumerate(zip(lines, misses, strict=True))
     )
     return [
-        Chart(f"{column}1", title, x_axis, _linked_axis(steps, titles[1], "heading_y"), (observed, *lines), height=9),
-        Chart(f"{column}18", lower[0], x_axis, Axis(lower[1]), below, height=8),
+        Chart(f"{column}1", title, x_axis, _linked_axis(steps, titles[1], "heading_y"), (observed, *lines), height=HEIGHT, columns=1),
+        Chart(f"{column}{LOWER_ROW}", lower[0], x_axis, Axis(lower[1]), below, height=HEIGHT, columns=1),
     ]
 
 

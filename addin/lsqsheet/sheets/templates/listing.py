@@ -15,7 +15,8 @@ from lsqsheet.sheets.templates.summary import readable
 
 # A print area that follows the data works only in Excel. LibreOffice would print every unused row as blank pages.
 PRINTED_ROWS = 30
-WIDTH = 13.5
+WIDE_COLUMNS = 13, 14, 13  # For the labels, and for the user's headings of x and y.
+OTHER_COLUMNS, CHART_WIDTH = 69, 52  # The others share this much, so that the chart is always in sight.
 
 
 def points_table(steps: Steps, top: int, weights: str | None = None) -> DataTable:
@@ -38,7 +39,7 @@ def totals_first(table: DataTable, items: Iterable[Item]) -> Iterator[Item]:
     live = {f"{column}{table.header}": key for column, key in (("B", "1"), ("C", "y"))}
     for item in items:
         if isinstance(item, Height) and item.row == table.header:
-            yield Height(item.row - 2, row_points(3))
+            yield Height(item.row - 2, row_points(2))
         elif isinstance(item, Cell) and _is_heading(table, item):
             row, column = position(item.at)
             if key := live.get(item.at):
@@ -73,23 +74,10 @@ def residual_formats(table: DataTable, columns: str) -> Iterator[Item]:
         yield from readable(total, f"MAX({size},ABS({total})/10)")
 
 
-def guard_table(steps: Steps, table: DataTable, sheet: str) -> None:
-    """The table only shows the points. Someone who types new ones over it must not be told that they were fitted."""
-    x, y = (absolute(table.area(column), sheet) for column in "BC")
-    same = ",".join(
-        f"COUNT({area})=point_count,SIGN(ABS(SUM({area})-SUM(point_{axis}))-1E-13*point_count*{axis}_size)<1"
-        for axis, area in (("x", x), ("y", y))
-    )
-    steps.refuse(
-        f"NOT(IFERROR(AND({same}),FALSE))",
-        f"The table on {sheet} has been typed over or cut: undo that, and change the numbers on Data.",
-    )
-
-
 def table_sheet(name: str, items: Iterable[Item], first: int, rows: int, columns: int, charts: bool = True) -> Sheet:
-    """`columns` of equal width, then a narrow gap and a wide column for the charts."""
-    widths = [Width(letter(column), 19 if column == 1 else WIDTH) for column in range(1, columns + 1)]
-    if charts:
-        widths += [Width(letter(columns + 1), 2), Width(letter(columns + 2), 72)]
+    """So many `columns`, then a narrow gap and a wide column for the charts."""
+    others = columns - len(WIDE_COLUMNS)
+    digits = [*WIDE_COLUMNS, *[OTHER_COLUMNS / others] * others, *[1, CHART_WIDTH] * charts]
+    widths = [Width(letter(column), width) for column, width in enumerate(digits, 1)]
     area = f"A1:{widths[-1].column}{first - 1 + min(rows, PRINTED_ROWS)}"
     return Sheet(name, (*items, *widths), Page(area, one_page=True, landscape=charts))

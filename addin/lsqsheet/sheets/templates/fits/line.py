@@ -1,17 +1,18 @@
 """The weighted least-squares line, from sums about the means, which keep their digits when x is a year or a date."""
 
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted, signed
-from lsqsheet.sheets.templates.points import read_points, refuse_too_few
+from lsqsheet.sheets.templates.data.points import read_pairs, refuse_swapped, refuse_too_few
 from lsqsheet.sheets.templates.steps import Steps
 
 
-def steps_to_best_line(rows: int, rss: str, parameters: int) -> Steps:
+def steps_to_best_line(rows: int, rss: str, parameters: str) -> Steps:
     """The start of an unweighted template in one x, whose own model has so many parameters and this RSS."""
     steps = Steps(rows)
-    read_points(steps)
-    refuse_too_few(steps, str(parameters))
+    read_pairs(steps)
+    refuse_swapped(steps)
+    refuse_too_few(steps, parameters)
     fit_line(steps)
-    measure_scatter(steps, rss, str(parameters))
+    measure_scatter(steps, rss, parameters)
     return steps
 
 
@@ -45,6 +46,15 @@ def measure_scatter(steps: Steps, rss: str, parameters: str) -> None:
 def line_leverage(x: str) -> str:
     """The variance of the line's height at x, as a multiple of the residual variance."""
     return f"1/weight_total+({x}-mean_x)^2/spread_x"
+
+
+def line_inverse(y: str) -> str:
+    return f"mean_x+({y}-mean_y)/line_slope"
+
+
+def end_mean(end: str) -> str:
+    """The mean y at the "least" or "greatest" x."""
+    return f"AVERAGEIF(point_x,x_{end},point_y)"
 
 
 def move_origin(steps: Steps, needed: str) -> None:

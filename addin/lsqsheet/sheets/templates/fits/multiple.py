@@ -14,8 +14,8 @@ from math import comb
 from lsqsheet.sheets.addresses import absolute, letter
 from lsqsheet.sheets.description import Cell, Item, Sheet, Width
 from lsqsheet.sheets.styles import LABEL
-from lsqsheet.sheets.templates.line_steps import move_origin
-from lsqsheet.sheets.templates.steps import Steps
+from lsqsheet.sheets.templates.fits.line import move_origin
+from lsqsheet.sheets.templates.steps import COLUMN_STRIDE, Steps
 
 SOLVE = "Solve"
 MOST_TERMS = 6
@@ -33,7 +33,8 @@ _MATRICES = {
 
 
 def _at(matrix: str, row: int, column: int) -> str:
-    return f"{letter(column + 1)}{list(_MATRICES).index(matrix) * (Y_TERM + 3) + row + 2}"
+    """Columns are spaced as those of the steps are, so that a row of shares lines up with a row of remainders."""
+    return f"{letter(COLUMN_STRIDE * column + 1)}{list(_MATRICES).index(matrix) * (Y_TERM + 3) + row + 2}"
 
 
 def _far(matrix: str, row: int, column: int) -> str:
@@ -73,7 +74,7 @@ def fit_terms(steps: Steps) -> Sheet:
         steps.value(f"error_{plain}", f"scatter*SQRT({variance})")
     for term in TERMS:
         _refuse_dependent(steps, term)
-    widths = (Width(letter(column + 1), 16) for column in range(Y_TERM + 1))
+    widths = (Width(letter(COLUMN_STRIDE * column + 1), 16) for column in range(Y_TERM + 1))
     return Sheet(SOLVE, (*_matrices(), *widths), hidden=True)
 
 

@@ -1,7 +1,9 @@
-"""Least squares for a*b^x + c by formulas alone, with no starting guess.
+"""Least squares for a*b^x + c, a*b^x and a*x^b by formulas alone, with no starting guess.
 
-Write the curve as amplitude*EXP(rate*(x - anchor)) + c. For a given rate it is a straight line in that exponential,
-so amplitude and c have a closed form, and the search is in one dimension:
+Write each as amplitude*EXP(rate*(u - anchor)) + c, where u is x, or LN(x) for the power law. For a given rate that is
+a straight line in the exponential, so amplitude and c have a closed form, and the search is in one dimension. Without
+c the line goes through zero, and nothing is centred. A power law is 0 at x = 0 whatever it is fitted to, so such points
+only add their squares afterwards.
 
 1. Scan rates of both signs, spaced geometrically from a barely bent line to a curve that has died away between the
    two outermost points. The anchor is the end where the curve is steep, so the exponential never exceeds 1.
@@ -18,33 +20,32 @@ from collections.abc import Iterator, Mapping
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, DefinedName, Item, Sheet, Width
 from lsqsheet.sheets.styles import HEADER
-from lsqsheet.sheets.templates.line_steps import move_origin
-from lsqsheet.sheets.templates.steps import Steps
+from lsqsheet.sheets.templates.fits.line import move_origin
+from lsqsheet.sheets.templates.steps import Steps, headed_row
 
 SEARCH = "Search"
+FORMS = ("a*b^x + c", "a*b^x", "a*x^b")
 SCAN_EACH_WAY, BISECTIONS, SECANTS = 40, 9, 5
-# Rate times the span of x. The two sides differ so that bisection never lands on 0, where the curve is a constant.
+# Rate times the span of u. The two sides differ so that bisection never lands on 0, where the curve is a constant.
 GENTLEST_FALL, GENTLEST_RISE = 0.05, 0.06
-STEEPEST = 25  # Rate times the outermost gap in x.
+STEEPEST = 25  # Rate times the outermost gap in u.
 STRAIGHT = 0.001  # Below this, a and c are huge, opposite, and no longer good to eight digits.
 TOP_ROWS = 100
 
-_SEARCHED = ("in_use", "safe_x", "y_offset")
+_SEARCHED = ("searched", "safe_u", "target")
 _SCAN_END = 2 * SCAN_EACH_WAY + 1
 _REFINE_TOPS = (_SCAN_END + 2, _SCAN_END + BISECTIONS + SECANTS + 4)
 
 
 def fit_curve(steps: Steps) -> Sheet:
     """Add `curve_a`, `curve_b`, `curve_c` and their companions to the steps, and return the sheet of the search."""
-    in_use, x = steps.cell("in_use"), steps.cell("point_x")
-    steps.column("safe_x", f"IF({in_use}=1,{x},x_least)")
-    for name, distance in ("above_least", f"{x}-x_least"), ("below_greatest", f"x_greatest-{x}"):
-        steps.column(name, f'IF({in_use}=1,IF(({distance})/x_span>1E-13,{distance},""),"")')
+    _choose_form(steps)
+    _name_searched_points(steps)
     for name in _SEARCHED:
         steps.name_top(name, TOP_ROWS)
-    steps.value("all_at_top", "SUM(top_in_use)=point_count")
-    steps.value("steepest_fall", f"{STEEPEST}*x_span/MIN(above_least)")
-    steps.value("steepest_rise", f"{STEEPEST}*x_span/MIN(below_greatest)")
+    steps.value("all_at_top", "SUM(top_searched)=searched_count")
+    steps.value("steepest_fall", f"{STEEPEST}*u_span/MIN(above_least)")
+    steps.value("steepest_rise", f"{STEEPEST}*u_span/MIN(below_greatest)")
     steps.value("first_dip", "IFERROR(MATCH(SMALL(scan_dips,1),scan_dips,0),2)", "Places in the scan, on Search.")
     steps.value("second_dip", "IFERROR(MATCH(SMALL(scan_dips,2),scan_dips,0),first_dip)")
     _choose_winner(steps)
@@ -55,19 +56,49 @@ def fit_curve(steps: Steps) -> Sheet:
     return Sheet(SEARCH, (*items, *(Width(letter(column), 16) for column in range(1, 10))), hidden=True)
 
 
+def _choose_form(steps: Steps) -> None:
+    steps.value("form", 'IFERROR(SUBSTITUTE(fit_model," ",""),"")')
+    offset, plain, power = (f'form="{form.replace(" ", "")}"' for form in FORMS)
+    steps.value("has_c", f"IF({offset},1,0)")
+    steps.value("is_power", power)
+    steps.refuse(f"NOT(OR({offset},{plain},{power}))", "The model must be a*b^x + c, a*b^x or a*x^b: choose one.")
+    steps.refuse(
+        "AND(is_power,SIGN(x_least)=-1)",
+        "Data has an x of <x_least>, and a power law has no value below zero: choose another model.",
+    )
+
+
+def _name_searched_points(steps: Steps) -> None:
+    in_use, x, y = (steps.cell(name) for name in ("in_use", "point_x", "point_y"))
+    searched = steps.column("searched", f"IF({in_use}=1,IF(is_power,MAX(0,SIGN({x})),1),0)")
+    steps.column("y_at_zero", f'IF({in_use}>{searched},{y},"")')
+    u = steps.column("point_u", f'IF({searched}=1,IF(is_power,LN({x}),{x}),"")')
+    steps.column("target", f"IF({searched}=1,IF(has_c=1,{steps.cell('y_offset')},{y}),0)")
+    steps.value("searched_count", "SUM(searched)")
+    steps.value("spread_target", "SUMSQ(target)")
+    steps.value("u_least", "MIN(point_u)")
+    steps.value("u_greatest", "MAX(point_u)")
+    steps.value("u_span", "u_greatest-u_least")
+    steps.column("safe_u", f"IF({searched}=1,{u},u_least)")
+    for name, distance in ("above_least", f"{u}-u_least"), ("below_greatest", f"u_greatest-{u}"):
+        steps.column(name, f'IF({searched}=1,IF(({distance})/u_span>1E-13,{distance},""),"")')
+
+
 def _shape(rate: str, anchor: str) -> str:
-    return f"EXP({rate}*(safe_x-{anchor}))"
+    return f"EXP({rate}*(safe_u-{anchor}))"
+
+
+def _centre(column: str) -> str:
+    """The mean, or without c nothing. It is not quite 0, as LibreOffice's ^ fails on a square that underflows."""
+    return f"IF(has_c=1,SUMPRODUCT(searched,{column})/searched_count,-1E-100)"
 
 
 def _anchor(rate: str) -> str:
-    return f"IF(SIGN({rate})=1,x_greatest,x_least)"
+    return f"IF(SIGN({rate})=1,u_greatest,u_least)"
 
 
 def _row(row: int, formulas: Mapping[str, str], *, headed: bool) -> Iterator[Item]:
-    for column, (heading, formula) in enumerate(formulas.items(), 1):
-        if headed:
-            yield Cell(f"{letter(column)}{row - 1}", heading, HEADER)
-        yield Cell(f"{letter(column)}{row}", formula=_quick_when_short(formula))
+    return headed_row(row, {name: _quick_when_short(formula) for name, formula in formulas.items()}, headed=headed)
 
 
 def _quick_when_short(formula: str) -> str:
@@ -87,10 +118,10 @@ def _scan() -> Iterator[Item]:
         centred = f"({_shape(f'A{row}', f'B{row}')}-C{row})"
         dip = f'IF(AND(D{row}<=D{row - 1},D{row}<D{row + 1}),D{row},"")'
         formulas = {
-            "rate": f"{bend}/x_span",
+            "rate": f"{bend}/u_span",
             "anchor": _anchor(f"A{row}"),
-            "mean shape": f"SUMPRODUCT(in_use,{_shape(f'A{row}', f'B{row}')})/point_count",
-            "unexplained": f"1-SUMPRODUCT(y_offset,{centred})^2/SUMPRODUCT(in_use,{centred}^2)/spread_y",
+            "mean shape": _centre(_shape(f"A{row}", f"B{row}")),
+            "unexplained": f"1-SUMPRODUCT(target,{centred})^2/SUMPRODUCT(searched,{centred}^2)/spread_target",
             "dip": dip if 2 < row < _SCAN_END else '""',
         }
         yield from _row(row, formulas, headed=row == 2)
@@ -103,8 +134,9 @@ def _refine(top: int, dip: str) -> Iterator[Item]:
         row = top + 1 + step
         last, before = row - 1, row - 2
         shape = _shape(f"C{row}", f"D{row}")
-        centred, tilt = f"({shape}-E{row})", f"(safe_x-D{row})*{shape}"
-        residual = f"(y_offset-F{row}*{centred})"
+        centred, tilt = f"({shape}-E{row})", f"(safe_u-D{row})*{shape}"
+        residual = f"(target-F{row}*{centred})"
+        slope = f"-2*F{row}*SUMPRODUCT(searched,{residual},{tilt}-G{row})"
         secant = f"C{last}-(C{last}-C{before})*(H{last}/(H{last}-H{before}))"
         if step == 0:
             low, high = f"INDEX(scan_rates,{dip}-1)", f"INDEX(scan_rates,{dip}+1)"
@@ -117,15 +149,15 @@ def _refine(top: int, dip: str) -> Iterator[Item]:
             "high": high,
             "rate": f"(A{row}+B{row})/2" if step < BISECTIONS else f"MEDIAN(A{row},B{row},IFERROR({secant},C{last}))",
             "anchor": _anchor(f"C{row}"),
-            "mean shape": f"SUMPRODUCT(in_use,{shape})/point_count",
-            "amplitude": f"SUMPRODUCT(y_offset,{centred})/SUMPRODUCT(in_use,{centred}^2)",
-            "mean tilt": f"SUMPRODUCT(in_use,{tilt})/point_count",
+            "mean shape": _centre(shape),
+            "amplitude": f"SUMPRODUCT(target,{centred})/SUMPRODUCT(searched,{centred}^2)",
+            "mean tilt": _centre(tilt),
             # On perfectly straight data the rate closes in on 0 until the shape is constant and the amplitude 0/0.
-            "RSS derivative": f"IFERROR(-2*F{row}*SUMPRODUCT(in_use,{residual},{tilt}-G{row})/x_span/spread_y,0)",
+            "RSS derivative": f"IFERROR({slope}/u_span/spread_target,0)",
         }
         yield from _row(row, formulas, headed=step == 0)
     yield Cell(f"I{top}", "RSS", HEADER)
-    yield Cell(f"I{row}", formula=_quick_when_short(f"IFERROR(SUMPRODUCT(in_use,{residual}^2),line_rss)"))
+    yield Cell(f"I{row}", formula=_quick_when_short(f"IFERROR(SUMPRODUCT(searched,{residual}^2),line_rss)"))
 
 
 def _choose_winner(steps: Steps) -> None:
@@ -137,70 +169,63 @@ def _choose_winner(steps: Steps) -> None:
 
 def _polish(steps: Steps) -> None:
     """`shape` and `tilt` are the Jacobian's columns, which are then centred and made orthogonal."""
-    distance = f"({steps.cell('safe_x')}-anchor)"
+    distance = f"({steps.cell('safe_u')}-anchor)"
     power = steps.column("exponent", f"found_rate*{distance}")
     # EXP(z)-1 to full precision, by Kahan's trick: the rounding in EXP(z) cancels between the two factors.
     small = f"IF({power}>-1E-8,{power}*(1+{power}/2),(EXP({power})-1)*{power}/LN(EXP({power})))"
     steps.column("shape", f"IF({power}<-1,EXP({power})-1,{small})")
     steps.column("tilt", f"{distance}*EXP({power})")
-    for name in "shape", "tilt":
-        steps.value(f"mean_{name}", f"SUMPRODUCT(in_use,{name})/point_count")
+    steps.value("mean_shape", "IF(has_c=1,SUMPRODUCT(searched,shape)/searched_count,-1)")
+    steps.value("mean_tilt", _centre("tilt"))
     centred = "(shape-mean_shape)"
-    residual, across = f"(y_offset-found_amplitude*{centred})", f"(tilt-mean_tilt-tilt_on_shape*{centred})"
-    steps.value("spread_shape", f"SUMPRODUCT(in_use,{centred}^2)")
-    steps.value("tilt_on_shape", f"SUMPRODUCT(in_use,{centred},tilt-mean_tilt)/spread_shape")
-    steps.value("spread_tilt", f"SUMPRODUCT(in_use,{across}^2)")
-    steps.value("found_amplitude", f"SUMPRODUCT(in_use,y_offset,{centred})/spread_shape")
-    steps.value("curve_rss", f"SUMPRODUCT(in_use,{residual}^2)")
-    steps.value("last_step", f"SUMPRODUCT(in_use,{residual},{across})/spread_tilt/found_amplitude")
-    steps.value("curve_rate", "found_rate+last_step", "LN(b).")
+    residual, across = f"(target-found_amplitude*{centred})", f"(tilt-mean_tilt-tilt_on_shape*{centred})"
+    steps.value("spread_shape", f"SUMPRODUCT(searched,{centred}^2)")
+    steps.value("tilt_on_shape", f"SUMPRODUCT(searched,{centred},tilt-mean_tilt)/spread_shape")
+    steps.value("spread_tilt", f"SUMPRODUCT(searched,{across}^2)")
+    steps.value("found_amplitude", f"SUMPRODUCT(searched,target,{centred})/spread_shape")
+    steps.value("searched_rss", f"SUMPRODUCT(searched,{residual}^2)")
+    steps.value("curve_rss", "searched_rss+SUMSQ(y_at_zero)")
+    steps.value("last_step", f"SUMPRODUCT(searched,{residual},{across})/spread_tilt/found_amplitude")
+    steps.value("curve_rate", "found_rate+last_step", "LN(b), or b in a power law.")
     steps.value("amplitude", "found_amplitude*(1-tilt_on_shape*last_step)")
-    steps.value("curve_c", "mean_y-amplitude*(1+mean_shape+mean_tilt*last_step)")
+    steps.value("curve_c", "has_c*(mean_y-amplitude*(1+mean_shape+mean_tilt*last_step))")
 
 
 def _refuse_without_curve(steps: Steps) -> None:
-    share = "IFERROR(curve_rss,line_rss)/spread_y"
-    steps.refuse("MIN(above_least)/x_span>1-1E-13", "Data has only two different x values, and a curve needs three.")
+    share = "IFERROR(searched_rss,line_rss)/spread_target"
+    steps.refuse("SIGN(u_span)=0", "Data has only one x above zero, and a power law needs two.")
+    steps.refuse(
+        "AND(has_c=1,MIN(above_least)/u_span>1-1E-13)",
+        "Data has only two different x values, and a*b^x + c needs three.",
+    )
     steps.refuse("NOT(y_varies)", "There is no curve to find: every y is the same.")
     steps.refuse(
         f"MIN(INDEX(scan_shares,1),INDEX(scan_shares,{2 * SCAN_EACH_WAY}))-{share}<1E-13",
         "There is no curve to find: a jump at the first or last x fits better than any curve, so try another model.",
     )
     steps.refuse(
-        f"ABS(found_rate*x_span)<{STRAIGHT}",
+        f"AND(has_c=1,ABS(found_rate*u_span)<{STRAIGHT})",
         "There is no curve to find: the points do not bend, so use the line template.",
     )
     steps.refuse(
-        f"OR(ABS(last_step/found_rate)>1E-6,{share}-MIN(scan_shares)>1E-13)",
+        f"OR(ABS(last_step)/MAX(ABS(found_rate),(1-has_c)/u_span)>1E-6,{share}-MIN(scan_shares)>1E-13)",
         "There is no curve to find: these points do not settle on one value of b, so try another model.",
     )
-    steps.refuse("ABS(curve_rate)>700", "The x values are so small that b does not fit in a cell: use a smaller unit.")
+    steps.refuse(
+        "AND(NOT(is_power),ABS(curve_rate)>700)",
+        "The x values are so small that b does not fit in a cell: use a smaller unit.",
+    )
+    steps.refuse(
+        "AND(COUNT(y_at_zero)>0,SIGN(curve_rate)<1)",
+        "A falling power law has no value at x = 0: clear that row, or choose another model.",
+    )
 
 
 def _name_parameters(steps: Steps) -> None:
-    move_origin(steps, "MIN(ABS(x_least),ABS(x_greatest))*ABS(curve_rate)>100")
-    overflows = "ABS(curve_rate*(anchor-round_origin))+ABS(LN(ABS(amplitude)))>690"
-    steps.value("fit_origin", f"IF({overflows},anchor,round_origin)", "Where x is counted from.")
+    move_origin(steps, "NOT(is_power),MIN(ABS(x_least),ABS(x_greatest))*ABS(curve_rate)>100")
+    steps.value("a_overflows", "ABS(curve_rate*(anchor-round_origin))+ABS(LN(ABS(amplitude)))>690")
+    steps.refuse("AND(is_power,a_overflows)", "The power is so high that a does not fit in a cell: change x's unit.")
+    steps.value("fit_origin", "IF(AND(a_overflows,NOT(is_power)),anchor,round_origin)", "Where x is counted from.")
     steps.value("curve_a", "amplitude*EXP(curve_rate*(fit_origin-anchor))")
-    steps.value("curve_b", "EXP(curve_rate)")
-    steps.value("rate_error", "scatter/SQRT(spread_tilt)/ABS(amplitude)")
-    steps.value(
-        "a_error",
-        "ABS(curve_a/amplitude)*scatter*SQRT(1/spread_shape+(fit_origin-anchor-tilt_on_shape)^2/spread_tilt)",
-    )
-    steps.value(
-        "c_error", f"scatter*SQRT({_leverage('0', '0')})", "c is the curve's height where the exponential is 0."
-    )
-    steps.note("t_critical*rate_error/ABS(curve_rate)>1", "The scatter is too wide to be sure of the bend.")
+    steps.value("curve_b", "IF(is_power,curve_rate,EXP(curve_rate))")
     steps.note("SIGN(fit_origin)<>0", "x is counted from <fit_origin>, which keeps a to a usable size.")
-
-
-def _leverage(exponential: str, tilt: str) -> str:
-    centred = f"({exponential}-1-mean_shape)"
-    return f"1/point_count+{centred}^2/spread_shape+({tilt}-mean_tilt-tilt_on_shape*{centred})^2/spread_tilt"
-
-
-def curve_leverage(x: str) -> str:
-    """The variance of the curve's height at x, as a multiple of the residual variance."""
-    exponential = f"EXP(curve_rate*({x}-anchor))"
-    return _leverage(exponential, f"({x}-anchor)*{exponential}")

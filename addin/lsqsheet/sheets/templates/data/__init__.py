@@ -1,0 +1,1 @@
+"""From the cells that people paste to the points that are fitted."""

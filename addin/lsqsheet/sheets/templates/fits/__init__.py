@@ -1,0 +1,1 @@
+"""Least squares by formulas alone: the arithmetic of each template."""

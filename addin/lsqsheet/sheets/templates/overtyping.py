@@ -1,0 +1,56 @@
+"""Notices a formula that has been typed over or cut, so that the status is never OK beside somebody's own number.
+
+Each formula on a visible sheet is written again among the steps, and compared there with what its cell shows.
+"""
+
+import re
+from collections.abc import Iterable
+
+from lsqsheet.sheets.addresses import absolute, letter, position
+from lsqsheet.sheets.description import Cell, DefinedName, Run, Sheet
+from lsqsheet.sheets.styles import INPUT
+from lsqsheet.sheets.templates.steps import Steps, sentence
+
+_OPERAND = re.compile(r'"[^"]*"|(?<![\w!:$])(?:(?P<reference>\$?[A-Z]{1,2}\$?(?:\d+|\{row))|[a-z]\w*)')
+_ROW = re.compile(r"\{row([+-]\d+)?\}")
+
+
+def guard_formulas(steps: Steps, sheets: Iterable[Sheet]) -> None:
+    """Add `status`: the verdict, unless a formula on these sheets is no longer there."""
+    places = []
+    for sheet in sheets:
+        checks = {
+            f"{sheet.name}!{cell.at}": f"IFERROR(IF({_intact(sheet, cell.at, cell.formula)},1,0),1)"
+            for cell in sheet.each(Cell)
+            if cell.formula and cell.style.fill != INPUT.fill and "status" not in cell.formula
+        }
+        labels, results = steps.lines(checks)
+        places.append(f'IFERROR(INDEX({labels},MATCH(0,{results},0)),"")')
+        if runs := [run for run in sheet.each(Run) if run.formula]:
+            places.insert(0, _first_changed_row(steps, sheet, runs))
+    found = '""'
+    for place in reversed(places):
+        found = f'IF({place}="",{found},{place})'
+    steps.value("typed_over", found)
+    advice = sentence("<typed_over> has been typed over or cut: undo that, and type only in yellow cells.")
+    steps.value("status", f'IF(verdict<>"OK",verdict,IF(typed_over="","OK",{advice}))')
+
+
+def _first_changed_row(steps: Steps, sheet: Sheet, runs: list[Run]) -> str:
+    """A sheet's runs are one table, whose first row is checked in row 2 of the steps."""
+    lower = position(runs[0].at)[0] - 2
+    checks = (_intact(sheet, f"{letter(position(run.at)[1])}{{row}}", run.formula or "") for run in runs)
+    formula = _ROW.sub(lambda row: f"{{row{int(row[1] or 0) + lower:+}}}", ",".join(checks))
+    name = f"{sheet.name.lower()}_intact"
+    steps.column(name, f"IFERROR(IF(AND({formula}),1,0),0)", runs[0].count)
+    return f'IFERROR("Row "&(MATCH(0,{name},0)+{lower + 1})&" of {sheet.name}","")'
+
+
+def _intact(sheet: Sheet, at: str, formula: str) -> str:
+    """The comparison, as it must be written on another sheet."""
+    own = {name.name: absolute(name.area, sheet.name) for name in sheet.each(DefinedName) if not name.workbook}
+
+    def from_outside(operand: re.Match[str]) -> str:
+        return f"{sheet.name}!{operand[0]}" if operand["reference"] else own.get(operand[0], operand[0])
+
+    return _OPERAND.sub(from_outside, f"{at}=({formula})")
