@@ -34,14 +34,16 @@ def table_row(office, path, name, rows):
         write_template(name, stream, rows)
     writing, started = time.process_time() - started, time.perf_counter()
     with office.open(path) as book:
-        opening, sample = time.perf_counter() - started, seconds_to_refit(book)
+        opening = time.perf_counter() - started
+        fill(book, 18, 1)
+        sample = seconds_to_refit(book)
         fill(book, rows, 6 if name == "multiple" else 1)
         times = " | ".join(f"{seconds:.2f}" for seconds in (writing, opening, sample, seconds_to_refit(book)))
     return f"| {name} | {rows:,} | {path.stat().st_size / 1e6:.2f} | {times} |"
 
 
 def main():
-    print("| template | rows | MB | write | open | refit the sample | refit when full |\n" + "| --- " * 7 + "|")
+    print("| template | rows | MB | write | open | refit 18 rows | refit when full |\n" + "| --- " * 7 + "|")
     with Office() as office, tempfile.TemporaryDirectory() as folder:
         office.new().close()
         for rows in 1000, 20_000:

@@ -59,7 +59,15 @@ def two_charts(
         for index, (line, miss) in enumerate(zip(lines, misses, strict=True))
     )
     return [
-        Chart(f"{column}1", title, x_axis, _linked_axis(steps, titles[1], "heading_y"), (observed, *lines), height=HEIGHT, columns=1),
+        Chart(
+            f"{column}1",
+            title,
+            x_axis,
+            _linked_axis(steps, titles[1], "heading_y"),
+            (observed, *lines),
+            height=HEIGHT,
+            columns=1,
+        ),
         Chart(f"{column}{LOWER_ROW}", lower[0], x_axis, Axis(lower[1]), below, height=HEIGHT, columns=1),
     ]
 
