@@ -149,7 +149,7 @@ PRESET_TRUTHS = {
     "michaelis-menten": [8, 3],
     "gaussian": [5, 12, 3],
     "sine": [2, 7, 1, 4],
-    "segmented": [3, 2, 8.3, 0.5],
+    "segmented": [19, 2, 8.3, 0.5],
     "decay": [9, 0.2, 2],
     "two-phase-decay": [4, 0.1, 9, 0.9, 2],
     "absorption": [9, 0.1, 0.7],

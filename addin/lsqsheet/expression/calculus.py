@@ -1,10 +1,10 @@
-"""Expressions made from other expressions: derivatives and substitutions."""
+"""Expressions made from other expressions: derivatives, substitutions and solutions."""
 
 from collections.abc import Callable, Mapping
 
 from lsqsheet.expression import nodes
-from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, names
-from lsqsheet.expression.operations import OPERATIONS
+from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, Number, names
+from lsqsheet.expression.operations import OPERATIONS, corners, exponential
 
 _BUILDERS: dict[str, Callable[..., Node]] = {
     "+": nodes.add,
@@ -51,3 +51,31 @@ def simplified(node: Node) -> Node:
     operands = [simplified(operand) for operand in node.operands]
     build = _BUILDERS.get(node.operation)
     return build(*operands) if build else Apply(node.operation, tuple(operands))
+
+
+def solved_for(node: Node, name: str, value: Node = ZERO) -> Node | None:
+    """What `name` must be for the expression to have this value, if arithmetic and logarithms can be undone to tell."""
+    slope = derivative(node, name)
+    if not isinstance(node, Apply) or (slope != ZERO and name not in names(slope) and not _has_corner(node, name)):
+        return nodes.divide(nodes.subtract(value, simplified(substitute(node, {name: ZERO}))), slope)
+    inside = [name in names(operand) for operand in node.operands]
+    match node.operation, node.operands, inside:
+        case "+", (u, v), [True, False]:
+            return solved_for(u, name, nodes.subtract(value, v))
+        case "+", (u, v), [False, True]:
+            return solved_for(v, name, nodes.subtract(value, u))
+        case "-", (u, v), [True, False]:
+            return solved_for(u, name, nodes.add(value, v))
+        case "-", (u, v), [False, True]:
+            return solved_for(v, name, nodes.subtract(u, value))
+        case "/", (u, v), [False, True]:
+            return solved_for(v, name, nodes.divide(u, value))
+        case "LN", (u,), _:
+            return solved_for(u, name, exponential(value))
+        case "LOG10", (u,), _:
+            return solved_for(u, name, nodes.power(Number(10.0), value))
+    return None
+
+
+def _has_corner(node: Node, name: str) -> bool:
+    return any(name in names(corner) for corner in corners(node))

@@ -95,6 +95,12 @@ class _Parser:
         while sign := self.take(*COMPARISONS):
             signs.append(sign)
             sides.append(self.sum())
+        match sides, signs:
+            case [Apply("ABS", (inside,)), width], ["<" | "<=" as sign]:  # A window's two edges are sought apart.
+                sides, signs = [self.apply("negate", width), inside, width], [sign, sign]
+            case [Apply("ABS", (inside,)), width], [">" | ">=" as sign]:
+                below = self.apply("IF", self.apply(sign, self.apply("negate", width), inside), ONE, ZERO)
+                return self.apply("IF", self.apply(sign, inside, width), ONE, below)
         node = ONE if signs else sides[0]
         for sign, pair in reversed(list(zip(signs, pairwise(sides), strict=True))):
             node = self.apply("IF", self.apply(sign, *pair), node, ZERO)

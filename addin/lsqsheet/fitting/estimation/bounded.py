@@ -1,5 +1,6 @@
 """A problem solved just as it is put: with its held values, within its bounds, by the solver that suits it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from lsqsheet.expression import Node, evaluate, names
 from lsqsheet.fitting.linear.solver import solve_linear
 from lsqsheet.fitting.models.differences import OPEN, Difference, gaps_for, split_bounds
 from lsqsheet.fitting.models.separation import Separation, separate
+from lsqsheet.fitting.nonlinear.breaks import gaps_crossed, movable_corners
 from lsqsheet.fitting.nonlinear.growth import solve_in_logarithms
 from lsqsheet.fitting.points import Points, require
 from lsqsheet.fitting.problem import Problem
@@ -46,7 +48,11 @@ def solve(problem: Problem, near: dict[str, float] | None = None) -> Solution:
 def _in_gaps(problem: Problem, single: Bounds, between: list[Difference], near: dict[str, float] | None) -> Solution:
     gaps = gaps_for(single, between)
     expression, free = problem.model.holding(problem.held)
-    expression, start, near_gaps = gaps.rewritten(expression), gaps.of(problem.start), near and gaps.of(near)
+    expression, start, near_gaps = (
+        gaps.rewritten(expression),
+        gaps.of(problem.start),
+        near and gaps.of(near),
+    )
     solution = gaps.undone(
         _within_bounds(expression, separate(expression, free), problem.points, start, gaps.bounds, near_gaps)
     )
@@ -79,6 +85,8 @@ def _within_bounds(
         try:
             if separation.nonlinear:
                 solution = solve_in_logarithms(separation, points, start, bounds, near)
+                if remarks := tuple(_on_pinned_breaks(separation, points, solution, bounds)):
+                    solution = solution._replace(notes=solution.notes + remarks)
             else:
                 solution = solve_linear(separation, points)
             if not bounds:
@@ -93,3 +101,22 @@ def _within_bounds(
         searched += tuple(broken)
         free = tuple(name for name in names(expression) if name not in points.columns)
         separation = separate(expression, free, searched)
+
+
+def _on_pinned_breaks(separation: Separation, points: Points, solution: Solution, bounds: Bounds) -> Iterator[str]:
+    """A parameter that is neither free nor at a bound places a jump, or a corner with too few points beside it."""
+    for name, value in solution.estimates.items():
+        if name in solution.free or value in bounds.get(name, ()):
+            continue
+        own = [corner for corner in movable_corners(separation) if name in names(corner)]
+        gaps = {
+            gap: None
+            for corner in own
+            if len(symbols := points.columns.keys() & names(corner)) == 1
+            for gap in gaps_crossed(corner, solution.estimates, min(symbols), points)
+        }
+        where = "the points at {:.10g} and {:.10g}".format(*next(iter(gaps))) if len(gaps) == 1 else "two points"
+        yield (
+            f"{name} is not pinned down: the change lies somewhere between {where}, "
+            "so it has no standard error and the others take it as fixed."
+        )

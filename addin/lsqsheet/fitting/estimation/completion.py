@@ -7,10 +7,12 @@ from functools import cache
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
+from lsqsheet.expression import Apply, operation_of, walk
 from lsqsheet.fitting.estimation.bounded import solve
 from lsqsheet.fitting.estimation.rates import with_rates_in_order
 from lsqsheet.fitting.models.differences import OPEN, narrowed
 from lsqsheet.fitting.models.doses import Constraints, is_upright
+from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import Reach, for_polynomial, for_wave, greatest_rate, shifts_freely
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
@@ -50,11 +52,26 @@ def _with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedEr
     preset, x = problem.model.preset, next(iter(problem.points.columns.values()))
     if preset:
         return UndeterminedError(refusal.cause, preset.advice) if preset.advice else refusal
+    if _has_tangled_jump(problem.model):
+        advice = "give each jump a comparison of its own, as in IF(a < x < b, c, d), or fix the values that place them"
+        return UndeterminedError(refusal.cause, advice)
     reach = Reach(float(x.min()), float(x.max()), len(problem.model.parameters))
     if len(problem.points.columns) > 1 or not 0 < _FAR * reach.span < reach.distance:
         return refusal
     advice = f"x is far from 0, so try (x - {reach.round_origin:.15g}) in its place, or a model with fewer terms"
     return UndeterminedError(refusal.cause, advice.replace("- -", "+ "))
+
+
+def _has_tangled_jump(model: Model) -> bool:
+    """One test that can make several jumps, as SIGN(SIN(w*x)) does, cannot be searched for."""
+    return any(
+        operation_of(part).period and not set(model.parameters).isdisjoint(part.names)
+        for node in walk(model.expression)
+        if isinstance(node, Apply) and operation_of(node).degree == 0
+        for operand in node.operands
+        for part in walk(operand)
+        if isinstance(part, Apply)
+    )
 
 
 def _is_mirrored(problem: Problem) -> bool:

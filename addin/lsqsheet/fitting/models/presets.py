@@ -80,10 +80,10 @@ PRESETS = {
     "cubic": _polynomial(3, "A polynomial of degree 3"),
     "poly4": _polynomial(4, f"A polynomial of degree 4; likewise poly5 to poly{MAX_DEGREE}"),
     "segmented": Preset(
-        "intercept + slope1*MIN(x, break) + slope2*MAX(x - break, 0)",
+        "y_at_break + slope1*MIN(x - break, 0) + slope2*MAX(x - break, 0)",
         "Two lines that meet at a break: a broken stick",
-        derived={"y_at_break": "intercept + slope1*break", "slope_change": "slope2 - slope1"},
-        advice="the data need two distinct x on each side of a break, so add data, or use a line",
+        derived={"intercept": "y_at_break - slope1*break", "slope_change": "slope2 - slope1"},
+        advice="use a line if they show no break, or add data so that each side has two distinct x",
     ),
     "exponential": Preset("a*EXP(b*x)", "Growth or decay at a steady rate", suits=_always, origin=for_exponential),
     "exponential-offset": Preset(

@@ -1,30 +1,76 @@
-"""Minima at a corner of the RSS, where no gradient vanishes.
+"""Models with corners or jumps, by Hudson's method (1966).
 
-A model with a corner, such as ABS(x - k), gives the RSS one wherever k passes a point's x. The best fit can lie there.
+A break, such as the k of ABS(x - k), puts a crease or a cliff in the RSS wherever it passes a point's x. Each gap
+between two x can have a minimum of its own, and the best can lie on a crease, where no gradient vanishes. But while
+every break stays within one gap, the problem is smooth. So those cells are solved as bounded problems, many at once,
+and the best is taken. Within its gap a jump's place changes nothing, so it is put midway and not counted as free.
 """
+
+import math
 
 import numpy as np
 
-from lsqsheet.expression import corners, names
-from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
+from lsqsheet.arrays import Floats
+from lsqsheet.expression import names
+from lsqsheet.fitting.nonlinear.breaks import InBreaks, in_breaks, movable_corners
+from lsqsheet.fitting.nonlinear.convergence import Minimum, _minimum, converge
 from lsqsheet.fitting.nonlinear.descent import Box
+from lsqsheet.fitting.nonlinear.gaps import INSET, GapSearch, pinning
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.symmetries import canonical_form
+
+
+def minimum_at(projection: Projection, theta: Floats, free: np.ndarray | None) -> Minimum:
+    return _minimum(projection.trials(theta[None]), projection.count, free, 0.0)
+
 
 _NUDGE = 1e-7  # Of a parameter: enough to show in the RSS, and too little to pass the next point.
 
 
 def across_corners(projection: Projection, minimum: Minimum, box: Box | None) -> Minimum:
-    """Hold what places a corner and settle the rest. That is a minimum if a nudge either way raises the RSS."""
-    if minimum.settled:
-        return minimum
+    """The least RSS over the places of the model's corners, given a minimum or a point at which a descent stalled."""
     separation, p = projection.separation, projection.count
-    placing = {name for part in separation.parts for corner in corners(part) for name in names(corner)}
-    cornered = [name in placing for name in separation.nonlinear]
-    if not any(cornered):
+    if not movable_corners(separation) or minimum.rss == math.inf:
         return minimum
     theta = minimum.estimates[p:]
-    lower, upper = (box.lower, box.upper) if box else (-np.inf, np.inf)
-    held = converge(projection, theta, Box(np.where(cornered, theta, lower), np.where(cornered, theta, upper)))
+    limits = box or Box(np.full(len(theta), -np.inf), np.full(len(theta), np.inf))
+    bounded = frozenset(np.array(separation.nonlinear)[np.isfinite(limits.lower) | np.isfinite(limits.upper)].tolist())
+    model = in_breaks(separation, projection.points, theta, bounded)
+    found = _by_gaps(projection, model, minimum, limits) if model.breaks else minimum
+    return found if found.settled else _on_a_crease(projection, found, limits)
+
+
+def _by_gaps(projection: Projection, model: InBreaks, minimum: Minimum, limits: Box) -> Minimum:
+    gaps = GapSearch(model, projection, limits)
+    start = model.rewritten(minimum.estimates[projection.count :], projection.points)
+    theta = gaps.best(start)
+    if theta is None:
+        return minimum
+    if gaps.cell_of(theta) != gaps.cell_of(start):
+        theta = canonical_form(gaps.projection, theta, limits)
+    inside, pinned = gaps.settled(theta)
+    exact = gaps.snapped(inside, pinned)
+    if minimum.settled and not pinned.any() and gaps.is_as_good(minimum.rss, exact.rss):
+        return minimum  # A start may have chosen it among equal fits.
+    if not gaps.is_as_good(exact.rss, minimum.rss, INSET):
+        return minimum  # A break may do best outside the data.
+    p = projection.count
+    held = pinned | ~exact.free[p:] & ~gaps.at_a_point(inside)
+    # On a crease the standard errors come from the slopes just beside it.
+    beside = minimum_at(projection, model.original(inside), ~held)
+    estimates = exact.estimates + exact.step * exact.settled
+    estimates[p:] = model.original(estimates[p:])
+    step = 0 * exact.step if exact.settled else exact.step
+    return beside._replace(estimates=estimates, rss=exact.rss, step=step, settled=exact.settled)
+
+
+def _on_a_crease(projection: Projection, minimum: Minimum, limits: Box) -> Minimum:
+    """For corners that are no breaks: hold what places them, settle the rest, and see that no nudge helps."""
+    separation, p = projection.separation, projection.count
+    placing = {name for corner in movable_corners(separation) for name in names(corner)}
+    cornered = np.array([name in placing for name in separation.nonlinear])
+    theta = minimum.estimates[p:]
+    held = converge(projection, theta, pinning(limits, theta, cornered))
     theta, nudges = held.estimates[p:], np.diag(_NUDGE * np.abs(theta))[cornered]
     if not held.settled or (projection.rss(np.vstack([theta + nudges, theta - nudges])) < held.rss).any():
         return minimum

@@ -1,0 +1,165 @@
+"""The gaps between the points' x, searched for where each break is best put.
+
+A cell is a choice of one gap for each break. Within it the RSS is smooth, so it is a bounded problem like any other.
+"""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.fitting.nonlinear.breaks import InBreaks
+from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
+from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.projection import Projection
+
+Cell = tuple[int, ...]  # The gap that each break is in.
+
+_SCREENED, _MOST_SCREENED = 400_000, 3000  # Cells times rows, and cells, whose RSS is looked at in one round.
+_DESCENDED, _MOST_DESCENDED = 20_000, 64  # Likewise, for the best of those, which are then taken to their minimum.
+_STEPS, _TOLERANCE = 30, 1e-10  # Of those descents.
+_MOST_ROUNDS = 30  # Each can halve the distance to the best gap.
+INSET = 1e-7  # Of a gap. A break stays this far inside it, so that each point's side is beyond doubt.
+_AS_GOOD = 1e-8  # Two RSS within this share of each other are equal.
+_REDUNDANT = 1e-7  # A break whose effect the other parameters can mimic this closely has none of its own.
+
+
+class GapSearch:
+    """Here θ is that of the model in its breaks."""
+
+    def __init__(self, model: InBreaks, projection: Projection, limits: Box) -> None:
+        points = projection.points
+        self.projection = Projection(model.separation, points) if model.meanings else projection
+        self.limits, self.places = limits, [each.place for each in model.breaks]
+
+        # The ends of the gaps that each break's bounds leave open to it.
+        self.edges = [
+            np.unique(points.columns[each.symbol].clip(limits.lower[each.place], limits.upper[each.place]))
+            for each in model.breaks
+        ]
+        self.counts = np.array([len(edges) - 1 for edges in self.edges])
+        self.rounding_rss = 1e-24 * float(np.square(points.weighted(points.y)).sum())
+
+    def is_as_good(self, rss: float, other: float, share: float = _AS_GOOD) -> bool:
+        return bool(rss <= other * (1 + share) + self.rounding_rss)
+
+    def cell_of(self, theta: Floats) -> Cell:
+        above = [np.searchsorted(edges, theta[place]) for edges, place in zip(self.edges, self.places, strict=True)]
+        return tuple((np.array(above) - 1).clip(0, self.counts - 1).tolist())
+
+    def box(self, cells: np.ndarray, inset: float = INSET) -> Box:
+        """With a row for each cell."""
+        lower, upper = np.tile(self.limits.lower, (len(cells), 1)), np.tile(self.limits.upper, (len(cells), 1))
+        for gaps, edges, place in zip(cells.T, self.edges, self.places, strict=True):
+            left, right = edges[gaps], edges[gaps + 1]
+            margin = np.maximum(inset * (right - left), 4 * np.spacing(np.abs(right))) if inset else 0
+            margin = np.minimum(margin, (right - left) / 2)
+            lower[:, place], upper[:, place] = left + margin, right - margin
+        return Box(lower, upper)
+
+    def box_around(self, theta: Floats, inset: float = INSET) -> Box:
+        box = self.box(np.array([self.cell_of(theta)]), inset)
+        return Box(box.lower[0], box.upper[0])
+
+    def centres(self, cells: np.ndarray, theta: Floats) -> Floats:
+        """θ with its breaks in the middle of each cell. Those that share a gap divide it evenly."""
+        box, moved = self.box(cells, 0), np.tile(theta, (len(cells), 1))
+        left, right = box.lower[:, self.places], box.upper[:, self.places]
+        sharing = left[:, :, None] == left[:, None, :]
+        moved[:, self.places] = left + (right - left) * np.tril(sharing).sum(axis=2) / (sharing.sum(axis=2) + 1)
+        return moved
+
+    def best(self, theta: Floats) -> Floats | None:
+        """None if no gap will do, or if all are as good as each other, when there is no break to find."""
+        n, least, found = len(self.projection.points), math.inf, None
+        seen: set[Cell] = set()
+        for turn in range(_MOST_ROUNDS if self.counts.all() else 0):
+            around = self._around(self.cell_of(theta), min(_SCREENED // n, _MOST_SCREENED), everywhere=not turn)
+            cells = np.array([cell for cell in around if cell not in seen], dtype=int).reshape(-1, len(self.places))
+            if not len(cells):
+                break
+            starts = self.centres(cells, theta)
+            rss = self.projection.rss(starts)
+            usable = rss[rss < np.inf]
+            if not len(usable) or (not turn and len(usable) > 1 and self.is_as_good(usable.max(), usable.min())):
+                break
+            if not turn and rss[0] < np.inf:
+                rss[0] = 0  # The cell that θ is in comes first, and must not be passed over.
+            promising = rss.argsort(kind="stable")[: min(max(_DESCENDED // n, 2), _MOST_DESCENDED, len(usable))]
+            seen.update(map(tuple, cells[promising].tolist()))
+            ended, score = self._deepest(cells[promising], starts[promising])
+            if not score < least * (1 - _AS_GOOD / 2):
+                break
+            least, found, theta = score, ended, ended
+        return found
+
+    def _deepest(self, cells: np.ndarray, starts: Floats) -> tuple[Floats, float]:
+        """Of equal fits, one inside its gap is preferred, since it shows that the whole gap is as good."""
+        box = self.box(cells)
+        ended, rss = descend(self.projection, starts, box, _STEPS, _TOLERANCE, None)
+        at_ends = ((ended <= box.lower) | (ended >= box.upper))[:, self.places].sum(axis=1)
+        scores = (rss + self.rounding_rss) * (1 + _AS_GOOD * at_ends)
+        return ended[scores.argmin()], float(scores.min())
+
+    def _around(self, cell: Cell, allowed: int, everywhere: bool) -> list[Cell]:
+        """The cell itself, its neighbours, each break moved by 1, 2, 4, … gaps or anywhere, and perhaps a grid."""
+
+        def spread(count: int, number: float) -> list[int]:
+            return list(np.unique(np.linspace(0, count - 1, min(count, int(number))).round()).astype(int).tolist())
+
+        found, q = [cell], len(cell)
+        for which, count in enumerate(self.counts.tolist()):
+            steps = [sign * 2**power for power in range(count.bit_length()) for sign in (1, -1)]
+            gaps = [cell[which] + step for step in steps] + spread(count, allowed / q)
+            found += [(*cell[:which], gap, *cell[which + 1 :]) for gap in gaps]
+        if 5**q <= allowed:
+            found += product(*(range(gap - 2, gap + 3) for gap in cell))
+        if everywhere:
+            found += product(*(spread(count, allowed ** (1 / q)) for count in self.counts))
+        table = np.array(list(dict.fromkeys(found)))
+        return list(map(tuple, table[((table >= 0) & (table < self.counts)).all(axis=1)].tolist()))
+
+    def settled(self, theta: Floats) -> tuple[Floats, np.ndarray]:
+        """The minimum within θ's cell, and which breaks had to be pinned because they change nothing there."""
+        box, p = self.box_around(theta), self.projection.count
+        centre = self.centres(np.array([self.cell_of(theta)]), theta)[0]
+        pinned = np.zeros(len(theta), dtype=bool)
+        for place in self.places:
+            pinned[place] = self._is_redundant(theta, place, ~pinned)
+        rss = self.projection.rss(theta[None])[0]
+        # The middle may be out of reach when two breaks can only move together.
+        for start in (np.where(pinned, centre, theta), theta):
+            minimum = converge(self.projection, start, pinning(box, start, pinned))
+            if not pinned.any() or self.is_as_good(minimum.rss, rss):
+                break
+        return minimum.estimates[p:], pinned
+
+    def _is_redundant(self, theta: Floats, place: int, free: np.ndarray) -> bool:
+        jacobian, p = self.projection.trials(theta[None]).jacobian[0], self.projection.count
+        if not np.isfinite(jacobian).all():
+            return False
+        jacobian = jacobian / (np.hypot.reduce(jacobian, axis=0) + 1e-300)
+        own, others = jacobian[p:, place], jacobian[p:, free & (np.arange(len(theta)) != place)]
+        others = others[:, np.hypot.reduce(others, axis=0) > _REDUNDANT]
+        return bool(np.hypot.reduce(own - others @ np.linalg.lstsq(others, own, rcond=_REDUNDANT)[0]) <= _REDUNDANT)
+
+    def snapped(self, theta: Floats, pinned: np.ndarray) -> Minimum:
+        """With each break that is at an end of its gap put right on it, unless a jump there would take in the point."""
+        inner, outer = self.box_around(theta), self.box_around(theta, 0)
+        near = converge(self.projection, theta, pinning(inner, theta, pinned))
+        exact = np.where(theta <= inner.lower, outer.lower, np.where(theta >= inner.upper, outer.upper, theta))
+        if np.array_equal(exact, theta):
+            return near
+        on_it = converge(self.projection, exact, pinning(inner, exact, pinned | (exact != theta)))
+        return on_it if on_it.settled and self.is_as_good(on_it.rss, near.rss) else near
+
+    def at_a_point(self, theta: Floats) -> np.ndarray:
+        """Which breaks are stopped by a point's x, and not by their own bounds."""
+        inner, outer = self.box_around(theta), self.box_around(theta, 0)
+        at_lower = (theta <= inner.lower) & (outer.lower > self.limits.lower)
+        return np.asarray(at_lower | (theta >= inner.upper) & (outer.upper < self.limits.upper))
+
+
+def pinning(box: Box, theta: Floats, pinned: np.ndarray) -> Box:
+    return Box(np.where(pinned, theta, box.lower), np.where(pinned, theta, box.upper))
