@@ -81,7 +81,7 @@ def brought_inside(theta: Floats, box: Box | None, hypercube: LatinHypercube) ->
     """A candidate out of bounds goes anywhere between two bounds, or is mirrored in a single one."""
     if not box:
         return theta
-    shares = np.array([hypercube.uniform() for _ in box.lower]).T
+    shares = np.array([hypercube.uniform() for _ in theta.T]).T
     mirrored = 2 * theta.clip(box.lower, box.upper) - theta
     inside = np.where(np.isfinite(box.upper - box.lower), box.lower + shares * (box.upper - box.lower), mirrored)
     return np.where((theta >= box.lower) & (theta <= box.upper), theta, inside)
