@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from lsqsheet.errors import LsqError
 
 if TYPE_CHECKING:
-    from lsqsheet.fitting import PRESETS, Fit, fit
+    from lsqsheet.fitting import PRESETS, Fit, Groups, fit, fit_groups
 
-__all__ = ["PRESETS", "Fit", "LsqError", "fit"]
+__all__ = ["PRESETS", "Fit", "Groups", "LsqError", "fit", "fit_groups"]
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ import numpy as np
 from lsqsheet import fitting
 from lsqsheet.analysis import parsers
 from lsqsheet.analysis.request import Request
-from lsqsheet.errors import PointError
+from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
 from lsqsheet.fitting.models.model import takes_one_x, typed_formula
@@ -44,19 +44,21 @@ class Analysis:
         place, label = self.observations.place(index), self.observations.label(index)
         return f"{place} ({label[:_LONGEST_LABEL]})" if label else place
 
-    @cached_property
-    def versus(self) -> Fit:
+    @property
+    def versus_model(self) -> str:
         """By default the next simpler thing: the best line for a curve, and a line by hand for a line."""
         if self.request.versus:
-            model = self.request.versus
-        elif len(self.observations.x) > 1:
-            model = "mean" if self.fit.model.linear else "line"
-        elif np.ptp(self.fit.x) == 0:
-            model = "mean"
-        else:
-            model = "endpoints" if self.fit.line else "line"
-        with _rows_named(self.observations):
-            return with_weights_of(self.fit, model)
+            return self.request.versus
+        if len(self.observations.x) > 1:
+            return "mean" if self.fit.model.linear else "line"
+        if np.ptp(self.fit.x) == 0:
+            return "mean"
+        return "endpoints" if self.fit.line else "line"
+
+    @cached_property
+    def versus(self) -> Fit:
+        with rows_named(self.observations):
+            return with_weights_of(self.fit, self.versus_model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +84,11 @@ def read(grid: Grid, request: Request, models: Sequence[str] | None = None) -> O
 
 
 def analyse_observations(observations: Observations, request: Request, solver: Solver = fitting.fit) -> Analysis:
-    with _rows_named(observations):
+    if observations.groups:
+        raise LsqError("This takes one curve, and by asks for several; leave out by, or choose one group's rows.")
+    if request.given("shared"):
+        raise LsqError("shared names parameters that groups have in common; add by, with a column of their labels.")
+    with rows_named(observations):
         found = solver(model=request.model, **fit_arguments(observations, request))
     return Analysis(request, observations, found)
 
@@ -103,7 +109,7 @@ def fit_arguments(observations: Observations, request: Request) -> dict[str, Any
 
 
 @contextmanager
-def _rows_named(observations: Observations) -> Iterator[None]:
+def rows_named(observations: Observations) -> Iterator[None]:
     try:
         yield
     except PointError as error:
@@ -114,6 +120,11 @@ def compare(
     grid: Grid, request: Request, models: Sequence[str] = (), solver: Solver = fitting.fit, also: Sequence[str] = ()
 ) -> Comparison:
     """Rank `models`, or else the suitable presets and `also`. Every one is judged on the same points."""
+    if request.given("by"):
+        raise LsqError(
+            "Models are ranked on one curve, and by asks for several; choose one group's rows, "
+            "or fit each model with by and compare the tables."
+        )
     typed = [model for text in models or also for model in parsers.formulas(text)]
     observations = read(grid, request, typed)
     presets = [] if models and typed else suitable_presets([column.values for column in observations.x])
@@ -122,7 +133,7 @@ def compare(
         return analyse_observations(observations, replace(request, model=model), solver).fit
 
     def fit_like(leader: Fit, model: str) -> Fit:
-        with _rows_named(observations):
+        with rows_named(observations):
             return with_weights_of(leader, model, **request.keywords("fit"))
 
     ranking = rank(presets, typed, fit, fit_like)

@@ -11,6 +11,7 @@ import click
 import numpy as np
 
 from lsqsheet.analysis import fits
+from lsqsheet.analysis.groups import is_grouped
 from lsqsheet.analysis.new_values import in_order
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
@@ -21,7 +22,7 @@ from lsqsheet.errors import CellRefusal, LsqError
 from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Column
+from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_values
 
 FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
@@ -69,10 +70,12 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
     """
     request = Request(model, versus, typed_options(given))
     mean = request.value("limits") == "mean"
+    if is_grouped(request):
+        _fit_groups(request, predict, inverse, given)
+        return
     with _output(given) as stream:
         found = fits.analyse(_grid(given), request)
-        xs = _new_values("--predict", predict, found.observations.x)
-        ys = _new_values("--inverse", inverse, [found.observations.y])[:, 0]
+        xs, ys = _asked(predict, inverse, found.observations)
         answers = records.answers(found, xs, ys, mean)
         if request.versus:
             _ = found.versus  # A second model that cannot be fitted is refused before anything is printed.
@@ -87,6 +90,21 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
         from lsqsheet.cli.display import show_fit
 
         show_fit(found, answers, given["diagnostics"], given["output"])
+
+
+def _fit_groups(request: Request, predict: Sequence[str], inverse: Sequence[str], given: dict[str, Any]) -> None:
+    from lsqsheet.cli import grouped
+
+    with _output(given) as stream:
+        found = grouped.analyse_with_progress(_grid(given), request)
+        xs, ys = _asked(predict, inverse, found.observations)
+        answers = grouped.group_answers(found, xs, ys, request.value("limits") == "mean")
+        if stream:
+            raise LsqError("Groups cannot be written to a workbook yet; leave out -o.")
+    if given["as_json"]:
+        say(grouped.groups_json(found, answers, given["diagnostics"]))
+    else:
+        grouped.show_groups(found, answers, given["diagnostics"], given["output"])
 
 
 @click.command(epilog=_PRESET_LIST, short_help="Rank several models of the data in a file.")
@@ -135,6 +153,10 @@ def _output(given: dict[str, Any]) -> AbstractContextManager[BinaryIO | None]:
     if given["output"] is None:
         return nullcontext()
     return writing(with_suffix(given["output"], ".xlsx"), force=given["force"], inputs=[_source(given)])
+
+
+def _asked(predict: Sequence[str], inverse: Sequence[str], observations: Observations) -> tuple[Floats, Floats]:
+    return _new_values("--predict", predict, observations.x), _new_values("--inverse", inverse, [observations.y])[:, 0]
 
 
 def _new_values(option: str, texts: Sequence[str], like: Sequence[Column]) -> Floats:

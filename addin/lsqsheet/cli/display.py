@@ -7,46 +7,54 @@ from pathlib import Path
 
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, Comparison
-from lsqsheet.analysis.results import Result
+from lsqsheet.analysis.results import Result, ResultRows
 from lsqsheet.analysis.statistics import POINT_STATISTICS
 from lsqsheet.cli.records import Answers
 from lsqsheet.cli.terminal import say
 from lsqsheet.reading.observations import Observations, variable_names
 
 _ROWS_SHOWN = 30
+_LONGEST_RULE = 40  # Under the header of a column of sentences.
 
 
 def show_fit(analysis: Analysis, answers: Answers, diagnostics: bool, output: Path | None) -> None:
     fit, observations = analysis.fit, analysis.observations
     say(fit.equation, bold=True)
-    say(_columns_used(observations))
+    say(columns_used(observations))
     if fit.terms:
         terms = results.term_rows(fit)
         if len(observations.x) > 1 and fit.vif:
             terms = [[*row, fit.vif.get(str(row[0]), "") if place else "VIF"] for place, row in enumerate(terms)]
-        _table(terms)
+        table(terms)
     statistics = [row for row in results.statistic_rows(fit) if _text(row[1])]
     half = (len(statistics) + 1) // 2
     for start in (0, half):
-        _table(list(zip(*statistics[start : start + half], strict=True)), labelled=False)
+        table(list(zip(*statistics[start : start + half], strict=True)), labelled=False)
     if further := results.further_rows(fit):
-        _table(list(zip(*further, strict=True)), labelled=False)
+        table(list(zip(*further, strict=True)), labelled=False)
     if fit.anova:
-        _table(results.anova_rows(fit))
+        table(results.anova_rows(fit))
     _residual_table(analysis)
     if diagnostics:
-        _point_table(analysis)
+        point_table(analysis)
+    for title, rows in answer_tables(analysis, answers).items():
+        table(rows, title, labelled=False)
+    ending(answers.notes, output)
 
+
+def answer_tables(analysis: Analysis, answers: Answers) -> dict[str, ResultRows]:
+    """The predictions and the values read back, by their titles."""
+    fit, observations = analysis.fit, analysis.observations
+    tables: dict[str, ResultRows] = {}
     whose = "the mean" if answers.mean else "one new reading"
     limits = results.limit_labels(fit.level)
     x, y = observations.x, observations.y
     if answers.predictions:
-        rows = [
+        rows: ResultRows = [
             [*map(results.shown, each["x"] if len(x) > 1 else [each["x"]], x), each["y"], each["lower"], each["upper"]]
             for each in answers.predictions
         ]
-        title = f"Predictions, with limits for {whose}"
-        _table([[*(column.name for column in x), y.name, *limits], *rows], title, labelled=False)
+        tables[f"Predictions, with limits for {whose}"] = [[*(column.name for column in x), y.name, *limits], *rows]
     if answers.inverses:
         rows = [
             [each["y"], *(results.shown(each[key], x[0]) for key in ("x", "lower", "upper"))]
@@ -54,22 +62,22 @@ def show_fit(analysis: Analysis, answers: Answers, diagnostics: bool, output: Pa
         ]
         if not answers.mean and fit.job.readings > 1:
             whose = f"the mean of {fit.job.readings} readings"
-        _table([[y.name, x[0].name, *limits], *rows], f"x for each y, with limits for {whose}", labelled=False)
-    _ending(answers.notes, output)
+        tables[f"x for each y, with limits for {whose}"] = [[y.name, x[0].name, *limits], *rows]
+    return tables
 
 
 def show_comparison(comparison: Comparison, output: Path | None) -> None:
     rows = results.comparison_rows(comparison)
     say(f"Best: {comparison.fits[0].model.name}, {comparison.fits[0].equation}", bold=True)
-    say(_columns_used(comparison.observations))
-    _table([[row[0], *row[2:]] for row in rows], digits=5)
+    say(columns_used(comparison.observations))
+    table([[row[0], *row[2:]] for row in rows], digits=5)
     say()
     for fit in comparison.fits:
         say(f"{fit.model.name}: {fit.equation}")
-    _ending(comparison.notes, output)
+    ending(comparison.notes, output)
 
 
-def _columns_used(observations: Observations) -> str:
+def columns_used(observations: Observations) -> str:
     names = ", ".join(variable_names(observations.x))
     return f"x: {names}   y: {observations.y.name}   {len(observations.y.values):,} points"
 
@@ -90,16 +98,16 @@ def _residual_table(analysis: Analysis) -> None:
         rows.append([f"… {analysis.fit.n - len(rows):,} more"])
     squares = "" if analysis.fit.weights is None else "; each square is times its weight"
     title = f"Residuals, versus {analysis.versus.equation}{squares}"
-    _table([headers, *rows, totals], title, digits=6)
+    table([headers, *rows, totals], title, digits=6)
 
 
-def _point_table(analysis: Analysis) -> None:
+def point_table(analysis: Analysis, title: str = "") -> None:
     columns = [statistic(analysis.fit).tolist() for statistic in POINT_STATISTICS.values()]
     rows = ([analysis.name_of_point(index), *values] for index, values in enumerate(zip(*columns, strict=True)))
-    _table([["in the source", "leverage", "studentized", "Cook's distance"], *rows], digits=4)
+    table([["in the source", "leverage", "studentized", "Cook's distance"], *rows], title, digits=4)
 
 
-def _ending(notes: Sequence[str], output: Path | None) -> None:
+def ending(notes: Sequence[str], output: Path | None) -> None:
     if notes or output:
         say()
     for note in notes:
@@ -108,14 +116,16 @@ def _ending(notes: Sequence[str], output: Path | None) -> None:
         say(f"Wrote {output}")
 
 
-def _table(rows: Iterable[Sequence[Result]], title: str = "", labelled: bool = True, digits: int = 7) -> None:
+def table(rows: Iterable[Sequence[Result]], title: str = "", labelled: bool = True, digits: int = 7) -> None:
     """Columns as wide as their contents: a number is never cut short to suit a narrow window."""
     columns = []
     for place, column in enumerate(zip_longest(*rows, fillvalue="")):
         header, *cells = (_text(cell, digits) for cell in column)
         width = max(map(len, (header, *cells)))
-        align = str.ljust if labelled and not place else str.rjust
-        columns.append([align(text, width) for text in (header, "─" * width, *cells)])
+        is_text = not place or all(isinstance(cell, str) for cell in column)
+        align = str.ljust if labelled and is_text else str.rjust
+        rule = "─" * (min(width, max(len(header), _LONGEST_RULE)) if is_text else width)
+        columns.append([align(text, width) for text in (header, rule, *cells)])
     say(f"\n{title}" if title else "")
     say("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
 

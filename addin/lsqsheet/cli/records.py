@@ -41,6 +41,10 @@ def answers(analysis: Analysis, xs: Floats, ys: Floats, mean: bool) -> Answers:
 
 
 def fit_json(analysis: Analysis, answers: Answers, diagnostics: bool) -> str:
+    return as_json(fit_record(analysis, answers, diagnostics))
+
+
+def fit_record(analysis: Analysis, answers: Answers, diagnostics: bool) -> JsonObject:
     observations, fit = analysis.observations, analysis.fit
     record = described(fit) | {
         "x": [column.name for column in observations.x],
@@ -58,7 +62,7 @@ def fit_json(analysis: Analysis, answers: Answers, diagnostics: bool) -> str:
         record["robust_weights"] = fit.robust_weights.tolist()
     if analysis.request.versus:
         record["versus"] = described(analysis.versus)
-    return as_json(record)
+    return record
 
 
 def comparison_json(comparison: Comparison) -> str:

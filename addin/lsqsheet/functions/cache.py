@@ -1,10 +1,10 @@
 """Many cells on the same data and model share one fit."""
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from copy import copy
 from threading import Lock
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -14,24 +14,27 @@ from lsqsheet.errors import LsqError
 MAX_FITS = 256
 MAX_BYTES = 64 * 2**20  # Of data. Each fit holds about three times its data.
 
+T = TypeVar("T")
 
-class FitCache:
-    """`fitting.fit`, keyed on the whole content of its arguments. Refusals are kept too: they can take the longest."""
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[Hashable, tuple[fitting.Fit | LsqError, int]] = OrderedDict()
+class FitCache(Generic[T]):
+    """A way to fit, keyed on the whole content of its arguments. Refusals are kept too: they can take the longest."""
+
+    def __init__(self, fit: Callable[..., T]) -> None:
+        self._fit = fit
+        self._kept: OrderedDict[Hashable, tuple[T | LsqError, int]] = OrderedDict()
         self._lock = Lock()
 
     def __len__(self) -> int:
         return len(self._kept)
 
-    def __call__(self, *arguments: Any, **options: Any) -> fitting.Fit:
+    def __call__(self, *arguments: Any, **options: Any) -> T:
         values = (*arguments, *options.values())
         key = (*options, *map(_content, values))
         with self._lock:
             if key not in self._kept:
                 try:
-                    outcome: fitting.Fit | LsqError = fitting.fit(*arguments, **options)
+                    outcome: T | LsqError = self._fit(*arguments, **options)
                 except LsqError as refusal:
                     outcome = copy(refusal)  # Without the traceback, which holds the caller's cells.
                 self._kept[key] = outcome, sum(value.nbytes for value in values if isinstance(value, np.ndarray))
@@ -56,4 +59,5 @@ def _content(value: Any) -> Hashable:
     return tuple(value.items()) if isinstance(value, dict) else value
 
 
-shared_fit = FitCache()
+shared_fit = FitCache(fitting.fit)
+cached_groups = FitCache(fitting.fit_groups)

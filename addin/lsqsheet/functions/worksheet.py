@@ -8,15 +8,18 @@ import numpy as np
 
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, analyse, compare
+from lsqsheet.analysis.group_results import grouped_fit_rows, grouped_residual_rows
+from lsqsheet.analysis.groups import GroupAnalysis, is_grouped, read_groups
 from lsqsheet.analysis.new_values import new_points
 from lsqsheet.analysis.request import Request
 from lsqsheet.analysis.results import Result, ResultRows
 from lsqsheet.analysis.statistics import named_value
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
-from lsqsheet.fitting import Limits
+from lsqsheet.fitting import Fit, Limits
 from lsqsheet.functions.arguments import as_grid, as_text, filled_cells, read_request
-from lsqsheet.functions.cache import shared_fit
+from lsqsheet.functions.cache import cached_groups, shared_fit
+from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
 from lsqsheet.reading.grid import CellError
 
@@ -33,8 +36,11 @@ def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> ResultRows:
     The top-left cell is the equation, and the first estimate is in the third row and second column. After the
     statistics come the columns used, the analysis of variance if the model is linear, and any notes. Beside the
     statistics are r, χ² and the like, and in the last column any advice, such as the row of an outlier.
+
+    With "by" it gives a header, a row for each group, the tests of whether they differ, and notes.
     """
-    return _rectangle(results.fit_rows(_analysis(data, read_request(model, options))))
+    found = _analysis(data, read_request(model, options))
+    return _rectangle(grouped_fit_rows(found) if isinstance(found, GroupAnalysis) else results.fit_rows(found))
 
 
 @worksheet_function(
@@ -47,9 +53,12 @@ def LSQ_FIT(data: Any = None, model: Any = None, *options: Any) -> ResultRows:
 def LSQ_TABLE(data: Any = None, model: Any = None, versus: Any = None, *options: Any) -> ResultRows:
     """Gives the residual table of two models side by side, with its totals.
 
-    The first column holds the row labels, so a table entered in column A has its numbers in columns B to I.
+    The first column holds the row labels, so a table entered in column A has its numbers in columns B to I. With
+    "by" the labels are the groups', and each point is set against its own group's curves.
     """
-    return _rectangle(results.residual_rows(_analysis(data, read_request(model, options, versus))))
+    found = _analysis(data, read_request(model, options, versus))
+    rows = grouped_residual_rows(found) if isinstance(found, GroupAnalysis) else results.residual_rows(found)
+    return _rectangle(rows)
 
 
 @worksheet_function(
@@ -66,8 +75,14 @@ def LSQ_STAT(name: Any = None, data: Any = None, model: Any = None, *options: An
     that figure, as in "se slope". "equation" and "notes" give text. "leverage", "studentized" and "cooks distance" give
     a column, with a value for each point. A value that does not exist is #N/A, as is a limit that the data leave open,
     and an unknown name is #NAME?. An EC50 beyond the doses is text such as "> 10", and "estimate ec50" is its number.
+
+    With "by" it gives a column, with a value for each group. "group" gives their labels, and "one curve p",
+    "separate p" and "slopes p" the tests.
     """
-    value = named_value(_analysis(data, read_request(model, options)), as_text(name, "name"))
+    found, wanted = _analysis(data, read_request(model, options)), as_text(name, "name")
+    if isinstance(found, GroupAnalysis):
+        return [list(map(_as_cell, row)) for row in grouped_values(found, wanted)]
+    value = named_value(found, wanted)
     return [[_as_cell(each)] for each in value.tolist()] if isinstance(value, np.ndarray) else _as_cell(value)
 
 
@@ -85,15 +100,19 @@ def LSQ_PREDICT(new_x: Any = None, data: Any = None, model: Any = None, *options
     """Gives the fitted y for each x. With "limits", also its lower and upper limits.
 
     The result has the shape of new_x. Limits go beside a column of values, and below a row of them. An empty cell
-    gives an empty result, and an x at which the model has no value gives #N/A.
+    gives an empty result, and an x at which the model has no value gives #N/A. With "by" it has a row for each x,
+    and a column for each group, or three with limits.
     """
     request = read_request(model, options)
-    analysis = _analysis(data, request)
-    fit, columns = analysis.fit, analysis.observations.x
+    found = _analysis(data, request)
+    columns = found.observations.x
     xs = new_points(as_grid(new_x), columns)
     points = xs.reshape(-1, 1) if len(columns) == 1 else xs
-    given = xs if len(columns) == 1 else xs.sum(axis=1, keepdims=True)
-    return _estimates(request, given, points, fit.predict, fit.predict_limits, lambda _: fit.extrapolates(points))
+
+    def answer(fit: Fit, given: Floats) -> ResultRows:
+        return _estimates(request, given, points, fit.predict, fit.predict_limits, lambda _: fit.extrapolates(points))
+
+    return _for_each_fit(found, xs if len(columns) == 1 else xs.sum(axis=1, keepdims=True), answer)
 
 
 @worksheet_function(
@@ -110,9 +129,12 @@ def LSQ_INVERSE(new_y: Any = None, data: Any = None, model: Any = None, *options
     choose between several x. It is laid out as LSQ_PREDICT's is.
     """
     request = read_request(model, options)
-    analysis = _analysis(data, request)
-    fit, ys = analysis.fit, new_points(as_grid(new_y), [analysis.observations.y])
-    return _estimates(request, ys, ys.ravel(), fit.inverse, fit.inverse_limits, fit.extrapolates)
+    found = _analysis(data, request)
+
+    def answer(fit: Fit, ys: Floats) -> ResultRows:
+        return _estimates(request, ys, ys.ravel(), fit.inverse, fit.inverse_limits, fit.extrapolates)
+
+    return _for_each_fit(found, new_points(as_grid(new_y), [found.observations.y]), answer)
 
 
 @worksheet_function(
@@ -136,8 +158,18 @@ def LSQ_COMPARE(data: Any = None, models: Any = None, *options: Any) -> ResultRo
     return _rectangle([*results.comparison_rows(comparison), *results.note_rows(comparison.notes)])
 
 
-def _analysis(data: Any, request: Request) -> Analysis:
+def _analysis(data: Any, request: Request) -> Analysis | GroupAnalysis:
+    if is_grouped(request):
+        return read_groups(as_grid(data), request, cached_groups)
     return analyse(as_grid(data), request, shared_fit)
+
+
+def _for_each_fit(
+    found: Analysis | GroupAnalysis, given: Floats, answer: Callable[[Fit, Floats], ResultRows]
+) -> ResultRows:
+    if isinstance(found, GroupAnalysis):
+        return side_by_side(found, lambda fit: answer(fit, given.reshape(-1, 1)))
+    return answer(found.fit, given)
 
 
 def _rectangle(rows: Sequence[Sequence[Result]]) -> ResultRows:

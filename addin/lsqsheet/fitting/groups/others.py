@@ -1,0 +1,107 @@
+"""Profile limits in a shared fit: one group's own profile, with the other groups standing behind it.
+
+As a quantity of one group is pulled, the shared parameters s move, and the other groups' RSS rises with them. Their
+part is a few more rows under the group's own Jacobian. To refit every other group for every group would take time that
+grows as the square of their number, so that is done only for small data, and for quantities of s alone, which are the
+same in all groups. With more data s hardly moves, and the others' RSS is taken as the quadratic that it then is.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.expression import Node
+from lsqsheet.fitting.groups.joint import Joint
+from lsqsheet.fitting.groups.sharing import Sharing
+from lsqsheet.fitting.groups.stack import inverses
+from lsqsheet.fitting.inference.pulling import Puller
+from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.qr import triangle_of
+
+# For each trial's s: how far the others' RSS has risen, and their rows of [Jacobian of s, residuals].
+Others = Callable[[Floats], tuple[Floats, Floats]]
+
+_LEAST_SHARE = 1e-12  # Of what is known of s. Where one group knows it all, this keeps the others' rows finite.
+
+
+def refitted(joint: Joint, row: int, shared: Floats) -> tuple[Floats, Floats]:
+    """Every group but the one in this row, fitted again at each s."""
+    count, k = shared.shape
+    rise, rows = np.zeros(count), [np.empty((count, 0, k + 1))]
+    for part, known in zip(joint.parts, joint.best, strict=True):
+        if len(others := np.flatnonzero(part.places != row)):
+            each = np.tile(others, count)
+            repeated = part.keeping(each)
+            start = repeated.predicted(
+                known.trials.theta[each], known.triangle[each], shared.repeat(len(others), axis=0)
+            )
+            found = repeated.fitted(start, precisely=False)
+            rise += (found.trials.rss - known.trials.rss[each]).reshape(count, -1).sum(axis=1)
+            rows.append(found.shared_rows(k).reshape(count, -1, k + 1))
+    return rise, np.concatenate(rows, axis=1)
+
+
+def as_quadratic(joint: Joint, row: int) -> Others:
+    """All the groups' quadratic less this one's, worked out in coordinates in which the former's matrix is 1."""
+    own, total = joint.rows_of_each[row], joint.rows_of_all
+    whitened = own[:-1, :-1] @ inverses(total[None, :-1, :-1])[0]
+    shares, directions = np.linalg.eigh(np.eye(joint.k) - whitened.T @ whitened)
+    roots = np.sqrt(np.maximum(shares, _LEAST_SHARE))
+    jacobian = roots[:, None] * directions.T @ total[:-1, :-1]
+    residuals = directions.T @ (total[:-1, -1] - whitened.T @ own[:-1, -1]) / roots
+
+    def others(shared: Floats) -> tuple[Floats, Floats]:
+        moves = (shared - joint.shared) @ jacobian.T
+        rows = np.empty((len(shared), joint.k, joint.k + 1))
+        rows[..., :-1], rows[..., -1] = jacobian, residuals - moves
+        return np.vecdot(moves, moves - 2 * residuals), rows
+
+    return others
+
+
+class JointPuller(Puller):
+    def __init__(self, sharing: Sharing, place: int, quantities: Sequence[Node], exactly: bool) -> None:
+        super().__init__(sharing.problems[place], sharing.solutions[place], quantities, sharing.shared)
+        row = sharing.rows[place]
+        self._others = partial(refitted, sharing.joint, row) if exactly else as_quadratic(sharing.joint, row)
+        self._places = [self.separation.nonlinear.index(name) for name in sharing.shared]
+        self._signs = np.array([self.signs.get(name, 0.0) for name in sharing.shared])
+        self._are_factors = np.array([name in sharing.factors for name in sharing.shared])
+
+    def projection(self, points: Points) -> Projection:
+        return _WithOthers(super().projection(points), self._behind)
+
+    def _behind(self, theta: Floats) -> tuple[Floats, Floats]:
+        """The others' rise, and their rows of [residuals, Jacobian of θ]. Each problem has its own logarithms."""
+        here = theta[:, self._places]
+        values = np.where(self._signs, self._signs * np.exp(here), here)
+        rise, rows = self._others(np.where(self._are_factors, np.log(values), values))
+        slopes = np.where(self._signs, values, 1.0) / np.where(self._are_factors, values, 1.0)
+        spread = np.zeros((*rows.shape[:2], 1 + theta.shape[1]))
+        spread[..., 0], spread[..., 1:][..., self._places] = rows[..., -1], rows[..., :-1] * slopes[:, None]
+        return np.fmin(rise, np.inf), spread
+
+
+class _WithOthers(Projection):
+    def __init__(self, own: Projection, behind: Others) -> None:
+        self.separation, self.points, self.count, self.own, self.behind = (
+            own.separation,
+            own.points,
+            own.count,
+            own,
+            behind,
+        )
+
+    def keeping(self, trials: np.ndarray | slice) -> "_WithOthers":
+        return _WithOthers(self.own.keeping(trials), self.behind)
+
+    def trials(self, theta: Floats) -> Trials:
+        own, (rise, others), p = self.own.trials(theta), self.behind(theta), self.count
+        rows = np.zeros((len(theta), own.jacobian.shape[1] - p, others.shape[2]))
+        rows[:, 0, 0], rows[..., 1:] = own.residual, own.jacobian[:, p:]
+        triangle = triangle_of(np.concatenate([rows, others], axis=1).mT)
+        jacobian = np.concatenate([own.jacobian[:, :p], triangle[..., 1:]], axis=1)
+        return own._replace(rss=own.rss + rise, residual=triangle[:, 0, 0], jacobian=jacobian)

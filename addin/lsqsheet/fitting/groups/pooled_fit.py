@@ -1,0 +1,158 @@
+"""Groups fitted together: the weights settled over all their points, and a Fit for each with the scatter pooled."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from lsqsheet.arrays import Floats, Indexes
+from lsqsheet.errors import LsqError
+from lsqsheet.expression import Node, names
+from lsqsheet.fitting.groups.others import JointPuller
+from lsqsheet.fitting.groups.sharing import Sharing
+from lsqsheet.fitting.inference import goodness
+from lsqsheet.fitting.inference.profile import Interval, walk_to_limits
+from lsqsheet.fitting.inference.statistics import Anova, FTest, ratio
+from lsqsheet.fitting.job import Job
+from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.result import Fit
+from lsqsheet.fitting.weighting.iteration import FittedCurve, Reweighted, settle
+
+REFITTED_POINTS = 1000  # Up to this many in all, or this many groups, every group is refitted for another's limits.
+REFITTED_GROUPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """What the groups' fits have in common."""
+
+    sharing: Sharing
+    rss: float  # As it is reported, which for a robust fit is not the RSS that the standard errors come from.
+    limits: dict[Node, Interval] = field(default_factory=dict)  # Of quantities of the shared parameters alone.
+
+    @cached_property
+    def n(self) -> int:
+        return sum(len(problem.points) for problem in self.sharing.problems.values())
+
+    @cached_property
+    def df(self) -> int:
+        return self.n - self.sharing.parameter_count
+
+    @cached_property
+    def unit_sd(self) -> float:
+        return math.sqrt(ratio(self.sharing.joint.least_rss, self.df))
+
+
+class PooledFit(Fit):
+    """One group's part of a shared fit.
+
+    Its n, RSS and R² are the group's own. Its df, scatter, χ², standard errors and limits are those of the whole fit.
+    What belongs only to a curve that was fitted by itself, such as AICc, does not exist.
+    """
+
+    def __init__(self, job: Job, pool: Pool, place: int, settled: Reweighted | None) -> None:
+        super().__init__(job, pool.sharing.problems[place], pool.sharing.solutions[place], settled)
+        self.pool, self.place = pool, place
+
+    @property
+    def df(self) -> int:
+        return self.pool.df
+
+    @property
+    def residual_sd(self) -> float:
+        return math.sqrt(ratio(self.pool.rss, self.df))
+
+    @property
+    def unit_sd(self) -> float:
+        return 1.0 if self.known_sigma else self.pool.unit_sd
+
+    @property
+    def exact(self) -> bool:
+        return self.pool.rss * self.n <= self.rounding_rss * self.pool.n
+
+    @property
+    def chi_squared(self) -> float:
+        return self.pool.rss if self.known_sigma else math.nan
+
+    @property
+    def cooks_distance(self) -> Floats:
+        return super().cooks_distance * len(self.solution.free) / self.pool.sharing.parameter_count
+
+    @cached_property
+    def r(self) -> float:
+        return goodness.correlation(self)
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        return math.nan
+
+    @cached_property
+    def aicc(self) -> float:
+        return math.nan
+
+    @cached_property
+    def anova(self) -> Anova | None:
+        return None
+
+    @cached_property
+    def lack_of_fit(self) -> FTest | None:
+        return None
+
+    @cached_property
+    def vif(self) -> dict[str, float]:
+        return {}
+
+    @property
+    def _is_deming(self) -> bool:
+        return False
+
+    def profile(self, rises: Mapping[Node, float]) -> dict[Node, Interval]:
+        pool, sharing = self.pool, self.pool.sharing
+        common = {*sharing.shared, *self.job.problem.held}
+        own = {quantity: rise for quantity, rise in rises.items() if not common.issuperset(names(quantity))}
+        if new := {quantity: rise for quantity, rise in rises.items() if quantity not in own | pool.limits}:
+            pool.limits.update(self._walked(new, exactly=True))
+        few = pool.n <= REFITTED_POINTS or len(sharing.problems) <= REFITTED_GROUPS
+        return pool.limits | (self._walked(own, exactly=few) if own else {})
+
+    def _walked(self, rises: Mapping[Node, float], exactly: bool) -> dict[Node, Interval]:
+        puller = JointPuller(self.pool.sharing, self.place, list(rises), exactly)
+        return walk_to_limits(puller, self.problem, self.solution, rises, self.job.problem.bounds)
+
+
+def pooled_fits(sharing: Sharing, job: Job, jobs: Mapping[int, Job]) -> dict[int, Fit]:
+    """From the fit with the first weights. `job` has the points of the groups in it, one group after another."""
+    if not job.weighting.reweights:
+        pool = Pool(sharing, sharing.joint.least_rss)
+        return {place: PooledFit(jobs[place], pool, place, None) for place in sharing.problems}
+    ends = np.cumsum([len(problem.points) for problem in sharing.problems.values()])
+    spans = dict(zip(sharing.problems, np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
+
+    def refit(points: Points) -> FittedCurve:
+        nonlocal sharing
+        sharing = sharing.on({place: points[rows] for place, rows in spans.items()})
+        if not math.isfinite(sharing.joint.least_rss):
+            raise LsqError("The weights leave some group too few points for its own parameters; use other weights.")
+        return _curves(sharing)
+
+    settled = settle(job.weighting, job.problem.points, _curves(sharing), refit, sharing.parameter_count)
+    if job.weighting.robust:
+        refit(settled.plain)
+    pool = Pool(sharing, float(settled.squares.sum()))
+    return {place: PooledFit(jobs[place], pool, place, _part_of(settled, rows)) for place, rows in spans.items()}
+
+
+def _curves(sharing: Sharing) -> FittedCurve:
+    """Each parameter has a value for each point: that of the point's group."""
+    problems = sharing.problems
+    sizes, model = [len(each.points) for each in problems.values()], next(iter(problems.values())).model
+    values = [sharing.values_of(place) for place in problems]
+    return FittedCurve(
+        model.expression, {name: np.repeat([each[name] for each in values], sizes) for name in model.parameters}
+    )
+
+
+def _part_of(settled: Reweighted, rows: Indexes) -> Reweighted:
+    return replace(settled, **{name: each[rows] for name, each in vars(settled).items() if each is not None})

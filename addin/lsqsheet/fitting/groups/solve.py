@@ -1,0 +1,148 @@
+"""`fit_groups`: from arrays, a label for each point and a model, to a Fit for each group."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from lsqsheet.arrays import Indexes
+from lsqsheet.errors import LsqError, PointError
+from lsqsheet.fitting.estimation import estimate
+from lsqsheet.fitting.groups.arguments import read_labels, read_shared
+from lsqsheet.fitting.groups.pooled_fit import pooled_fits
+from lsqsheet.fitting.groups.result import Groups, misfit_of
+from lsqsheet.fitting.groups.separately import Solved, estimate_each
+from lsqsheet.fitting.groups.sharing import pooled, share
+from lsqsheet.fitting.job import Job, prepare
+from lsqsheet.fitting.models.model import Model
+from lsqsheet.fitting.models.origin import shifts_freely
+from lsqsheet.fitting.problem import Problem
+from lsqsheet.fitting.result import Fit
+from lsqsheet.fitting.solve import run, weighted
+
+Reporter = Callable[[int, int], None]  # Told how many steps are done, and how many there are.
+
+
+@np.errstate(all="ignore")
+def fit_groups(
+    x: Any,
+    y: Any,
+    labels: Any,
+    model: str = "line",
+    shared: str | Sequence[str] = (),
+    *,
+    levels: Sequence[Hashable] | None = None,
+    progress: Reporter | None = None,
+    **options: Any,
+) -> Groups:
+    """Fit `model` to each group of points. A group that cannot be fitted is refused, and the rest go on.
+
+    `labels` has a label, or a row of them, for each point. With `levels`, it has indexes into those instead. `shared`
+    names the parameters that all groups have in common. The other options are those of `fit`.
+    """
+    job = prepare(x, y, model, **options)
+    rows = read_labels(labels, levels, len(job.x))
+    common = read_shared(shared, job.problem)
+    jobs = [job[indexes] for indexes in rows.values()]
+    report = progress or (lambda done, total: None)
+    outcomes: dict[int, Fit | LsqError] = {}
+    alone = None
+    if common:
+        outcomes, solved = _together(job, jobs, list(rows.values()), common, report)
+        if not job.weighting.reweights:
+            alone = [misfit_of(solved[place]) for place in sorted(outcomes) if isinstance(outcomes[place], Fit)]
+    else:
+        for place, outcome in _separately(job, jobs):
+            outcomes[place] = outcome
+            report(len(outcomes), len(jobs))
+    fits, errors = {}, {}
+    for place, (label, indexes) in enumerate(rows.items()):
+        if isinstance(outcome := outcomes[place], LsqError):
+            errors[label] = _among_all(outcome, indexes)
+        else:
+            fits[label] = outcome
+    return Groups(job, rows, fits, errors, common, alone)
+
+
+def _separately(job: Job, jobs: list[Job]) -> Iterator[tuple[int, Fit | LsqError]]:
+    if job.weighting.reweights:
+        for place, each in enumerate(jobs):
+            try:
+                yield place, run(each)
+            except LsqError as refusal:
+                yield place, copy(refusal)
+        return
+    problems, refusals = _weighted(jobs)
+    yield from refusals.items()
+    places = list(problems)
+    for row, outcome in estimate_each(list(problems.values()), job.origin):
+        yield places[row], outcome if isinstance(outcome, LsqError) else Fit(jobs[places[row]], *outcome)
+
+
+def _weighted(jobs: list[Job]) -> tuple[dict[int, Problem], dict[int, LsqError]]:
+    problems, refusals = {}, {}
+    for place, job in enumerate(jobs):
+        try:
+            problems[place] = weighted(job)
+        except LsqError as refusal:
+            refusals[place] = copy(refusal)
+    return problems, refusals
+
+
+def _together(
+    job: Job, jobs: list[Job], rows: list[Indexes], shared: tuple[str, ...], report: Reporter
+) -> tuple[dict[int, Fit | LsqError], dict[int, Solved | LsqError]]:
+    """Each group's part of the shared fit; and its estimates by itself, from which that starts."""
+    problems, refusals = _weighted(jobs)
+    if not problems:
+        raise _among_all(refusals[0], rows[0])
+    model = _at_common_origin(job, list(problems.values()), shared)
+    problems = {place: replace(problem, model=model) for place, problem in problems.items()}
+    places, alone, steps = list(problems), {}, 3 * len(problems)  # Each is searched alone, and then about twice more.
+    for row, outcome in estimate_each(list(problems.values()), None if job.origin is None and not model.origin else 0):
+        alone[places[row]] = outcome
+        report(len(alone), steps)
+    estimates = {
+        place: outcome[0].held | outcome[1].estimates
+        for place, outcome in sorted(alone.items())
+        if not isinstance(outcome, LsqError) and outcome[0].model.origin == model.origin
+    }
+    done = count(len(alone) + 1)
+    sharing, left_out = share(problems, shared, estimates, lambda: report(min(next(done), steps), steps))
+    if not sharing:
+        raise _among_all(left_out[places[0]], rows[places[0]])
+    inside = np.concatenate([rows[place] for place in sharing.problems])
+    try:
+        fits = pooled_fits(sharing, job[inside], dict(enumerate(jobs)))
+    except PointError as error:
+        raise _among_all(error, inside) from None
+    return {**fits, **refusals, **left_out}, alone
+
+
+def _at_common_origin(job: Job, problems: list[Problem], shared: tuple[str, ...]) -> Model:
+    """The origin that one curve for all would have, if moving there leaves the shared parameters what they were."""
+    model = job.problem.model
+    if job.origin is not None or not model.origin_rule:
+        return model.moved(job.origin or 0.0)
+    everything = job.problem.on(pooled([problem.points for problem in problems]))
+    x = everything.points.columns["x"]
+    for candidate in (everything, max(problems, key=lambda problem: len(problem.points))):
+        with suppress(LsqError):
+            solved, solution = estimate(candidate) if np.ptp(x) < np.abs(x).max() / 2 else (candidate, None)
+            if not solution or not solved.model.origin:
+                return model
+            own = [name for name in solution.estimates if name not in shared]
+            values, x = solved.held | solution.estimates, candidate.points.columns["x"]
+            return solved.model if shifts_freely(solved.model.expression, values, own, x) else model
+    return model
+
+
+def _among_all(refusal: LsqError, rows: Indexes) -> LsqError:
+    """A refusal that names a point, with that point counted among all the data."""
+    if isinstance(refusal, PointError):
+        return PointError(int(rows[refusal.index]), refusal.before, refusal.after)
+    return refusal
