@@ -72,8 +72,7 @@ def test_calcs_formula_dialog_and_refit(office, label, given, free, expected):
         calc.select(book, "B2:C6")
         calc_window.click(calc_window.toolbar(book)["Residual table…"])
         calc_window.answer(office, "OK", **{"Start at": "", label: given})
-        calc.eventually(lambda: book.document.CurrentController.ActiveSheet.Name == "Residuals")
-        calc.eventually(book.document.CurrentController.Frame.ContainerWindow.isEnabled)
+        calc_window.wait_for_sheet(book, "Residuals")
         assert book.value(f"Residuals!{free}") == approx(expected(TEXTBOOK))
         book.set(f"Residuals!B{calc.row_of(book, 'Residuals', 'row 1')}", EDITED)
         assert calc.run_command(book, "refit") == ""

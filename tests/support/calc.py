@@ -65,6 +65,19 @@ def select(book, *places):
     book.document.CurrentController.select(selection)
 
 
+def filter_out(book, place, number):
+    """Filter a table with headers, to hide the rows whose first cell is this number."""
+    office = book.office
+    other_than = office.ask("enum", "com.sun.star.sheet.FilterOperator", "NOT_EQUAL")
+    rule = office.struct(
+        "com.sun.star.sheet.TableFilterField", Operator=other_than, IsNumeric=True, NumericValue=number
+    )
+    choice = book.range(place).createFilterDescriptor(True)
+    choice.ContainsHeader = True
+    choice.setFilterFields([rule])
+    book.range(place).filter(choice)
+
+
 def report(book, places, command="table", **fields):
     """Select on the first sheet, run a command, and return the name of the sheet that is then showing."""
     book.document.CurrentController.setActiveSheet(book.sheet())

@@ -65,3 +65,8 @@ def dismiss_message(office):
     click(button)
     eventually(lambda: not showing(office, ALERT))
     return text
+
+
+def wait_for_sheet(book, sheet):
+    view = book.document.CurrentController
+    eventually(lambda: view.ActiveSheet.Name == sheet and view.Frame.ContainerWindow.isEnabled())

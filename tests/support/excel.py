@@ -33,6 +33,10 @@ PLATFORMS = {
     "mac": {"Mac": True, "Win32": False, "Win64": True},
 }
 
+PYTHON_EXITED = (  # As xlwings' DLL words it.
+    "Python process exited before it was possible to create the interface object.\nCommand: python\nWorking Dir: "
+)
+
 _parse_once = functools.cache(parse_module)
 
 
@@ -54,8 +58,9 @@ class Server(VBAObject):
 
 
 class Excel:
-    def __init__(self, addin, platform="windows"):
+    def __init__(self, addin, platform="windows", settings=None):
         excel_gaps.fill_gaps()
+        self.settings = {} if settings is None else settings  # Those of SaveSetting, which every Excel shares.
         self.addin, self.platform, self.simulator = addin, platform, ExcelApplication()
         self.application, self.interpreter = self.simulator.application, self.simulator.interpreter
         self.application.harness = self
@@ -71,7 +76,7 @@ class Excel:
         self.run(self.ribbon.get("onLoad"), self.other_window)
 
     def _load_vba(self, constants):
-        natives = excel_gaps.missing_functions() | {
+        natives = excel_gaps.missing_functions(self.settings) | {
             "environ": lambda name: {"HOME": str(launch.mac_container())}[name],
             "applescripttask": self._run_script,
         }
@@ -116,11 +121,15 @@ class Excel:
 
     def activate(self, command, mode):
         self.commands.append(command)
-        return (0, Server()) if self.python_starts else (-2147467259, "Python process exited")
+        return (0, Server()) if self.python_starts else (-2147467259, PYTHON_EXITED)
 
     def _run_script(self, file, handler, parameter):
         if not self.script_installed:
             raise error(5)
+        if handler == launch.PREVIEW_HANDLER:
+            from lsqsheet.hosts.excel.mac import answer_preview
+
+            return answer_preview()
         self.commands.append((file, handler, parameter))
         self._python_waiting = True
         return ""
@@ -172,20 +181,26 @@ class Excel:
         if select:
             block.vba_get("Select")
 
-    def _control(self, label):
+    def control(self, label):
         (element,) = (node for node in self.ribbon.iter() if node.get("label") == label and node.get("tag"))
         return element
 
     def type_in(self, label, text):
-        box = self._control(label)
+        box = self.control(label)
         self.run(box.get("onChange"), excel_gaps.RibbonControl(box), text)
 
+    def select(self, address):
+        """As the user does, which raises an event."""
+        cells = self.api.Range(address)
+        cells.Select()
+        self.run("ThisWorkbook.watchedExcel_SheetSelectionChange", self.api.ActiveSheet.target, cells.target)
+
     def tick(self, label, pressed=True):
-        box = self._control(label)
+        box = self.control(label)
         self.run(box.get("onAction"), excel_gaps.RibbonControl(box), pressed)
 
     def click(self, label):
-        button = self._control(label)
+        button = self.control(label)
         self.run(button.get("onAction"), excel_gaps.RibbonControl(button))
 
     def evaluate(self, formula):

@@ -25,6 +25,7 @@ MACRO_PARAMETERS = (
 # to an array of bytes, become calls of the functions below.
 REWRITES = {
     "WithEvents ": "",
+    r"Err\.LastDllError": "126",
     "raw = letters": "raw = TextBytes(letters)",
     r"Open (\w+) For Output As #(\w+)": r"FileOpen \1, \2",
     r"Print #(\w+), ": r"FilePrint \1, ",
@@ -33,9 +34,12 @@ REWRITES = {
 }
 
 
-def missing_functions():
+def missing_functions(settings):
     files = {}
     return {
+        "savesetting": lambda application, section, key, text: settings.setdefault(section, {}).update({key: text}),
+        "getsetting": lambda application, section, key, default: settings.get(section, {}).get(key, default),
+        "deletesetting": lambda application, section: settings.__delitem__(section) if section in settings else None,
         "textbytes": lambda text: to_vba(list(text.encode("utf-16-le"))),
         "freefile": lambda: VBAInt(len(files) + 1, "Integer"),
         "fileopen": lambda path, channel: files.update({channel: Path(path).open("w", encoding="ascii")}),
@@ -61,19 +65,34 @@ class RibbonControl(VBAObject):
 
 
 class RibbonUI(VBAObject):
-    """The ribbon of another window, which asks for a box's text when told that it has changed."""
+    """The ribbon of another window, which keeps what it has drawn until it is told that something has changed."""
 
     vba_type_name = "IRibbonUI"
 
     def __init__(self, excel):
-        self.excel, self.shown = excel, {}
+        self.excel, self._drawn = excel, {}
 
     @method
-    def InvalidateControl(self, ControlID):
-        box, text = self.excel.ribbon.find(f".//*[@id='{ControlID}']"), Slot()
-        self.excel.run(box.get("getText") or box.get("getPressed"), RibbonControl(box), text)
-        self.shown[box.get("label")] = text.get()
+    def Invalidate(self):
+        self._drawn.clear()
         return EMPTY
+
+    def _ask(self, box, callback, *arguments):
+        reply = Slot()
+        self.excel.run(box.get(callback), RibbonControl(box), *arguments, reply)
+        return reply.get()
+
+    def shown(self, label):
+        if label not in self._drawn:
+            box = self.excel.control(label)
+            self._drawn[label] = self._ask(box, "getText" if box.get("getText") else "getPressed")
+        return self._drawn[label]
+
+    def entries(self, label):
+        """Open a picker's list."""
+        box = self.excel.control(label)
+        count = int(self._ask(box, "getItemCount"))
+        return [self._ask(box, "getItemLabel", VBAInt(index, "Integer")) for index in range(count)]
 
 
 class TableFilter(VBAObject):

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from lsqsheet.analysis.options import OPTIONS, Option, options_for
 from lsqsheet.analysis.request import Request
-from lsqsheet.errors import Answer
+from lsqsheet.errors import Answer, LsqError, Question
 from lsqsheet.fitting import PRESETS
 
 # The headings that the boxes stand under, the most used first.
 MODEL, COLUMNS, OTHER_OPTIONS = SECTIONS = "Model", "Columns", "Options"
+AUTOMATIC = "(automatic)"  # The first entry of a picker's list, which empties it.
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class InputBox(Control):
 
 
 def _box(option: Option) -> InputBox:
-    tip = f"{option.help} Separate several with semicolons." if option.repeats else option.help
+    several = "Separate several with semicolons."
+    tip = option.help.replace("Repeat it for several.", several)
+    tip += f" {several}" if option.repeats and several not in tip else ""
     return InputBox(option.title, tip, OTHER_OPTIONS if option.parse else COLUMNS, option.choices, option.is_switch)
 
 
@@ -44,7 +47,7 @@ BOXES = {
         MODEL,
         (*PRESETS,),
     ),
-    **{option.name: _box(option) for option in options_for("reading", "fit")},
+    **{option.name: _box(option) for option in options_for("reading", "fit", "groups")},
 }
 
 
@@ -66,8 +69,12 @@ def _values(option: Option, text: str) -> list[str]:
     return [value.strip() for value in (re.split(r";(?![^()]*\))", text) if option.repeats else [text])]
 
 
-def in_boxes(answer: Answer) -> str:
-    """A question's answer, as what to put where."""
+def refusal_for_boxes(refusal: LsqError) -> str:
+    """A question's answers become what to put in which box."""
+    return refusal.worded(_in_boxes) if isinstance(refusal, Question) else str(refusal)
+
+
+def _in_boxes(answer: Answer) -> str:
     values: dict[str, list[str]] = {}
     for name, value in answer:
         values.setdefault(name, []).append(value)

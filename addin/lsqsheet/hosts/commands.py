@@ -12,7 +12,9 @@ from lsqsheet.analysis.options import options_for
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.functions.manual import functions_page
-from lsqsheet.hosts.boxes import BOXES, Control, as_request, in_boxes
+from lsqsheet.hosts.boxes import BOXES, Control, as_request, refusal_for_boxes
+from lsqsheet.hosts.formats import refuse_text_dates
+from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.description import Sheet
@@ -63,16 +65,26 @@ COMMANDS = {
 
 
 def write_report(
-    button: str, grid: Grid, path: Path, typed: Mapping[str, str], progress: Callable[[int, int], None] | None = None
+    button: str,
+    grid: Grid,
+    path: Path,
+    typed: Mapping[str, str],
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    first_year: int = EPOCH.year,
 ) -> None:
-    """Write a workbook of self-contained sheets for the host to import. `typed` has each box's text, by its name."""
+    """Write a workbook of self-contained sheets for the host to import.
+
+    `typed` has each box's text, by its name. `first_year` is where the receiving workbook counts its dates from.
+    """
+    refuse_text_dates(grid, first_year)
     request = as_request({name: typed.get(name, "") for name in BUTTONS[button].boxes})
     try:
         sheets = BUTTONS[button].sheets(grid, request)
     except Question as question:
-        raise LsqError(question.worded(in_boxes)) from None
+        raise LsqError(refusal_for_boxes(question)) from None
     with path.open("wb") as stream:
-        render(sheets, stream, progress)
+        render(sheets, stream, progress, from_1904=first_year == 1904)
 
 
 def free_sheet_name(wanted: str, taken: Iterable[str]) -> str:

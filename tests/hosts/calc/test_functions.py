@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY
-from tests.support.calc import PASTA, array
+from tests.support.calc import PASTA, array, filter_out
 from tests.support.examples import INTERCEPT, RSS, SLOPE, TEXTBOOK
 from tests.support.libreoffice import ErrorValue
 
@@ -53,6 +53,47 @@ def test_a_column_of_predictions_with_a_gap(book):
         [""],
         [approx(30 * SLOPE + INTERCEPT)],
     ]
+
+
+@pytest.mark.parametrize(
+    ("function", "at_zero"), [("LSQ_PREDICT", INTERCEPT), ("LSQ_INVERSE", -INTERCEPT / SLOPE)], ids=["x", "y"]
+)
+def test_one_blank_cell_is_not_zero(book, function, at_zero):
+    book.set("E2", [[10], [None], [None]])
+    for row in (2, 3, 4):
+        book.enter(f"F{row}", f"={function}(E{row};$B$2:$C$6)")
+    book.enter("G2", f"={function}(E2:E2;B2:C6)+{function}(5;B2:C6)")
+    assert book.column("F3:F4") == ["", ""]
+    book.set("E3", [[0], [0]])
+    assert book.column("F3:F4") == approx([at_zero] * 2)
+    book.clear("E3:E4")
+    assert book.column("F3:F4") == ["", ""]
+
+
+def test_one_blank_cell_of_another_sheet_is_not_zero(book):
+    book.document.Sheets.insertNewByName("Zoë's x", 1)
+    assert value(book, "=LSQ_PREDICT($'Zoë''s x'.$B$2;B2:C6)") == ""
+
+
+@pytest.mark.parametrize("zero", ["0", "E2", "E3", "E2*2", "MAX(E2:E3;0)"])
+def test_a_blank_that_cannot_be_told_from_a_zero_is_refused_with_the_remedy(book, zero):
+    book.set("E2", 0)
+    book.enter("E3", "=1-1")
+    assert value(book, f"=LSQ_PREDICT({zero};B2:C6)") == approx(INTERCEPT)
+    [[error, sentence]] = array(book, "F4:G4", "=LSQ_PREDICT(E4;B2:C6)")
+    assert error == "#VALUE!" and "write E4:E4 for E4" in sentence
+    assert array(book, "F4:G4", "=LSQ_PREDICT(E4:E4;B2:C6)")[0][0] == ""
+    book.recalculate()
+    assert book.value("Z1") == approx(INTERCEPT)
+
+
+def test_a_zero_in_a_row_that_a_filter_hides_is_not_taken_for_a_blank(book):
+    book.set("E9", [["x"], [0], [1]])
+    book.enter("F10", "=LSQ_PREDICT(E10;B2:C6)")
+    filter_out(book, "E9:F11", 0)
+    book.enter("F20", "=LSQ_PREDICT(E20;B2:C6)")
+    book.recalculate()
+    assert book.value("F10") == "#VALUE!"
 
 
 def test_trailing_options_after_an_empty_place(book):

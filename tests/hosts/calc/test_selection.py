@@ -5,7 +5,7 @@ import statistics
 import pytest
 from pytest import approx
 
-from tests.support.calc import report, row_of, run_command, select
+from tests.support.calc import filter_out, report, row_of, run_command, select
 from tests.support.examples import SLOPE, TEXTBOOK
 
 
@@ -47,14 +47,9 @@ def test_a_merged_title_counts_as_one_cell(book):
 
 
 @pytest.mark.parametrize("places", [["B2"], ["B1:C6"], ["B1:C1048576"]], ids=" ".join)
-def test_filtered_rows_are_left_out_and_the_sheet_says_so(calc, book, places):
+def test_filtered_rows_are_left_out_and_the_sheet_says_so(book, places):
     book.set("B1", [["x", "y"]])
-    other_than = calc.ask("enum", "com.sun.star.sheet.FilterOperator", "NOT_EQUAL")
-    rule = calc.struct("com.sun.star.sheet.TableFilterField", Operator=other_than, IsNumeric=True, NumericValue=15)
-    choice = book.range("B1:C6").createFilterDescriptor(True)
-    choice.ContainsHeader = True
-    choice.setFilterFields([rule])
-    book.range("B1:C6").filter(choice)
+    filter_out(book, "B1:C6", 15)
     sheet = report(book, places)
     assert fitted(book, sheet) == TEXTBOOK[:2] + TEXTBOOK[3:]
     assert "Row 4 was left out: a filter hides it" in words(book, sheet)

@@ -10,7 +10,15 @@ import pytest
 from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.commands import BUTTONS
 from lsqsheet.sheets.templates import TEMPLATES
-from tests.support.calc import PASTA, eventually, office_with_windows, profile_with_extension, run_command, select
+from tests.support.calc import (
+    PASTA,
+    eventually,
+    office_with_windows,
+    profile_with_extension,
+    report,
+    run_command,
+    select,
+)
 from tests.support.calc_window import DIALOG, answer, boxes, children, click, dismiss_message, name, showing, toolbar
 from tests.support.examples import SLOPE, TEXTBOOK
 from tests.support.libreoffice import Book
@@ -96,11 +104,22 @@ def test_a_value_that_is_still_being_typed_is_kept_and_fitted(office, book):
     assert (book.value("C6"), book.value("Residuals!p_slope")) == (22, pytest.approx(SLOPE))
 
 
+def test_a_script_outside_the_office_can_make_reports_while_functions_are_repainted(book):
+    book.set("B2", TEXTBOOK)
+    for row in range(1, 15):
+        book.enter(f"F{row}", '=LSQ_STAT("slope";B2:C6)+0*RAND()')
+    for y in (30, 40, 22):
+        book.set("C6", y)
+        sheet = report(book, "B2:C6")
+    assert book.value(f"{sheet}!p_slope") == pytest.approx(SLOPE)
+
+
 def test_the_drop_down_button_opens_the_template_that_was_chosen(office, book):
     address = office.struct("com.sun.star.util.URL", Protocol="org.lsqsheet:", Path="templates")
     address.Complete = "org.lsqsheet:templates"
     handler = book.document.CurrentController.Frame.queryDispatch(address, "", 0)
     handler.dispatch(address, office.properties(KeyModifier=0, Text=TEMPLATES["curve"].title))
+    eventually(lambda: office.desktop.CurrentComponent and office.desktop.CurrentComponent.Sheets.hasByName("Data"))
     office.service("com.sun.star.awt.Toolkit").processEventsToIdle()
     with Book(office, office.desktop.CurrentComponent) as template:
         assert template.value("p_b") == pytest.approx(1.001982191057276)

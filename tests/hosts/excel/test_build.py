@@ -99,7 +99,7 @@ def test_the_vba_passes_static_analysis(sources, platform):
     [
         ("dllLoaded = (", "dllLoded = (", "windows"),
         ("WriteValue channel, request", "WriteValue channel", "mac"),
-        ("vbDate", "vbDates", "windows"),
+        ("vbLong", "vbLongs", "windows"),
         ("codes", "circle", "mac"),  # A reserved word
         ("WriteValue(ByVal channel As Integer", "WriteValue(ByRef channel As Long", "mac"),
         ("page.FilterMode", "page.FilterModes", "windows"),
@@ -179,6 +179,8 @@ def test_every_callback_exists_with_the_documented_signature(ribbon, sources):
         "onAction": "control As IRibbonControl",
         "onChange": "control As IRibbonControl, text As String",
         "getText": "control As IRibbonControl, ByRef text",
+        "getItemCount": "control As IRibbonControl, ByRef count",
+        "getItemLabel": "control As IRibbonControl, index As Integer, ByRef label",
         "checkBox onAction": "control As IRibbonControl, pressed As Boolean",
         "checkBox getPressed": "control As IRibbonControl, ByRef pressed",
     }

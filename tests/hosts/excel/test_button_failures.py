@@ -1,10 +1,15 @@
 """A button that cannot do its work shows one sentence, and leaves Excel and the disk as they were."""
 
+import gc
+import importlib
+import weakref
+
 import pytest
 from pyopenvba.apps.excel._model import Worksheet
 from pyopenvba.interpreter._values import error
 
 from tests.support.excel import Excel, assert_tidy, error_value, started
+from tests.support.excel_com import windows_xlwings
 
 
 def assert_refused(excel, scratch, words):
@@ -98,10 +103,42 @@ def test_a_copy_that_excel_refuses_leaves_nothing(either, scratch, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("platform", "fault"), [("windows", "python_starts"), ("windows", "dll_loads"), ("mac", "script_installed")]
+    ("platform", "fault", "reason"),
+    [
+        ("windows", "python_starts", "(Python process exited before it was possible to create the interface object.)"),
+        ("windows", "dll_loads", "dll, with error 126)"),
+        ("mac", "script_installed", "(Invalid procedure call or argument)"),
+    ],
 )
-def test_without_python_a_button_points_to_the_doctor(addin, scratch, platform, fault):
+def test_without_python_a_button_says_why_and_points_to_the_doctor(addin, scratch, platform, fault, reason):
     excel = started(addin, platform)
     setattr(excel, fault, False)
     excel.click("Residual table")
-    assert_refused(excel, scratch, "lsqsheet doctor")
+    assert_refused(excel, scratch, f"{reason}; run lsqsheet doctor")
+
+
+@pytest.mark.parametrize("model", ["line", "a*b*x", "a*EXP(b*x+c)", "4pl", "a*(x"])
+def test_the_idle_server_keeps_no_hold_on_excel(excel, monkeypatch, model):
+    """Nothing collects garbage in a process that is waiting for its next call."""
+
+    def button(application, request):
+        held.append(weakref.ref(application))
+        return real(application, request)
+
+    real, held = calls().button, []
+    button.__xlfunc__ = real.__xlfunc__
+    monkeypatch.setattr(calls(), "button", button)
+    excel.put("B2", [[x, 2.0 * x] for x in range(1, 7)])
+    excel.type_in("Model", model)
+    gc.disable()
+    try:
+        excel.click("Residual table")
+        assert [application() for application in held] == [None]
+    finally:
+        gc.enable()
+    assert len(excel.messages) == (model != "line")
+
+
+def calls():
+    windows_xlwings()
+    return importlib.import_module("lsqsheet.hosts.excel.calls")

@@ -47,7 +47,7 @@ def test_every_window_shows_what_was_typed(excel):
     typed = {"Model": "power", "Versus": "x", "Weights": "1/y"}
     for box, text in typed.items():
         excel.type_in(box, text)
-    assert excel.other_window.shown == typed
+    assert {box: excel.other_window.shown(box) for box in typed} == typed
 
 
 def test_the_weights_box_fills_column_j(either):

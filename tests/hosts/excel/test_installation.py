@@ -183,7 +183,8 @@ def test_doctor_proves_the_chain_in_a_scratch_workbook(system, running):
 def test_doctor_reports_an_excel_that_cannot_start_python(system, running):
     running.python_starts = running.script_installed = False
     checks = installation.doctor()
-    assert "could not start its Python" in checks[-1].finding
+    assert "could not start its Python (" in checks[-1].finding
+    assert "doctor" not in checks[-1].finding
     assert len(remedies(checks)) == (2 if system.name == "win32" else 1)
     assert (running.api.Workbooks.Count, running.messages) == (0, [])
 

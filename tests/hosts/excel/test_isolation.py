@@ -79,12 +79,12 @@ def test_the_windows_command_imports_nothing_from_the_current_directory(excel, f
     assert (folder.parent / "imported").exists()
 
 
-def shell_command():
+def shell_command(handler=launch.SCRIPT_HANDLER):
     """What the AppleScript gives the shell, made to wait for its end."""
     script = launch.applescript()
     assert script.isascii()
-    (quoted,) = re.findall(r'^\tdo shell script "((?:[^"\\]|\\["\\])*)"$', script, re.MULTILINE)
-    return re.sub(r"\\(.)", r"\1", quoted) + " wait"
+    (quoted,) = re.findall(rf'on {handler}\(.*\n\treturn \(do shell script "((?:[^"\\]|\\["\\])*)"\)\n', script)
+    return re.sub(r"\\(.)", r"\1", quoted) + "\nwait"
 
 
 def test_when_python_is_gone_the_mac_command_removes_the_request_and_alerts(scratch, folder, monkeypatch):
@@ -93,6 +93,7 @@ def test_when_python_is_gone_the_mac_command_removes_the_request_and_alerts(scra
     run_in(folder, ["/bin/sh", "-c", shell_command().replace("/usr/bin/osascript", "echo > alert.txt")])
     assert scratch() == []
     assert re.search(r'display alert "[^"]*lsqsheet doctor[^"]*"', (folder / "alert.txt").read_text())
+    assert re.search("Reason: .*deleted/python.*", (folder / "alert.txt").read_text())
 
 
 def test_the_mac_command_finds_an_awkward_path_and_imports_nothing_from_the_current_directory(

@@ -1,11 +1,14 @@
 """Excel as people have it: calculating by hand, counting dates from 1904, and with its VBA reset."""
 
 import datetime
+import io
+import zipfile
 
 import pytest
+from pyopenvba.apps.excel._model import Range
 
 from tests.support.examples import INTERCEPT, SLOPE, TEXTBOOK
-from tests.support.excel import ShownError, assert_tidy
+from tests.support.excel import Excel, ShownError, assert_tidy
 from tests.support.excel_reports import row_of, values
 
 MANUAL = -4135
@@ -43,6 +46,26 @@ def test_after_a_reset_of_vba_the_buttons_still_use_what_the_boxes_show(excel, m
     assert excel.addin_book.vba_get("Saved") is True
 
 
+def test_two_excels_keep_their_own_boxes_through_a_reset_and_leave_nothing_when_they_close(addin, excel):
+    excel.type_in("Model", "origin")
+    other = Excel(addin, settings=excel.settings)
+    other.type_in("Model", "power")
+    other.run("ThisWorkbook.Workbook_BeforeClose", False)
+    excel.reset_vba()
+    assert excel.other_window.shown("Model") == "origin"
+    excel.run("ThisWorkbook.Workbook_BeforeClose", False)
+    assert excel.settings == {}
+
+
+def test_typing_in_a_box_writes_to_no_cell_as_that_would_clear_undo(either, monkeypatch):
+    written = []
+    for name in ("value", "value2", "formula"):
+        monkeypatch.setattr(Range._vba_members[name], "setter", lambda *cells: written.append(cells))
+    either.type_in("Model", "power")
+    either.type_in("Weights", "1/x")
+    assert written == []
+
+
 def from_1904(excel):
     excel.api.ActiveWorkbook.Date1904 = True
     excel.put("B2", [[float(NEW_YEAR_FROM_1904 + x), y] for x, y in TEXTBOOK])
@@ -55,6 +78,8 @@ def test_real_dates_from_1904_keep_the_workbooks_own_numbers(excel):
     assert excel.calculate("=LSQ_INVERSE(10,B2:C6)") - NEW_YEAR_FROM_1904 == pytest.approx((10 - INTERCEPT) / SLOPE)
     excel.click("Residual table")
     assert values(excel, "row 1")[0] == NEW_YEAR_FROM_1904 + 3
+    with zipfile.ZipFile(io.BytesIO(excel.opened[0])) as report:
+        assert b'date1904="1"' in report.read("xl/workbook.xml")
 
 
 @pytest.mark.parametrize("new_x", ['"2027-01-01"', "E1", '{"1 Jan 2027","2 Jan 2027"}'])

@@ -1,11 +1,13 @@
 """What the extension can ask of the worker. Each job hands Calc's cells to the code that Excel's add-in uses too."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from lsqsheet.functions import REGISTRY
-from lsqsheet.hosts.calc.values import CalcRange, argument, grid, result
+from lsqsheet.hosts.calc.values import CalcRange, argument, first_year, grid, result
+from lsqsheet.hosts.formats import refuse_text_dates
 from lsqsheet.reading.grid import Grid
 
 Progress = Callable[[int, int], None]
@@ -13,6 +15,7 @@ Progress = Callable[[int, int], None]
 
 def function(_: Progress, name: str, arguments: Sequence[Any]) -> object:
     entry, given = REGISTRY[name], [*map(argument, arguments)]
+    refuse_text_dates(given, first_year(arguments))
     while len(given) > len(entry.arguments) and given[-1] is None:
         given.pop()
     for place, declared in enumerate(entry.arguments):
@@ -26,7 +29,13 @@ def report(progress: Progress, button: str, areas: Sequence[CalcRange], typed: M
     from lsqsheet.hosts.commands import write_report
 
     selection = Grid.from_areas([grid(area) for area in areas])
-    write_report(button, selection, Path(path), typed, progress)
+    write_report(button, selection, Path(path), typed, progress, first_year=first_year(areas))
+
+
+def preview(_: Progress, areas: Sequence[CalcRange], typed: Mapping[str, str]) -> object:
+    from lsqsheet.hosts.pickers import pickers
+
+    return asdict(pickers(Grid.from_areas([grid(area) for area in areas]), typed))
 
 
 def free_name(_: Progress, wanted: str, taken: Sequence[str]) -> str:
@@ -49,5 +58,5 @@ def template(_: Progress, name: str, path: str) -> None:
 
 
 JOBS: Mapping[str, Callable[..., object]] = {
-    job.__name__: job for job in (function, report, free_name, refit, template)
+    job.__name__: job for job in (function, report, preview, free_name, refit, template)
 }

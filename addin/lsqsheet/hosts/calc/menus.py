@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from lsqsheet.fitting import PRESETS
-from lsqsheet.hosts.boxes import BOXES, by_section
+from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, MODEL, by_section
 from lsqsheet.hosts.calc.configuration import Configuration, Member, Worded, settings_file
 from lsqsheet.hosts.calc.extension import COMMAND_PROTOCOL, COMMANDS_SERVICE
 from lsqsheet.hosts.commands import BUTTONS, COMMANDS
@@ -67,8 +67,12 @@ def wording() -> dict[str, object]:
             name: asdict(box) | {"choices": {each: hints.get(each) for each in box.choices}}
             for name, box in BOXES.items()
         },
+        "pickers": by_section(BOXES)[COLUMNS],
+        "models": by_section(BOXES)[MODEL],
+        "automatic": AUTOMATIC,
         "buttons": {
-            name: {"label": button.label, "sections": by_section(button.boxes)} for name, button in BUTTONS.items()
+            name: {"label": button.label, "boxes": button.boxes, "sections": by_section(button.boxes)}
+            for name, button in BUTTONS.items()
         },
         "templates": {template.title: name for name, template in TEMPLATES.items()},
     }

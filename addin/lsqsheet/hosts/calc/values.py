@@ -1,21 +1,16 @@
 """Calc's cells as ours, and our results as Calc's. `extension/ranges.py` makes the blocks."""
 
-from collections.abc import Callable, Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lsqsheet.hosts.calc.extension.errors import ERROR_NUMBERS, error_value
+from lsqsheet.hosts.formats import with_formats
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.grid import CellError, Content, Grid
+from lsqsheet.reading.grid import CellError, Grid
 
 CalcRange = Mapping[str, Any]
 
 _ERRORS = {number: CellError(text) for text, number in ERROR_NUMBERS.items()}
-_FORMATS: Mapping[str, Callable[[float], Content]] = {
-    "date": lambda days: (EPOCH.date() if days.is_integer() else EPOCH) + timedelta(days),
-    "time": timedelta,
-    "logical": bool,
-}
 
 
 def grid(block: CalcRange) -> Grid:
@@ -23,18 +18,13 @@ def grid(block: CalcRange) -> Grid:
     for row, column, number in block["errors"]:
         rows[row] = list(rows[row])
         rows[row][column] = _ERRORS.get(number, CellError.VALUE)
-    for kind, top, bottom, left, right in block["formats"]:
-        for row in range(top, bottom):
-            cells = rows[row] = list(rows[row])
-            cells[left:right] = [_formatted(kind, cell) for cell in cells[left:right]]
+    rows = with_formats(rows, block["formats"])
     return Grid.from_rows(rows, top=block["top"], left=block["left"], hidden=block.get("hidden", ()))
 
 
-def _formatted(kind: str, cell: Content) -> Content:
-    try:
-        return _FORMATS[kind](cell) if isinstance(cell, float) else cell
-    except OverflowError:
-        return cell
+def first_year(arguments: Iterable[Any]) -> int:
+    """Where the document counts its dates from."""
+    return next((int(each["first year"]) for each in arguments if isinstance(each, dict)), EPOCH.year)
 
 
 def argument(value: Any) -> Any:

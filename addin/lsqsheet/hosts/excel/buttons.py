@@ -26,7 +26,7 @@ class Press:
     addin: str
     book: str
     sheet: str
-    boxes: Sequence[tuple[str, str]]  # The name and the text of each.
+    boxes: Sequence[tuple[str, str]] | None  # The name and the text of each.
     areas: Sequence[Any]
 
     def macro(self, name: str) -> str:
@@ -81,11 +81,11 @@ def _private_folder(scratch: Path | None) -> Iterator[Path]:
 
 def _add_report(app: Any, press: Press, scratch: Path | None) -> None:
     app.status_bar = f"{STATUS_PREFIX}fitting..."
-    wire.check_dates(press.areas, press.areas)
+    selection, typed, first_year = wire.grid(press.areas), dict(press.boxes or ()), wire.first_year(press.areas)
     with _private_folder(scratch) as folder:
         # Excel cannot open two workbooks of one name, so this one takes its folder's random name.
         path = folder / f"{folder.name}.xlsx"
-        commands.write_report(press.action, wire.grid(press.areas), path, dict(press.boxes), _progress(app))
+        commands.write_report(press.action, selection, path, typed, _progress(app), first_year=first_year)
         app.status_bar = f"{STATUS_PREFIX}adding the sheet..."
         _copy_sheets(app, path, after=_pressed_sheet(app, press))
 

@@ -15,13 +15,14 @@ ISOLATION = ("-E", "-P")
 ENTRY = "lsqsheet.hosts.excel"
 
 REQUEST_FILE = "lsqsheet-request.txt"
+PREVIEW_FILE = "lsqsheet-preview.txt"
+PREVIEW_FLAG = "--preview"
 SCRIPT_FILE = "lsqsheet.applescript"
 SCRIPT_HANDLER = "startPython"
+PREVIEW_HANDLER = "previewTable"
 SCRIPT_HEADER = "-- Written by lsqsheet install."
-_MAC_FAILURE = (
-    "lsqsheet could not start its Python, or Python may not control Excel; "
-    "run lsqsheet doctor in Terminal to see how to mend it."
-)
+SEE_THE_DOCTOR = "; run lsqsheet doctor in a terminal to see how to mend it."
+_MAC_FAILURE = f"lsqsheet could not start its Python, or Python may not control Excel{SEE_THE_DOCTOR}"
 
 
 def xlwings_version() -> str:
@@ -69,19 +70,20 @@ def mac_container() -> Path:
 
 
 def applescript() -> str:
-    """What AppleScriptTask runs. It ignores its parameter, and leaves Python working in the background."""
+    """What AppleScriptTask runs. A button's handler leaves Python working in the background, and a preview's waits."""
     python = " ".join([_shell_word(sys.executable), *ISOLATION, "-m", ENTRY])
     tidy = f"/bin/rm -f {_shell_word(mac_container() / REQUEST_FILE)}"
-    alert = f"/usr/bin/osascript -e 'display alert \"{_MAC_FAILURE}\"'"
-    command = f"({python} || ({tidy}; {alert})) > /dev/null 2>&1 &"
+    reason = '"Reason: $(printf %s "$output" | /usr/bin/tail -n 1)"'
+    show = f'display alert "{_MAC_FAILURE}" message (item 1 of given)'
+    alert = f"/usr/bin/osascript -e 'on run given' -e '{show}' -e 'end run' {reason}"
+    start = f"(output=$({python} 2>&1) || ({tidy}; {alert})) > /dev/null 2>&1 &"
+    return f"{SCRIPT_HEADER}\n{_handler(SCRIPT_HANDLER, start)}{_handler(PREVIEW_HANDLER, f'{python} {PREVIEW_FLAG}')}"
+
+
+def _handler(name: str, command: str) -> str:
+    """It ignores its parameter, and returns what the command prints."""
     quoted = command.replace("\\", "\\\\").replace('"', '\\"')
-    return (
-        f"{SCRIPT_HEADER}\n"
-        f"on {SCRIPT_HANDLER}(unusedText)\n"
-        f'\tdo shell script "{quoted}"\n'
-        '\treturn ""\n'
-        f"end {SCRIPT_HANDLER}\n"
-    )
+    return f'on {name}(unusedText)\n\treturn (do shell script "{quoted}")\nend {name}\n'
 
 
 def _shell_word(path: str | Path) -> str:

@@ -4,14 +4,12 @@ import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from lsqsheet.hosts.excel import launch
+from lsqsheet.hosts.excel import launch, wire
 from lsqsheet.hosts.excel.buttons import Press, perform
 from lsqsheet.hosts.excel.connection import import_xlwings
-from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import CellError
 
 
@@ -38,6 +36,12 @@ def answer_request() -> None:
             finish(sentence)
 
 
+def answer_preview() -> str:
+    """VBA waits for this, and then removes the file."""
+    words = (launch.mac_container() / launch.PREVIEW_FILE).read_text("ascii").split()
+    return wire.preview(*read_value(iter(words)))
+
+
 @contextmanager
 def _in_turn(folder: Path) -> Iterator[None]:
     """Two presses at once would each take the other's changes to Excel's settings for the user's, and keep them."""
@@ -58,8 +62,6 @@ def read_value(words: Iterator[str]) -> Any:
             return tuple([read_value(words) for _ in range(int(content))])
         case "n":
             return _number(content)
-        case "d":
-            return EPOCH + timedelta(days=_number(content))
         case "t":
             return bytes.fromhex(content).decode("utf-16-le", "replace")
         case "b":

@@ -5,7 +5,7 @@ import sys
 from importlib import resources
 
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY, Function
-from lsqsheet.hosts.boxes import BOXES
+from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, MODEL, by_section
 from lsqsheet.hosts.excel import launch
 
 # VBA allows no ParamArray after an Optional argument, so the trailing pairs are spelled out.
@@ -16,7 +16,7 @@ CATEGORY = "Least Squares"
 def modules(licence: str) -> dict[str, str]:
     """The source of each module, by the name that it has in xlwings' blank add-in."""
     private = [licence, _file("python"), _file("cells"), _file("request_file"), _settings(), _descriptions()]
-    public = [_file("ribbon"), *map(_wrapper, REGISTRY.values())]
+    public = [_file("ribbon"), _file("boxes"), _file("press"), *map(_wrapper, REGISTRY.values())]
     return {"xlwings": "\n".join(private), "RibbonMyAddin": "\n".join(public), "ThisWorkbook": _file("workbook")}
 
 
@@ -40,15 +40,27 @@ def literal(text: str) -> str:
 
 def _file(name: str) -> str:
     source = resources.files("lsqsheet.hosts.excel").joinpath("vba", f"{name}.bas").read_text("ascii")
-    for gap, text in (
-        ("{xlwings version}", launch.xlwings_version()),
-        ("{box names}", literal("|".join(BOXES))),
-        ("{request file}", launch.REQUEST_FILE),
-        ("{script file}", launch.SCRIPT_FILE),
-        ("{script handler}", launch.SCRIPT_HANDLER),
-    ):
-        source = source.replace(gap, text)
-    return source
+    return re.sub(r"\{([a-z ]+)\}", lambda gap: _gaps()[gap[1]], source)
+
+
+def _gaps() -> dict[str, str]:
+    """What goes between the braces in the VBA files."""
+    sections = by_section(BOXES)
+    return {
+        "xlwings version": launch.xlwings_version(),
+        "request file": launch.REQUEST_FILE,
+        "preview file": launch.PREVIEW_FILE,
+        "script file": launch.SCRIPT_FILE,
+        "script handler": launch.SCRIPT_HANDLER,
+        "preview handler": launch.PREVIEW_HANDLER,
+        "see the doctor": launch.SEE_THE_DOCTOR,
+        "last box": str(len(BOXES) - 1),
+        "box names": literal("|".join(BOXES)),
+        "box labels": literal("|".join(box.label for box in BOXES.values())),
+        "model boxes": literal("|".join(sections[MODEL])),
+        "picker boxes": literal("|".join(sections[COLUMNS])),
+        "automatic": literal(AUTOMATIC),
+    }
 
 
 def _settings() -> str:

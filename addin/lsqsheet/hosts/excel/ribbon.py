@@ -11,7 +11,7 @@ from lsqsheet.sheets.templates import TEMPLATES
 PART = "customUI/customUI.xml"
 TAB_ID = "lsqsheetTab"
 _BOXES_IN_A_GROUP = 6  # Excel stacks three controls in a column.
-_LETTERS_WIDE = {MODEL: 20, COLUMNS: 10, OTHER_OPTIONS: 9}
+_LETTERS_WIDE = {MODEL: 20, COLUMNS: 12, OTHER_OPTIONS: 9}
 
 # Office's own icons, by imageMso name.
 _ICONS = {
@@ -74,9 +74,13 @@ def _boxes(tab: Element, title: str, names: list[str]) -> None:
         if box.is_switch:
             _control(group, "checkBox", name, box, onAction="LsqBoxTicked", getPressed="LsqBoxIsTicked")
             continue
-        width = "n" * _LETTERS_WIDE[box.section]
-        kind = "comboBox" if box.choices else "editBox"
-        control = _control(group, kind, name, box, onChange="LsqBoxChanged", getText="LsqBoxText", sizeString=width)
+        callbacks = {"onChange": "LsqBoxChanged", "getText": "LsqBoxText"}
+        size = "n" * _LETTERS_WIDE[box.section]
+        if box.section == COLUMNS:
+            items = {"getItemCount": "LsqItemCount", "getItemLabel": "LsqItemLabel", "invalidateContentOnDrop": "true"}
+            _control(group, "comboBox", name, box, sizeString=size, **callbacks, **items)
+            continue
+        control = _control(group, "comboBox" if box.choices else "editBox", name, box, sizeString=size, **callbacks)
         for place, choice in enumerate(box.choices):
             tip = {"screentip": choice, "supertip": PRESETS[choice].summary} if choice in PRESETS else {}
             SubElement(control, "item", tip, id=_identifier(name, place), label=choice)

@@ -11,6 +11,7 @@ from lsqsheet.fitting import Fit, fit
 from lsqsheet.hosts.checks import Check
 from lsqsheet.hosts.excel.buttons import STATUS_PREFIX, cause, macro_name
 from lsqsheet.hosts.excel.connection import import_xlwings
+from lsqsheet.hosts.excel.launch import SEE_THE_DOCTOR
 
 _X, _Y = (3.0, 10.0, 15.0, 19.0, 25.0), (6.0, 7.0, 13.0, 14.0, 22.0)
 _MAC_WAIT_SECONDS = 60
@@ -81,7 +82,7 @@ def _try_button(book: Any, addin: Path, expected: Fit) -> tuple[bool, str]:
     book.sheets[0].range("B2:C6").select()
     sentence = book.app.macro(macro_name(addin.name, "LsqPress"))("table")
     if isinstance(sentence, str) and sentence:
-        return False, f"In Excel, the Residual table button says: {sentence}"
+        return False, f"In Excel, the Residual table button says: {sentence.replace(SEE_THE_DOCTOR, '.')}"
     # On a Mac the macro returns before the sheet is there, and the work goes on until the status bar is given back.
     deadline = time.monotonic() + _MAC_WAIT_SECONDS
     while not (added := {sheet.name for sheet in book.sheets} - before) or STATUS_PREFIX in str(book.app.status_bar):

@@ -1,11 +1,11 @@
 """Cells as they travel between VBA and Python. vba/cells.bas is the other end."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells.spellings import spelling
+from lsqsheet.hosts.formats import FormattedPart, format_meaning, with_formats
+from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import CellError, Grid, understood
 
 # A VBA function that returns an array with any longer text in it shows #VALUE! throughout.
@@ -14,31 +14,37 @@ LONGEST_TEXT = 255
 
 def grid(areas: Sequence[Any]) -> Grid:
     grids = [
-        Grid.from_rows(rows, top=int(top), left=int(left), hidden=_hidden_rows(int(top), flags or ()))
-        for top, left, rows, flags, _ in areas
+        Grid.from_rows(
+            with_formats(rows, map(_formatted_part, formats or ())),
+            top=int(top),
+            left=int(left),
+            hidden={row for row, hidden in enumerate(flags or (), int(top)) if hidden},
+        )
+        for top, left, rows, formats, flags, _ in areas
     ]
     return Grid.from_areas(grids)
 
 
-def _hidden_rows(top: int, flags: Sequence[bool]) -> set[int]:
-    return {row for row, hidden in enumerate(flags, top) if hidden}
+def _formatted_part(packed: Sequence[Any]) -> FormattedPart:
+    code, top, bottom, left, right = packed
+    return format_meaning(code), int(top), int(bottom), int(left), int(right)
 
 
-def check_dates(areas: Sequence[Any], given: Any) -> None:
-    """Real dates keep the workbook's own numbers, but one that is read from text is counted from 1900."""
-    if any(from_1904 for *_, from_1904 in areas):
-        _refuse_text_dates(given)
+def first_year(areas: Sequence[Any]) -> int:
+    """Where their workbook counts its dates from."""
+    return 1904 if any(from_1904 for *_, from_1904 in areas) else EPOCH.year
 
 
-def _refuse_text_dates(content: Any) -> None:
-    if isinstance(content, tuple):
-        for part in content:
-            _refuse_text_dates(part)
-    elif isinstance(content, str) and spelling(re.sub("[1-9]", "0", content)).forms[0].meaning in ("date", "datetime"):
-        raise LsqError(
-            f"'{content}' is text, and this workbook counts its dates from 1904; "
-            "enter it as a real date, or with the DATE function."
-        )
+def preview(typed: Sequence[tuple[str, str]], areas: Sequence[Any]) -> str:
+    """For each picker: its name, what it shows while empty, and its entries. ASCII's own separators part them."""
+    from lsqsheet.hosts.pickers import pickers
+
+    try:
+        selection = grid(areas)
+    except LsqError:
+        selection = Grid.from_rows([])
+    found = pickers(selection, dict(typed)).boxes
+    return "\x1e".join("\x1f".join([name, picker.shown, *picker.entries]) for name, picker in found.items())
 
 
 def argument(kind: str, content: Any) -> Any:

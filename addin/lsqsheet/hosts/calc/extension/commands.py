@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from functools import partial
+from typing import Any, Hashable
 
 import uno
 import unohelper
@@ -20,10 +21,12 @@ from com.sun.star.lang import XInitialization
 from . import COMMAND_PROTOCOL, dialog, jobs
 from .connection import Refusal
 from .selection import selected
-from .settings import SETTINGS
-from .window import press, show_box
+from .settings import SETTINGS, WORKER
+from .window import in_event_loop, later, press, show_box
 
-_last_typed = dict.fromkeys(SETTINGS["boxes"], "")
+# The dialog opens with what it last held. A model suits any table, but columns and options belong to one.
+_models_typed: dict[str, str] = {}
+_options_typed: dict[Hashable, dict[str, str]] = {}
 
 
 class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDispatch):
@@ -54,20 +57,27 @@ class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDis
     def dispatch(self, url: Any, arguments: Any) -> None:
         """A click. A drop-down button passes the text of the entry that was chosen."""
         chosen = [f"template/{SETTINGS['templates'][each.Value]}" for each in arguments if each.Name == "Text"]
-        try:
-            self._run(chosen[0] if chosen else url.Path, None)
-        except Exception as error:
-            show_box(self._frame, _sentence(error))
+
+        def respond() -> None:
+            if refusal := self._attempt(chosen[0] if chosen else url.Path, None):
+                show_box(self._frame, refusal)
+
+        later(self._context, respond)
 
     def dispatchWithNotification(self, url: Any, arguments: Any, listener: Any) -> None:
         """A macro. Its arguments stand for the dialog, and it gets a refusal as its result."""
-        try:
-            self._run(url.Path, {each.Name: str(each.Value) for each in arguments if each.Name in SETTINGS["boxes"]})
-            state, result = SUCCESS, ""
-        except Exception as error:
-            state, result = FAILURE, _sentence(error)
+        given = {each.Name: str(each.Value) for each in arguments if each.Name in SETTINGS["boxes"]}
+        refusal = in_event_loop(self._context, lambda: self._attempt(url.Path, given))
         if listener:
-            listener.dispatchFinished(DispatchResultEvent(self, state, result))
+            listener.dispatchFinished(DispatchResultEvent(self, FAILURE if refusal else SUCCESS, refusal))
+
+    def _attempt(self, command: str, given: dict[str, str] | None) -> str:
+        """The reason why the command failed, or ""."""
+        try:
+            self._run(command, given)
+        except Exception as error:
+            return _sentence(error)
+        return ""
 
     def _run(self, command: str, given: dict[str, str] | None) -> None:
         # A value that is still being typed belongs to the data, and changing the sheet would lose it.
@@ -86,12 +96,18 @@ class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDis
         document, form = self._frame.Controller.Model, SETTINGS["buttons"][button]
         jobs.check_room_for_sheet(document)
         selection = selected(document)
+        blocks = selection.blocks(document)
         if given is None:
-            given = dialog.ask(self._context, self._frame, form, selection.address(), _last_typed)
+            table = selection.table(document)
+            typed = {**_models_typed, **_options_typed.get(table, {})}
+            given = dialog.ask(
+                self._context, self._frame, form, selection.address(), typed, partial(WORKER.ask, "preview", blocks)
+            )
             if given is None:
                 return
-            _last_typed.update(given)
-        jobs.add_report(self._context, self._frame, button, selection, given)
+            for name, text in given.items():
+                (_models_typed if name in SETTINGS["models"] else _options_typed.setdefault(table, {}))[name] = text
+        jobs.add_report(self._context, self._frame, button, blocks, given)
 
 
 def _sentence(error: Exception) -> str:

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 from typing import IO, Any, Callable, cast
 
-VERSION = 1
+VERSION = 2
 PICKLE_PROTOCOL = 4  # Read and written by every Python that an office may have.
 _BYTES_PER_EXTRA_SECOND = 50_000
 _QUIET_SECONDS = 2.0

@@ -9,6 +9,7 @@ from com.sun.star.lang import XServiceName
 from org.lsqsheet import XFunctions
 
 from . import FUNCTIONS_SERVICE
+from .blanks import BlankOrZero, is_blank
 from .connection import Refusal, WorkerFailure
 from .errors import ERROR_NUMBERS, error_value
 from .ranges import block, used_part
@@ -29,10 +30,12 @@ class Functions(unohelper.Base, XFunctions, XServiceName):
 def _method(name: str) -> Callable[..., Any]:
     def call(self: Functions, document: Any, *arguments: Any) -> Any:
         try:
+            if name in SETTINGS["take new values"] and arguments[0] == 0 and is_blank(self.context, document, name):
+                arguments = "", *arguments[1:]
             return WORKER.ask("function", name, _fetched(document, arguments))
         except Refusal as refusal:
-            if isinstance(refusal, WorkerFailure):
-                # Outside an array formula only the error shows, and the fault is not in the user's cells.
+            if isinstance(refusal, (WorkerFailure, BlankOrZero)):
+                # Outside an array formula only the error shows, and the fault is not in this formula's cells.
                 show_banner(self.context, document, str(refusal))
             return ((error_value(ERROR_NUMBERS["#VALUE!"]), str(refusal)),)
 

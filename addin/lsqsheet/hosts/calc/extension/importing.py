@@ -9,9 +9,10 @@ from .window import press
 
 _PAGE_SETTINGS = (
     *("IsLandscape", "LeftMargin", "RightMargin", "TopMargin", "BottomMargin"),
-    *("HeaderIsOn", "FooterIsOn", "ScaleToPagesX", "ScaleToPagesY"),
+    *("HeaderIsOn", "FooterIsOn"),
 )
-_HIGHLIGHT_SETTINGS = ("CharColor", "CharWeight", "CharStrikeout", "CellBackColor")
+_FONT_SETTINGS = ("CharFontName", "CharHeight")
+_HIGHLIGHT_SETTINGS = (*_FONT_SETTINGS, "CharColor", "CharWeight", "CharStrikeout", "CellBackColor")
 
 
 def import_sheet(context: Any, source: Any, sheet: Any, view: Any, name: str) -> None:
@@ -25,6 +26,7 @@ def import_sheet(context: Any, source: Any, sheet: Any, view: Any, name: str) ->
     _copy_print_setup(source, sheet, document, copy)
     for chart, copied_chart in zip(sheet.Charts, copy.Charts):
         _copy_legend(chart.EmbeddedObject, copied_chart.EmbeddedObject)
+    _anchor_afresh(sheet, copy)
     view.setActiveSheet(copy)
     if not shows_grid:
         # The view's ShowGrid would hide the lines on the user's own sheets too.
@@ -46,6 +48,8 @@ def _rename_highlights(source: Any, sheet: Any) -> None:
     rules, renamed = _rules(sheet), {}
     for old in {rule.StyleName for rule in rules}:
         style = styles.getByName(old)
+        for setting in _FONT_SETTINGS:  # What it merely inherits would come from the user's default style.
+            style.setPropertyValue(setting, style.getPropertyValue(setting))
         number_format = source.NumberFormats.getByKey(style.NumberFormat).FormatString
         renamed[old] = _name_for([*map(style.getPropertyValue, _HIGHLIGHT_SETTINGS), number_format])
         if not styles.hasByName(renamed[old]):
@@ -56,12 +60,14 @@ def _rename_highlights(source: Any, sheet: Any) -> None:
 
 def _copy_print_setup(source: Any, sheet: Any, document: Any, copy: Any) -> None:
     page = _styles(source, "PageStyles").getByName(sheet.PageStyle)
-    settings = [page.getPropertyValue(setting) for setting in _PAGE_SETTINGS]
-    name, styles = _name_for(settings), _styles(document, "PageStyles")
+    # Setting either kind of scale turns the other off.
+    scale = ("ScaleToPagesX", "ScaleToPagesY") if page.ScaleToPagesX or page.ScaleToPagesY else ("PageScale",)
+    settings = {setting: page.getPropertyValue(setting) for setting in (*_PAGE_SETTINGS, *scale)}
+    name, styles = _name_for([*settings.items()]), _styles(document, "PageStyles")
     if not styles.hasByName(name):
         styles.insertByName(name, document.createInstance("com.sun.star.style.PageStyle"))
         style = styles.getByName(name)
-        for setting, value in zip(_PAGE_SETTINGS, settings):
+        for setting, value in settings.items():
             style.setPropertyValue(setting, value)
         # The paper stays the user's own, and does not turn by itself.
         style.Width, style.Height = sorted((style.Width, style.Height), reverse=style.IsLandscape)
@@ -69,6 +75,16 @@ def _copy_print_setup(source: Any, sheet: Any, document: Any, copy: Any) -> None
     copy.setPrintAreas(sheet.getPrintAreas())
     if sheet.getPrintTitleRows():
         copy.setTitleRows(sheet.getTitleRows())
+    if sheet.getPrintTitleColumns():
+        copy.setTitleColumns(sheet.getTitleColumns())
+
+
+def _anchor_afresh(sheet: Any, copy: Any) -> None:
+    """A copied anchor still has the number of the sheet that it came from, and is drawn by that sheet's columns."""
+    for shape, copied_shape in zip(sheet.DrawPage, copy.DrawPage):
+        cell = shape.Anchor.CellAddress
+        copied_shape.Anchor = copy.getCellByPosition(cell.Column, cell.Row)
+        copied_shape.Position = shape.Position
 
 
 def _copy_legend(chart: Any, copy: Any) -> None:

@@ -12,7 +12,6 @@ from com.sun.star.system.SystemShellExecuteFlags import URIS_ONLY
 from .connection import Refusal
 from .importing import import_sheet
 from .ranges import block, used_part
-from .selection import Selection
 from .settings import FOLDER, WORKER
 from .window import Working, service
 
@@ -23,12 +22,12 @@ def check_room_for_sheet(document: Any) -> None:
         raise Refusal("This spreadsheet takes no new sheets: turn off Tools > Protect Spreadsheet Structure first.")
 
 
-def add_report(context: Any, frame: Any, button: str, selection: Selection, typed: dict[str, str]) -> None:
+def add_report(context: Any, frame: Any, button: str, blocks: list[Any], typed: dict[str, str]) -> None:
     view = frame.Controller
     document, sheets = view.Model, view.Model.Sheets
     with Working(frame, "fitting") as progress, tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.xlsx")
-        WORKER.ask("report", button, selection.blocks(document), typed, str(path), progress=progress)
+        WORKER.ask("report", button, blocks, typed, str(path), progress=progress)
         report = _load(context, path, Hidden=True)
         before = sheets.Count
         try:

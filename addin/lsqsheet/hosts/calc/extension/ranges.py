@@ -27,7 +27,8 @@ def block(document: Any, cells: Any) -> dict[str, Any]:
         if value is None
     ]
     formats = _formats(document, cells, top, left)
-    return {"rows": rows, "top": top + 1, "left": left + 1, "errors": errors, "formats": formats}
+    place = {"top": top + 1, "left": left + 1, "first year": document.NullDate.Year}
+    return {"rows": rows, "errors": errors, "formats": formats, **place}
 
 
 def _formats(document: Any, cells: Any, top: int, left: int) -> list[tuple[str, int, int, int, int]]:

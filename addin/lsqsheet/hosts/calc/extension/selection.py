@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Hashable
 
 from com.sun.star.sheet.GeneralFunction import COUNT
 
@@ -18,6 +18,11 @@ class Selection:
 
     def address(self) -> str:
         return "; ".join(area.AbsoluteName.rpartition(".")[2].replace("$", "") for area in self.areas)
+
+    def table(self, document: Any) -> Hashable:
+        """A table is known by the place and the content of its first row, so it may grow and be edited."""
+        rows = [area.getCellRangeByPosition(0, 0, area.Columns.Count - 1, 0) for area in self.areas]
+        return document.RuntimeUID, *((row.AbsoluteName, row.getDataArray()) for row in rows)
 
     def blocks(self, document: Any) -> list[dict[str, Any]]:
         hidden = [row + 1 for row in self.filtered]

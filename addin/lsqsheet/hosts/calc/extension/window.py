@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import queue
 from typing import Any, Callable
 
 import unohelper
@@ -30,21 +31,47 @@ def show_box(frame: Any, sentence: str) -> None:
     box.dispose()
 
 
-def show_banner(context: Any, document: Any, sentence: str) -> None:
-    """A bar above the cells, added once the recalculation is over: it may be part of loading or of painting."""
-    service(context, "awt.AsyncCallback").addCallback(_Banner(document, sentence), None)
+def later(context: Any, work: Callable[[], None]) -> None:
+    """Has the office's event loop do the work, once whatever it is doing now is over."""
+    service(context, "awt.AsyncCallback").addCallback(_Callback(work), None)
 
 
-class _Banner(unohelper.Base, XCallback):
-    def __init__(self, document: Any, sentence: str) -> None:
-        self._document, self._sentence = document, sentence
+class _Callback(unohelper.Base, XCallback):
+    def __init__(self, work: Callable[[], None]) -> None:
+        self._work = work
 
     def notify(self, _: Any) -> None:
+        self._work()
+
+
+def in_event_loop(context: Any, work: Callable[[], str]) -> str:
+    """Has the event loop do work that raises nothing, and waits for its result.
+
+    A script outside the office calls us on a thread of its own. There, Python takes the office's mutex while holding
+    the GIL, and a repaint that meets one of our functions takes the two in the other order. The loop's work starts with
+    the mutex, so it cannot deadlock. A macro calls us from within the loop, which therefore has to be kept turning.
+    """
+    results: queue.SimpleQueue[str] = queue.SimpleQueue()
+    toolkit = service(context, "awt.Toolkit")
+    later(context, lambda: results.put(work()))
+    while True:
+        try:
+            return results.get(timeout=0.01)
+        except queue.Empty:
+            toolkit.reschedule()
+
+
+def show_banner(context: Any, document: Any, sentence: str) -> None:
+    """A bar above the cells, added once the recalculation is over: it may be part of loading or of painting."""
+
+    def show() -> None:
         # By now the document may be closed, or it may never have had a window. The cells carry the sentence too.
         with contextlib.suppress(Exception):
-            view = self._document.CurrentController
+            view = document.CurrentController
             if not view.hasInfobar(TITLE):
-                view.appendInfobar(TITLE, "", self._sentence, WARNING, (), True)
+                view.appendInfobar(TITLE, "", sentence, WARNING, (), True)
+
+    later(context, show)
 
 
 class Working:

@@ -18,8 +18,8 @@ Public Function PackedArguments(ByRef given As Variant) As Variant
     PackedArguments = packed
 End Function
 
-' For each area: its top row, its left column, its values, which of its rows a filter hides, and whether its dates
-' count from 1904. A function takes hidden rows too, as SLOPE does; a button takes the data that the user sees.
+' For each area: its top row, its left column, its values, its number formats, which of its rows a filter hides, and
+' whether its dates count from 1904. A function takes hidden rows too, as SLOPE does; a button takes what the user sees.
 Public Function PackedRange(ByVal block As Range, ByVal asSeen As Boolean) As Variant
     Dim packed() As Variant, area As Range, hiddenRows As Variant, position As Long, filtered As Boolean
     If asSeen Then filtered = IsFiltered(block.Worksheet)
@@ -27,7 +27,7 @@ Public Function PackedRange(ByVal block As Range, ByVal asSeen As Boolean) As Va
     For position = 0 To UBound(packed)
         Set area = CutToUsed(block.Areas(position + 1))
         If filtered Then hiddenRows = RowsHidden(area)
-        packed(position) = Array(area.Row, area.Column, CellValues(area), hiddenRows, block.Worksheet.Parent.Date1904)
+        packed(position) = Array(area.Row, area.Column, CellValues(area), CellFormats(area), hiddenRows, block.Worksheet.Parent.Date1904)
     Next position
     PackedRange = packed
 End Function
@@ -108,26 +108,42 @@ Private Function RowsHidden(ByVal area As Range) As Variant
     RowsHidden = flags
 End Function
 
-' Value2 gives every number whole, where Value rounds currency to four places; only Value tells which are dates.
+' Value2 gives every number whole, where Value rounds currency to four places.
 Private Function CellValues(ByVal area As Range) As Variant
-    Dim exact As Variant, typed As Variant, down As Long, across As Long
+    Dim exact As Variant
     exact = AsTable(area.Value2)
-    If area.NumberFormat & "" <> "General" Then
-        ' Value overflows on a number too large for its date or currency format. All are then plain numbers.
-        On Error Resume Next
-        typed = AsTable(area.Value)
-        On Error GoTo 0
-    End If
-    If IsArray(typed) Then
-        For across = 1 To UBound(exact, 2)
-            For down = 1 To UBound(exact, 1)
-                If VarType(typed(down, across)) = vbDate Then exact(down, across) = CDate(exact(down, across))
-            Next down
-        Next across
-    End If
     ClearTotals area, exact
     CellValues = exact
 End Function
+
+' The parts that have a format, each as its code and its edges. Nothing else tells a time of day from a number.
+Private Function CellFormats(ByVal area As Range) As Variant
+    Dim found As Collection, packed() As Variant, part As Variant, position As Long
+    Set found = New Collection
+    FindFormats found, area, 0, area.Rows.Count, 0, area.Columns.Count
+    If found.Count = 0 Then Exit Function
+    ReDim packed(0 To found.Count - 1)
+    For Each part In found
+        packed(position) = part
+        position = position + 1
+    Next part
+    CellFormats = packed
+End Function
+
+' NumberFormat is Null where cells differ. Halving such a part takes a few calls for a column, not one for each cell.
+Private Sub FindFormats(ByVal found As Collection, ByVal area As Range, ByVal firstRow As Long, ByVal endRow As Long, ByVal firstColumn As Long, ByVal endColumn As Long)
+    Dim code As Variant
+    code = area.Cells(firstRow + 1, firstColumn + 1).Resize(endRow - firstRow, endColumn - firstColumn).NumberFormat
+    If Not IsNull(code) Then
+        If code <> "General" Then found.Add Array(code, firstRow, endRow, firstColumn, endColumn)
+    ElseIf endColumn - firstColumn > 1 Then
+        FindFormats found, area, firstRow, endRow, firstColumn, (firstColumn + endColumn) \ 2
+        FindFormats found, area, firstRow, endRow, (firstColumn + endColumn) \ 2, endColumn
+    ElseIf endRow - firstRow > 1 Then
+        FindFormats found, area, firstRow, (firstRow + endRow) \ 2, firstColumn, endColumn
+        FindFormats found, area, (firstRow + endRow) \ 2, endRow, firstColumn, endColumn
+    End If
+End Sub
 
 Private Function AsTable(ByRef content As Variant) As Variant
     Dim table(1 To 1, 1 To 1) As Variant

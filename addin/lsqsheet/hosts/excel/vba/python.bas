@@ -16,9 +16,8 @@ Option Private Module
     Private Declare PtrSafe Function LoadLibrary Lib "kernel32" Alias "LoadLibraryA" (ByVal fileName As String) As LongPtr
     Private dllLoaded As Boolean
     Private retryAfter As Date
+    Private startFailure As String
 #End If
-
-Private Const NO_PYTHON As String = "lsqsheet could not start its Python; run lsqsheet doctor in a terminal to see how to mend it."
 
 ' What a worksheet function shows. It opens no dialog, whatever goes wrong.
 Public Function FunctionResult(ByVal functionName As String, ByRef given As Variant) As Variant
@@ -29,7 +28,7 @@ Public Function FunctionResult(ByVal functionName As String, ByRef given As Vari
     On Error GoTo failed
     ' A sheet of a thousand calls must not wait for a thousand failed starts.
     If Now < retryAfter Then
-        reply = NO_PYTHON
+        reply = startFailure
     Else
         reply = PythonReply("worksheet_function", Array(functionName, PackedArguments(given)))
     End If
@@ -55,11 +54,31 @@ Public Function SendPress(ByRef request As Variant) As String
     SendPress = AppleScriptTask("{script file}", "{script handler}", "start")
     Exit Function
 failed:
+    SendPress = NoPython(Err.Description)
     Kill fileName
-    SendPress = NO_PYTHON
 #Else
     SendPress = PythonReply("button", Array(Application, request))
 #End If
+End Function
+
+' What the pickers should show. Python needs nothing more of Excel for this, so even a Mac can wait for it.
+Public Function SendPreview(ByRef request As Variant) As String
+#If Mac Then
+    Dim fileName As String
+    fileName = Environ("HOME") & "/{preview file}"
+    WriteRequest fileName, request
+    On Error Resume Next
+    SendPreview = AppleScriptTask("{script file}", "{preview handler}", "start")
+    Kill fileName
+#Else
+    If Now >= retryAfter Then SendPreview = PythonReply("preview", Array(request))
+#End If
+End Function
+
+' The DLL follows its reason with the command line, for which a cell has no room.
+Private Function NoPython(ByVal reason As String) As String
+    reason = Split(Replace(Replace(reason, vbCr, ""), vbLf, " ") & "Command:", "Command:")(0)
+    NoPython = "lsqsheet could not start its Python (" & Left$(Trim$(reason), 150) & "){see the doctor}"
 End Function
 
 ' xlwings' DLL puts the last line of a Python traceback first.
@@ -73,16 +92,18 @@ Private Function PythonReply(ByVal entry As String, ByRef arguments As Variant) 
     Dim XLPy As Variant
     ' Once the DLL is loaded by its full path, Windows does not search any folder for it.
     If Not dllLoaded Then dllLoaded = (LoadLibrary(DllFolder() & "\" & DLL_NAME) <> 0)
-    If dllLoaded Then
-        If XLPyDLLActivateAuto(XLPy, XLPyCommand(), 1) = 0 Then
-            retryAfter = 0
-            ' The inner brackets pass a copy, which COM need not send back.
-            PythonReply = XLPy.CallUDF("lsqsheet.hosts.excel.calls", entry, (arguments))
-            Exit Function
-        End If
+    If Not dllLoaded Then
+        startFailure = NoPython("Windows could not load " & DLL_NAME & ", with error " & Err.LastDllError)
+    ElseIf XLPyDLLActivateAuto(XLPy, XLPyCommand(), 1) <> 0 Then
+        startFailure = NoPython(CStr(XLPy))
+    Else
+        retryAfter = 0
+        ' The inner brackets pass a copy, which COM need not send back.
+        PythonReply = XLPy.CallUDF("lsqsheet.hosts.excel.calls", entry, (arguments))
+        Exit Function
     End If
     retryAfter = Now + TimeSerial(0, 0, 10)
-    PythonReply = NO_PYTHON
+    PythonReply = startFailure
 End Function
 
 Private Function Failure(ByVal functionName As String, ByVal sentence As String) As Variant

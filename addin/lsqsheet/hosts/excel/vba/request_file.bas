@@ -45,7 +45,6 @@ Private Function WordFor(ByRef content As Variant) As String
         Case vbString: WordFor = "t" & Hexadecimal(content)
         Case vbBoolean: WordFor = "b" & Abs(CLng(content))
         Case vbError: WordFor = "e" & CLng(content)
-        Case vbDate: WordFor = "d" & Digits(CDbl(content))
         Case Else: WordFor = "n" & Digits(CDbl(content))
     End Select
 End Function

@@ -1,185 +1,65 @@
 Option Explicit
 
-' The Least Squares tab.
-' Python and lsqsheet doctor reach LsqPress, LsqCalculate, LsqFinish and LsqOpenTemplate through Application.Run.
+' The Least Squares tab's callbacks. With boxes.bas and press.bas this is one module, whose variables must come first.
 
 Private Const STATUS_PREFIX As String = "lsqsheet: "
-Private typedText() As String
+Private Const LAST_BOX As Long = {last box}
+' A larger table is previewed only when a list is opened, so that moving about in it stays quick.
+Private Const MOST_CELLS_PREVIEWED As Long = 20000
+Private loadedRibbon As IRibbonUI
+Private typedText(0 To LAST_BOX) As String
+Private typedForTable(0 To LAST_BOX) As String
+Private previewed As String
+Private previewText As String
 Private statusBefore As String
 Private templateWanted As Boolean
-Private loadedRibbon As IRibbonUI
 
 Public Sub LsqRibbonLoaded(ribbon As IRibbonUI)
-    ReDim typedText(0 To UBound(BoxNames()))
     Set loadedRibbon = ribbon
+    NameThisSession
 End Sub
 
+' An empty picker shows, in brackets, the column that would be taken.
 Public Sub LsqBoxText(control As IRibbonControl, ByRef text)
-    text = BoxText(control.Tag)
+    text = BoxText(BoxPlace(control.Tag))
+    If text = "" Then text = Picker(control.Tag, False)(0)
 End Sub
 
 Public Sub LsqBoxChanged(control As IRibbonControl, text As String)
-    On Error Resume Next
-    typedText(BoxPlace(control.Tag)) = text
-    KeptText(control.Tag).Value2 = "'" & text
-    ThisWorkbook.Saved = True
-    ' Each window has a ribbon of its own, and all must show what the buttons will use.
-    loadedRibbon.InvalidateControl control.ID
+    If text = {automatic} Or text = Picker(control.Tag, False)(0) Then
+        KeepText BoxPlace(control.Tag), ""
+    Else
+        KeepText BoxPlace(control.Tag), text
+    End If
 End Sub
 
 Public Sub LsqBoxIsTicked(control As IRibbonControl, ByRef pressed)
-    pressed = (BoxText(control.Tag) <> "")
+    pressed = (BoxText(BoxPlace(control.Tag)) <> "")
 End Sub
 
 Public Sub LsqBoxTicked(control As IRibbonControl, pressed As Boolean)
-    LsqBoxChanged control, IIf(pressed, "TRUE", "")
+    KeepText BoxPlace(control.Tag), IIf(pressed, "TRUE", "")
+End Sub
+
+Public Sub LsqItemCount(control As IRibbonControl, ByRef count)
+    count = UBound(Picker(control.Tag, True))
+End Sub
+
+Public Sub LsqItemLabel(control As IRibbonControl, index As Integer, ByRef label)
+    Dim entries As Variant
+    entries = Picker(control.Tag, True)
+    label = ""
+    If index < UBound(entries) Then label = entries(index + 1)
 End Sub
 
 Public Sub LsqButtonPressed(control As IRibbonControl)
     Say LsqPress(control.Tag, True)
 End Sub
 
-' A reset of VBA empties every variable, but not the boxes, so their text is also kept on the add-in's hidden sheet.
-Private Function BoxText(ByVal box As String) As String
-    If loadedRibbon Is Nothing Then
-        BoxText = KeptText(box).Value2
-    Else
-        BoxText = typedText(BoxPlace(box))
-    End If
-End Function
-
-Private Function KeptText(ByVal box As String) As Range
-    Set KeptText = ThisWorkbook.Worksheets(1).Cells(BoxPlace(box) + 1, 4)
-End Function
-
-Private Function BoxNames() As Variant
-    BoxNames = Split({box names}, "|")
-End Function
-
-Private Function BoxPlace(ByVal box As String) As Long
-    Dim boxes As Variant, place As Long
-    boxes = BoxNames()
-    For place = 0 To UBound(boxes)
-        If boxes(place) = box Then BoxPlace = place
-    Next place
-End Function
-
-' A name and a text for each box.
-Private Function PackedBoxes(ByVal withText As Boolean) As Variant
-    Dim packed() As Variant, boxes As Variant, place As Long
-    boxes = BoxNames()
-    ReDim packed(0 To UBound(boxes))
-    For place = 0 To UBound(boxes)
-        packed(place) = Array(boxes(place), IIf(withText, BoxText(boxes(place)), ""))
-    Next place
-    PackedBoxes = packed
-End Function
-
-' Does a button's work, and returns the sentence to show, if there is one. Private keeps it out of Insert Function.
-Private Function LsqPress(ByVal action As String, Optional ByVal withBoxes As Boolean) As String
-    Dim bookName As String, sheetName As String, areas As Variant, sentence As String, readsCells As Boolean
-    On Error GoTo failed
-    templateWanted = (Left$(action, 9) = "template:")
-    readsCells = (action <> "help" And Not templateWanted)
-    If readsCells Then sentence = Obstacle(action)
-    If sentence <> "" Then
-        LsqPress = sentence
-        Exit Function
-    End If
-    ' Esc then leads to the handler below, not to the debugger.
-    Application.EnableCancelKey = xlErrorHandler
-    RememberStatus
-    Application.StatusBar = STATUS_PREFIX & "working..."
-    If readsCells Then
-        bookName = ActiveWorkbook.Name
-        sheetName = ActiveSheet.Name
-        If action = "refit" Then
-            LsqCalculate bookName, sheetName
-            areas = PackedRange(ActiveSheet.Range(ActiveSheet.Cells(1, 1), LastUsedCell(ActiveSheet)), False)
-        Else
-            areas = PackedRange(SelectedData(), True)
-        End If
-    End If
-    sentence = SendPress(Array(action, ThisWorkbook.Name, bookName, sheetName, PackedBoxes(withBoxes), areas))
-finished:
-    RestoreStatus
-    LsqPress = sentence
-    Exit Function
-failed:
-    sentence = Explained(Err.Description)
-    Resume finished
-End Function
-
-' Under manual calculation, one sheet is brought up to date. xlwings can only calculate every open workbook.
-Public Sub LsqCalculate(ByVal bookName As String, ByVal sheetName As String)
-    If Application.Calculation <> xlCalculationManual Then Exit Sub
-    Application.Workbooks(bookName).Worksheets(sheetName).Calculate
-End Sub
-
-' On a Mac, Python works after LsqPress has ended, and calls this when it is done.
-Public Sub LsqFinish(Optional ByVal sentence As String)
-    RestoreStatus
-    Say sentence
-End Sub
-
-' Only in answer to the Templates menu: a shape in any workbook can name a macro and its argument.
-Public Sub LsqOpenTemplate(ByVal fileName As String)
-    If Not templateWanted Then Exit Sub
-    templateWanted = False
-    Application.Workbooks.Add fileName
-End Sub
-
-Private Function Obstacle(ByVal action As String) As String
-    If ActiveWorkbook Is Nothing Then
-        Obstacle = "There is no workbook to work on; open one, or click Enable Editing if yours is in Protected View."
-    ElseIf action = "refit" Then
-        If TypeName(ActiveSheet) <> "Worksheet" Then
-            Obstacle = "Refit works on a report sheet; go to one and try again."
-        ElseIf ActiveSheet.ProtectContents Then
-            Obstacle = "This sheet is protected, so its estimates cannot change; unprotect it on the Review tab."
-        End If
-    ElseIf TypeName(Selection) <> "Range" Then
-        Obstacle = "A chart or a shape is selected; select the cells that hold your data, or one cell among them."
-    ElseIf ActiveWorkbook.ProtectStructure Then
-        Obstacle = "This workbook's structure is protected, so no sheet can be added; unprotect it on the Review tab."
-    ElseIf ActiveSheet.Rows.Count < 1048576 Then
-        Obstacle = "This workbook is in the old .xls format, which cannot take the new sheet; save it as .xlsx and reopen it."
-    ElseIf ActiveSheet.ProtectContents And Selection.CountLarge = 1 Then
-        Obstacle = "Excel cannot find the table around one cell of a protected sheet; select all of your data."
-    End If
-End Function
-
-Private Function SelectedData() As Range
-    Dim chosen As Range
-    Set chosen = Selection
-    If chosen.CountLarge > 1 Then
-        Set SelectedData = chosen
-    ElseIf chosen.ListObject Is Nothing Then
-        Set SelectedData = chosen.CurrentRegion
-    Else
-        Set SelectedData = chosen.ListObject.Range
-    End If
-End Function
-
-' StatusBar is False while Excel has control of it, and may hold our own text from work that is still going on.
-Private Sub RememberStatus()
-    Dim shown As Variant
-    shown = Application.StatusBar
-    statusBefore = ""
-    If VarType(shown) = vbString Then
-        If Left$(shown, Len(STATUS_PREFIX)) <> STATUS_PREFIX And UCase$(shown) <> "FALSE" Then statusBefore = shown
-    End If
-End Sub
-
-Private Sub RestoreStatus()
+' Excel asks again for the text of the boxes only when it comes to draw them, so this costs nothing on other tabs.
+' Each window has a ribbon of its own, and all must show what the buttons will use.
+Public Sub LsqRedraw(ByVal afterChange As Boolean)
+    If afterChange Then previewed = ""
     On Error Resume Next
-    If statusBefore = "" Then
-        Application.StatusBar = False
-    Else
-        Application.StatusBar = statusBefore
-    End If
-End Sub
-
-Private Sub Say(ByVal sentence As String)
-    If sentence <> "" Then MsgBox sentence, vbExclamation, "lsqsheet"
+    loadedRibbon.Invalidate
 End Sub

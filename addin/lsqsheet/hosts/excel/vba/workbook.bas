@@ -1,11 +1,13 @@
 Option Explicit
 
-' Gives the functions their help in Insert Function. MacroOptions fails while no workbook is showing, as when Excel
-' starts, so this waits for the first one.
+' Excel's events: the pickers follow the selection, and the functions get their help in Insert Function.
 
+Private WithEvents watchedExcel As Application
+' MacroOptions fails while no workbook is showing, as when Excel starts, so this waits for the first one.
 Private WithEvents excelEvents As Application
 
 Private Sub Workbook_Open()
+    Set watchedExcel = Application
 #If Mac Then
 #Else
     If Application.ActiveWorkbook Is Nothing Then
@@ -14,6 +16,26 @@ Private Sub Workbook_Open()
         AddHelp
     End If
 #End If
+End Sub
+
+Private Sub Workbook_BeforeClose(Cancel As Boolean)
+    LsqForgetBoxes
+End Sub
+
+Private Sub watchedExcel_SheetSelectionChange(ByVal Sh As Object, ByVal Target As Range)
+    LsqRedraw False
+End Sub
+
+Private Sub watchedExcel_SheetActivate(ByVal Sh As Object)
+    LsqRedraw False
+End Sub
+
+Private Sub watchedExcel_WorkbookActivate(ByVal Wb As Workbook)
+    LsqRedraw False
+End Sub
+
+Private Sub watchedExcel_SheetChange(ByVal Sh As Object, ByVal Target As Range)
+    LsqRedraw True
 End Sub
 
 Private Sub excelEvents_WorkbookActivate(ByVal Wb As Workbook)
