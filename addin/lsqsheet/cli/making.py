@@ -10,7 +10,8 @@ from lsqsheet.cli.analysing import FORCE, with_suffix
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.hosts.files import writing
 
-_HOSTS = {"excel": ("Excel", ".xlam"), "calc": ("LibreOffice Calc", ".oxt")}
+_BUILT_FILES = {"excel": "lsqsheet.xlam", "calc": "lsqsheet.oxt", "windows": "lsqsheet-setup.exe"}
+_HOSTS = {"excel": "Excel", "calc": "LibreOffice Calc"}
 _HOST = click.argument("host", type=click.Choice(list(_HOSTS), case_sensitive=False), required=False)
 
 
@@ -46,20 +47,32 @@ def template(name: str | None, everything: bool, output: Path | None, rows: int 
         click.echo(f"Wrote {path}")
 
 
-@click.command(short_help="Write the Excel add-in or the Calc extension, without installing it.")
-@click.argument("host", type=click.Choice(list(_HOSTS), case_sensitive=False))
-@click.option("-o", "--output", type=Path, metavar="FILE", help="By default lsqsheet.xlam or lsqsheet.oxt.")
+@click.command(short_help="Write an add-in, the xlwings Lite workbook or the Windows installer.")
+@click.argument("host", type=click.Choice([*_BUILT_FILES, "lite"], case_sensitive=False))
+@click.option("-o", "--output", type=Path, metavar="PATH", help="The file to write, or for lite the folder.")
 @FORCE
 def build(host: str, output: Path | None, force: bool) -> None:
-    """Write the Excel add-in (.xlam) or the Calc extension (.oxt), without installing it.
+    """Write what carries lsqsheet into a spreadsheet, without installing it.
 
-    It runs this Python environment, so build it on the computer that will use it. `lsqsheet install` does both.
+    \b
+    excel     lsqsheet.xlam, the Excel add-in
+    calc      lsqsheet.oxt, the Calc extension
+    lite      lsqsheet-lite.xlsx and personal/, for xlwings Lite
+    windows   lsqsheet-setup.exe, an installer with its own Python
+
+    The first two run this Python environment, so build them on the computer that will use them.
     """
-    suffix = _HOSTS[host][1]
-    path = with_suffix(output or Path(f"lsqsheet{suffix}"), suffix)
-    with writing(path, force=force) as stream:
-        import_module(f"lsqsheet.hosts.{host}.build").build(stream)
-    click.echo(f"Wrote {path}")
+    if host == "lite":
+        from lsqsheet.hosts.workbooks import write_lite
+
+        written = write_lite(output or Path(), force=force)
+    else:
+        default = Path(_BUILT_FILES[host])
+        written = [with_suffix(output or default, default.suffix)]
+        with writing(written[0], force=force) as stream:
+            import_module(f"lsqsheet.hosts.{host}.build").build(stream)
+    for path in written:
+        click.echo(f"Wrote {path}")
 
 
 @click.command(short_help="Add the functions and buttons to Excel and Calc.")
@@ -98,7 +111,7 @@ def doctor(context: click.Context, host: str | None) -> None:
 
 def _installations(host: str | None) -> dict[str, ModuleType]:
     modules = {
-        _HOSTS[name][0]: import_module(f"lsqsheet.hosts.{name}.installation") for name in ([host] if host else _HOSTS)
+        _HOSTS[name]: import_module(f"lsqsheet.hosts.{name}.installation") for name in ([host] if host else _HOSTS)
     }
     found = {title: module for title, module in modules.items() if host or module.present()}
     if not found:

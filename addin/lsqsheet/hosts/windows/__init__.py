@@ -1,0 +1,1 @@
+"""lsqsheet-setup.exe: lsqsheet with a Python of its own, for one user of Windows."""
