@@ -2,12 +2,13 @@
 
     pytest tests/hosts/windows/under_wine.py
 
-It needs what `lsqsheet build windows` does, and what tests/support/wine.py does.
+It needs what `lsqsheet build windows` does, and what tests.hosts.windows.wine.py does.
 """
 
 import json
 import re
 import shutil
+from contextlib import contextmanager
 from importlib import metadata
 
 import openpyxl
@@ -15,10 +16,10 @@ import pytest
 
 from lsqsheet.hosts.windows.build import pack
 from lsqsheet.hosts.windows.contents import PYTHON, assemble
+from tests.hosts.windows.wine import Wine
 from tests.support.command import run
 from tests.support.examples import PASTA_CURVE, SLOPE
 from tests.support.shared import ROOT
-from tests.support.wine import Wine
 
 ENTRY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\lsqsheet"
 ADDIN = "AppData/Roaming/Microsoft/Excel/XLSTART/lsqsheet.xlam"
@@ -62,6 +63,18 @@ def fitted(wine, folder, name, *arguments, **variables):
     return {name: term["estimate"] for name, term in record["parameters"].items()}
 
 
+@contextmanager
+def running_python(wine, folder):
+    """It opens Wine's desktop too. If a program's child did that, the desktop would hold the child's pipes for ever."""
+    program = "import ctypes; ctypes.windll.user32.GetDesktopWindow(); print('running', flush=True); input()"
+    with wine.start(folder / "runtime/python.exe", "-c", program) as python:
+        assert python.stdout.readline() == "running\n"
+        try:
+            yield
+        finally:
+            python.stdin.write("\n")
+
+
 def uninstall(wine):
     (wine.drive / "windows/remove.bat").write_text(wine.registry(ENTRY)["QuietUninstallString"])
     wine.run("cmd", "/c", r"C:\windows\remove.bat")
@@ -87,13 +100,16 @@ def test_install_fit_and_uninstall(wine, installer):
     arguments = f'/c ""{wine.path(folder)}\\lsqsheet.exe" doctor & pause"'
     assert arguments.encode("utf-16-le") in shortcut
     (wine.drive / "windows/doctor.bat").write_text(f"@cmd {arguments}")
-    findings = re.findall(r"^  (ok|MEND) +(.*)", wine.run("cmd", "/c", r"C:\windows\doctor.bat").stdout, re.MULTILINE)
+    with running_python(wine, folder):
+        output = wine.run("cmd", "/c", r"C:\windows\doctor.bat").stdout
+    findings = re.findall(r"^  (ok|MEND) +(.*)", output, re.MULTILINE)
     assert [verdict for verdict, _ in findings] == ["ok", "ok", "ok", "MEND"], findings
     assert "lsqsheet.xlam is up to date" in findings[2][1] and "Excel could not run" in findings[3][1]
 
     # The add-in's own VBA reaches the installed Python through xlwings' real DLL.
     check = f"import sys; sys.path.append({wine.path(ROOT)!r}); import tests.hosts.excel.real_dll as it; it.main()"
-    assert "Passed, through C:" in (output := wine.run(folder / "runtime/python.exe", "-c", check).stdout), output
+    output = wine.run(folder / "runtime/python.exe", "-c", check).stdout
+    assert "Passed, through C:" in output, output
 
     packages = folder / "runtime/Lib/site-packages"
     carried = {metadata.Distribution.at(path).name for path in packages.glob("*.dist-info")} - {"lsqsheet"}
@@ -114,11 +130,9 @@ def test_an_upgrade_stays_in_place_and_spares_the_users_files(wine, older_instal
     older_addin = (wine.home / ADDIN).read_bytes()
     (folder / "mine.csv").write_text("1,2")
 
-    with wine.start(folder / "runtime/python.exe", "-c", "print('running', flush=True); input()") as python:
-        assert python.stdout.readline() == "running\n"
+    with running_python(wine, folder):
         assert wine.run(installer, "/S").returncode == 2
         assert wine.run(folder / "uninstall-lsqsheet.exe", "/S", r"_?=C:\My", "fits").returncode == 2
-        python.communicate("\n")
     assert wine.registry(ENTRY)["DisplayVersion"] == "0.0.1" and (folder / RETIRED).exists()
     assert (wine.home / ADDIN).read_bytes() == older_addin
 
