@@ -79,7 +79,14 @@ def test_derivatives_match_numerical_ones():
 
 @pytest.mark.parametrize(
     ("text", "limit"),
-    [("1+5/(1+(x/b)^a)", 1), ("1+5/(1+(x/b)^b)", 6), ("5/(1+EXP(1000*b-x))", 0), ("5/(1+10^(1000*b-x))", 0)],
+    [
+        ("1+5/(1+(x/b)^a)", 1),
+        ("1+5/(1+(x/b)^b)", 6),
+        ("5/(1+EXP(1000*b-x))", 0),
+        ("5/(1+10^(1000*b-x))", 0),
+        ("1+5/(1+(x/b)^a)^b", 1),
+        ("5/(b*(1+x^b+x^a))", 0),
+    ],
 )
 def test_a_cell_takes_the_same_limits_as_numpy(text, limit):
     values = VALUES | {"x": 0.0}

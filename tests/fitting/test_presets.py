@@ -36,7 +36,19 @@ def test_the_equation_retyped_reproduces_the_fit(name, shift):
     assert lsqsheet.fit(x, y, fit.equation).rss == pytest.approx(fit.rss, rel=1e-6)
 
 
-@pytest.mark.parametrize("name", ["cubic", "exponential", "exponential-offset", "sine", "a*EXP(-x/tau)+c"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cubic",
+        "exponential",
+        "exponential-offset",
+        "sine",
+        "decay",
+        "two-phase-decay",
+        "damped-sine",
+        "a*EXP(-x/tau)+c",
+    ],
+)
 def test_dates_move_the_origin_and_not_the_curve(name):
     days = np.arange(20.0)
     y = made(name if name in PRESET_TRUTHS else "exponential-offset", days)
@@ -98,3 +110,50 @@ def test_the_origin_stays_where_a_fixed_value_depends_on_it():
 def test_a_pole_among_the_data_is_noted_unless_it_is_removable():
     assert "infinity at x = 4.3" in " ".join(lsqsheet.fit(X, 1 / (X - 4.3), "a/(x-b)").notes)
     assert not lsqsheet.fit(X, np.sinc((X - 4.3) / np.pi), "a*SIN(x-b)/(x-b)").notes
+
+
+def curve_of(name, x):
+    fit = lsqsheet.fit(X, made(name, noise=0), name)
+    return {term.name: term.estimate for term in fit.derived}, fit.parameters, fit.predict(x)
+
+
+def test_derived_quantities_are_what_their_names_say():
+    """Each is measured off the curve itself, on a fine grid."""
+    x = np.linspace(0, 300, 3_000_001)
+
+    def first_x(reached):
+        return x[reached.argmax()]
+
+    close = {"rel": 2e-4}
+    derived, values, y = curve_of("decay", x)
+    left = (y - values["plateau"]) / values["amplitude"]
+    assert derived == pytest.approx(
+        {"half_life": first_x(left < 0.5), "time_constant": first_x(left < 1 / np.e)}, **close
+    )
+    derived, _, _ = curve_of("two-phase-decay", 1)
+    assert derived == pytest.approx(
+        {"half_life_slow": 6.9315, "half_life_fast": 0.77016, "percent_fast": 69.23}, **close
+    )
+    derived, _, y = curve_of("absorption", x)
+    halved = first_x((x > 100) & (y < y[1_000_000] / 2)) - 100
+    measured = {"half_life": halved, "tmax": x[y.argmax()], "cmax": y.max(), "auc": np.trapezoid(y, x)}
+    assert derived == pytest.approx(measured, **close)
+    derived, values, y = curve_of("peak", x)
+    y -= values["slope"] * x + values["intercept"]
+    assert derived == pytest.approx({"area": np.trapezoid(y, x), "fwhm": np.ptp(x[y > y.max() / 2])}, **close)
+    derived, _, y = curve_of("gompertz", x)
+    slopes = np.gradient(y, x)
+    lag = x[slopes.argmax()] - y[slopes.argmax()] / slopes.max()
+    assert derived == pytest.approx({"max_slope": slopes.max(), "lag": lag}, **close)
+    derived, _, y = curve_of("5pl", x)
+    assert derived == pytest.approx({"halfway_dose": first_x(y < 5)}, **close)
+    derived, _, y = curve_of("segmented", [0, 1, 19, 20])
+    assert derived == pytest.approx({"intercept": y[0], "slope_change": y[3] - y[2] - y[1] + y[0]})
+    derived, values, y = curve_of("damped-sine", [1, 7])
+    decrement = np.log((y[0] - values["offset"]) / (y[1] - values["offset"]))
+    expected = {"frequency": 1 / 6, "time_constant": 10, "damping_ratio": decrement / np.hypot(2 * np.pi, decrement)}
+    assert derived == pytest.approx(expected)
+
+
+def test_linear_is_a_line():
+    assert lsqsheet.fit(X, made("line"), "Linear").model.name == "line"

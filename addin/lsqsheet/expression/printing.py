@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lsqsheet.expression.calculus import substitute
-from lsqsheet.expression.nodes import ZERO, Apply, Name, Node, Number, call, factors, names, terms
+from lsqsheet.expression.nodes import ZERO, Apply, Name, Node, Number, call, names
 from lsqsheet.expression.operations import ATOM, COMPARISON, OPERATIONS, POWER, PRODUCT, SIGN, SUM
 from lsqsheet.expression.program import Value, evaluate
 
@@ -60,6 +60,19 @@ def _without_minus(node: Node) -> Node | None:
 def _plain(*nodes: Node) -> bool:
     """Short enough to be written twice."""
     return all(not isinstance(node, Apply) or node.height <= 3 for node in nodes)
+
+
+def _powers_in(node: Node) -> list[tuple[Node, Node]]:
+    """The base and the exponent of each power that would make this expression infinite by being so itself."""
+    match node:
+        case Apply("+" | "-" | "*" | "negate", operands):
+            return [power for operand in operands for power in _powers_in(operand)]
+        case Apply("/", (above, _)):
+            return _powers_in(above)
+        case Apply("^", (base, to)) if not (isinstance(to, Number) and to.value <= 0):
+            may_be_negative = not isinstance(base, Number) and not isinstance(to, Number) and _plain(base, to)
+            return _powers_in(base) or [(base, to)] * may_be_negative
+    return []
 
 
 @dataclass(frozen=True)
@@ -128,11 +141,8 @@ class _Printer:
 
     def _guarded(self, quotient: str, divisor: Node) -> tuple[str, int]:
         """At a zero dose, 1/(1 + dose^hill) is 0 for a negative hill, where a cell would give #DIV/0!."""
-        for _, term in terms(divisor):
-            for exponent, factor in factors(term):
-                match factor:
-                    case Apply("^", (Name() | Apply() as base, Name() | Apply() as to)) if exponent > 0 and _plain(
-                        base, to
-                    ):
-                        return f"IF(AND({self.text(base)}=0,{self.text(to)}<0),0,{quotient})", ATOM
-        return quotient, PRODUCT
+        tests = [f"AND({self.text(base)}=0,{self.text(to)}<0)" for base, to in _powers_in(divisor)]
+        if not tests:
+            return quotient, PRODUCT
+        either = tests[0] if len(tests) == 1 else f"OR({','.join(tests)})"
+        return f"IF({either},0,{quotient})", ATOM

@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
-from lsqsheet.expression import Apply, operation_of, walk
+from lsqsheet.expression import Apply, evaluate, operation_of, walk
 from lsqsheet.fitting.estimation.bounded import solve
 from lsqsheet.fitting.estimation.rates import with_rates_in_order
 from lsqsheet.fitting.models.differences import OPEN, narrowed
 from lsqsheet.fitting.models.doses import Constraints, is_upright
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import Reach, for_polynomial, for_wave, greatest_rate, shifts_freely
-from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.points import Points, require_defined
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution, UndeterminedError
 
@@ -42,6 +44,10 @@ def finished(problem: Problem, solution: Solution) -> Solution:
     """The solution in its usual form, with what its preset has to say of it."""
     if not math.isfinite(solution.rss):
         raise LsqError("The residuals are too large for a spreadsheet's numbers; rescale y.")
+    # A term times a held 0 was never computed, and a formula's last step can cross the edge of its domain.
+    if 0 in problem.held.values() or not (problem.model.preset or problem.model.linear):
+        values = evaluate(problem.model.expression, problem.held | solution.estimates | problem.points.columns)
+        require_defined(np.isfinite(values + problem.points.y))
     if preset := problem.model.preset:
         remarks = tuple(preset.remarks(problem.held | solution.estimates))
         return solution._replace(notes=solution.notes + remarks) if remarks else solution

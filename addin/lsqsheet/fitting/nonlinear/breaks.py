@@ -96,7 +96,8 @@ def _in_breaks(separation: Separation, single: tuple[tuple[Node, str], ...], bou
         taken = {separation.nonlinear[each.place] for each in breaks}
         for name in reversed([name for name in names(current) if name != symbol and name not in taken]):
             if not _is_plain(current, symbol, name):
-                if name in bounded or not (solved := solved_for(current, name)):
+                solved = None if name in bounded else solved_for(current, name)
+                if solved is None or symbol not in names(solved):
                     continue
                 root = {name: substitute(solved, {symbol: Name(name)})}
                 meanings = {other: substitute(meaning, root) for other, meaning in meanings.items()} | root
