@@ -12,9 +12,9 @@ import pytest
 
 import lsqsheet
 from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.nonlinear import solver
+from lsqsheet.fitting.nonlinear import doubts
 from lsqsheet.fitting.nonlinear.projection import Projection
-from lsqsheet.fitting.nonlinear.search import priors, proposals, rounds, spectrum
+from lsqsheet.fitting.nonlinear.search import pool, priors, proposals, rounds, spectrum
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.rounds import Move
@@ -59,9 +59,8 @@ def takes_no_alias():
 def looks_where_there_is_most_to_explain():
     x = np.arange(200.0)
     points = Points({"x": x}, np.exp(-(((x - 71) / 2) ** 2)))
-    search = rounds.Search(Projection(read_model("gaussian", ("x",)).separation, points), points, None)
-    sample, interest = search._sample(0, None)
-    means = Drawing(search.separation, sample, LatinHypercube(0, 500), {}, interest).candidates()[:, 0]
+    rows = pool.Pool(Projection(read_model("gaussian", ("x",)).separation, points), points, None)
+    means = rows.proposer(len(x), 0, rows.deviations, {}).drawn(LatinHypercube(0, 500), {})[:, 0]
     assert np.mean(np.abs(means - 71) < 6) > 0.08  # Drawn evenly, 4% are this near.
 
 
@@ -92,17 +91,17 @@ STRATEGIES = {
         (Drawing, "draw_homogeneous", lambda drawing, node, _: aimless(drawing, *node.operands)),
     ),
     "peaks of the spectrum": Strategy(solves("sparse sampling", 0, 1), (priors, "FROM_THE_SPECTRUM", 0)),
-    "sums of peaks": Strategy(solves("product of waves", 2, 3, 4), (spectrum, "_AT_A_PEAK", 1)),
+    "sums of peaks": Strategy(solves("product of waves", 2, 3, 4), (spectrum, "WITH_OTHERS", spectrum.ALONE)),
     "no aliases": Strategy(takes_no_alias, (spectrum, "too_fast", lambda *given: np.zeros(len(given[2]), bool))),
-    "quotients": Strategy(solves("two resonances", 0, 1), (rounds, "quotient_estimates", lambda *_: ())),
-    "rows of interest": Strategy(looks_where_there_is_most_to_explain, (rounds, "by_interest", lambda *_: None)),
+    "quotients": Strategy(solves("two resonances", 0, 1), (proposals, "quotient_estimates", lambda *_: ())),
+    "rows of interest": Strategy(looks_where_there_is_most_to_explain, (pool, "by_interest", lambda *_: None)),
     "keeping the best": Strategy(solves("five peaks", 3, 6), (rounds, "keeping_most", lambda *_: {})),
     "redrawing by term": Strategy(solves("a dozen peaks", 3), (proposals, "_BY_TERM", 0)),
     "the residuals' spectrum": Strategy(solves("faint planet", 0, 2, 3), without(Move.MEND)),
     "neighbours": Strategy(solves("wave packet", 5, 6, 7, 8), without(Move.NEIGHBOURS)),
     "drawing afresh": Strategy(solves("product of waves", 0, 1, 7), without(Move.AFRESH)),
-    "patience with streaks": Strategy(solves("wave packet", 5, 6, 7, 8), (rounds, "_is_streaky", lambda _: False)),
-    "a second search": Strategy(solves("needle in a long log", 1), (solver, "_is_convincing", lambda *_: True)),
+    "patience with streaks": Strategy(solves("wave packet", 5, 6, 7, 8), (doubts, "pattern_in", lambda *_: 0)),
+    "a second search": Strategy(solves("needle in a long log", 1), (doubts, "is_faint", lambda *_: False)),
 }
 
 

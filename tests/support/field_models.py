@@ -196,10 +196,15 @@ def field_problem(name, seed):
     truth = {key: float(value) for key, value in re.findall(r"(\w+)=(\S+)", truth)}
     clean = values_of(formula, truth, x)
     y = clean + np.random.default_rng([seed, len(name)]).normal(0, noise * np.ptp(clean), len(clean))
+    return formula, x, y, rss_from_the_truth(formula, truth, x, y)
+
+
+def rss_from_the_truth(formula, truth, x, y):
+    scale = np.ptp(y)
 
     def residuals(shares):
         values = values_of(formula, dict(zip(truth, shares * list(truth.values()), strict=True)), x)
-        return np.nan_to_num((values - y) / np.ptp(clean), nan=1e6).clip(-1e6, 1e6)
+        return np.nan_to_num((values - y) / scale, nan=1e6).clip(-1e6, 1e6)
 
     solved = least_squares(residuals, np.ones(len(truth)), x_scale="jac", xtol=1e-14, ftol=1e-14, gtol=1e-14)
-    return formula, x, y, 2 * solved.cost * np.ptp(clean) ** 2
+    return 2 * solved.cost * scale**2

@@ -28,6 +28,11 @@ class Separation:
         return self.offset != ZERO
 
     @cached_property
+    def rescaled(self) -> "Separation":
+        """The model with a linear parameter of its own in front of the offset."""
+        return Separation((*self.linear, ""), self.nonlinear, self.parts, ZERO)
+
+    @cached_property
     def values(self) -> Program:
         return Program(self.parts)
 

@@ -1,6 +1,15 @@
-"""From near a minimum to its last digit.
+"""From one value of θ to the last digit of the minimum below it.
 
-Close to a minimum the RSS is flat to within rounding error, so it cannot guide the last steps. The gradient can.
+The RSS has the curvature JᵀJ + S, where S is the residuals times the model's second derivatives. Gauss–Newton leaves S
+out, so it gains a fixed number of digits with each step, and with large residuals none. Here S is learnt on the way:
+over a step s the gradient changes by (JᵀJ + S)·s, and a symmetric update of rank one makes S agree with that (Dennis,
+Gay and Welsch 1981). While the RSS still falls fast the residuals are shrinking, and S is best left at zero (Fletcher
+and Xu 1987). A step that goes uphill is damped as in `descent.py`.
+
+Close to a minimum the RSS is flat to within rounding error, so it cannot judge the last steps. The gradient does.
+
+The steps are taken in laps. Each works in coordinates in which JᵀJ at its start is the identity, so that forming that
+product loses no digits, and lengths are in the units of y.
 """
 
 import math
@@ -9,19 +18,27 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.descent import FIRST_DAMPING, RESTRAINT, Box
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
-from lsqsheet.fitting.qr import triangle_of
+from lsqsheet.fitting.qr import identity, solved, triangle_of
 
 ROUNDING = 2e-16  # Of one operation in floats.
-_AIM = 1e-11  # The step still to take, as a share of the residuals' length, at which to stop.
+
+# Lengths of the step still to take, as shares of the residuals' length.
+_AIM = 1e-11  # Where to stop.
 _AIM_ON_MANY_ROWS, _MANY_ROWS = 1e-8, 10_000  # There a pass is dear, and that is still a millionth of a standard error.
 _SETTLED = 1e-7  # Rounding can keep the aim out of reach. This near, the point still counts as a minimum.
-_MOST_STEPS = 60
-_MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, while the curvature is being learnt.
-_UPHILL = 1e-6  # A step that lengthens the residuals by this share has left the quadratic's reach.
-_DESCENTS = (1e-6, 1e-13)  # Tolerances of the descents that bring θ closer, if it proves too far.
-_DESCENT_STEPS = 200
+_FLAT = 3e-5  # From here on the RSS changes only in its tenth digit, which a model's rounding can spoil.
+
+_LAP, _LAP_PER_PARAMETER = 10, 2  # Steps. Learning S takes one for each parameter.
+MOST_LAPS = 20
+_CREEPING = 1e-7  # A lap that gains only this share of the RSS, and comes no nearer, is on a slope with no foot.
+_MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, where the RSS is flat.
+_UPHILL = 1e-6  # Even there, a step that lengthens the residuals by this share has left the quadratic's reach.
+_FALLING_FAST = 0.8  # Of the RSS, in one step.
+_WELL_FORETOLD, _POORLY_FORETOLD = 0.75, 0.25  # The share of its promised gain that a step delivers.
+_SHORTER = 3.0  # After a step that fails, the next is this many times shorter.
+_STUCK = 1e-14  # Of the RSS: when a step that promised no more has failed, none will succeed.
 
 
 class Minimum(NamedTuple):
@@ -34,53 +51,136 @@ class Minimum(NamedTuple):
     factor: Floats
     column_sizes: Floats
     settled: bool
+    jacobian: Floats  # Of θ alone: what the linear parameters cannot absorb.
 
 
-def converge(projection: Projection, theta: Floats, box: Box | None) -> Minimum:
-    minimum = _quasi_newton(projection, theta, box)
-    for tolerance in _DESCENTS:
-        if minimum.settled:
+def converge(projection: Projection, theta: Floats, box: Box | None, laps: int = MOST_LAPS) -> Minimum:
+    p, here = projection.count, projection.trials(theta[None])
+    aim = _AIM if len(projection.points) < _MANY_ROWS else _AIM_ON_MANY_ROWS
+    is_enclosed = box is not None and math.isfinite((box.upper - box.lower).sum())  # Then every slope has a foot.
+    rounding, damping, distance = _rounding(here), None, math.inf
+    for _ in range(laps if here.rss[0] < math.inf else 0):
+        lap, before = _Lap(here, p, box, damping), here.rss[0]
+        lap.run(projection, aim, rounding)
+        here, damping, rounding = lap.here, lap.damping, _rounding(lap.here)
+        creeping = not is_enclosed and here.rss[0] > before * (1 - _CREEPING) and lap.distance > distance / 2
+        if (lap.finished or creeping) and not lap.met_a_bound:
             break
-        theta = descend(projection, theta[None], box, _DESCENT_STEPS, tolerance)[0][0]
-        minimum = _quasi_newton(projection, theta, box)
-    return minimum
+        distance = lap.distance
+    return _minimum(here, p, _free(here, p, box), _SETTLED * math.sqrt(here.rss[0]) + 100 * rounding)
 
 
-def _quasi_newton(projection: Projection, theta: Floats, box: Box | None) -> Minimum:
-    """Gauss–Newton steps, with BFGS to learn the curvature that they leave out, which large residuals make matter.
+def minimum_at(projection: Projection, theta: Floats, free: np.ndarray | None) -> Minimum:
+    """Just where θ is, with only the `free` ones varying. It is not settled unless the gradient is exactly zero."""
+    return _minimum(projection.trials(theta[None]), projection.count, free, 0.0)
 
-    It works in coordinates in which the starting point's JᵀJ is the identity, so that distances are in units of y.
-    """
-    p = projection.count
-    best = projection.trials(theta[None])
-    free = _free(best, p, box)
-    whitening = _inverse_triangle(best.jacobian[0, p:], free)
-    inverse, gradient = np.eye(whitening.shape[1]), _downhill(best, p) @ whitening
-    least, setbacks = math.hypot(*gradient.tolist()), 0
-    # How far the fitted values move when every parameter changes in its last digit.
-    rounding = ROUNDING * float(np.abs(best.bases[0] * best.linear[0]).sum() + np.abs(best.jacobian[0] * theta).sum())
-    near = (_AIM if len(projection.points) < _MANY_ROWS else _AIM_ON_MANY_ROWS) * math.sqrt(best.rss[0]) + rounding
-    for _ in range(_MOST_STEPS):
-        if not near < least < math.inf or setbacks > _MOST_SETBACKS:
-            break
-        step = inverse @ gradient
-        theta = theta + whitening @ step
-        trial = projection.trials((theta.clip(box.lower, box.upper) if box else theta)[None])
-        if (
-            not abs(trial.residual[0]) <= abs(best.residual[0]) * (1 + _UPHILL) + 10 * rounding
-            or trial.rss[0] == math.inf
-        ):
-            break
-        if box and np.any(_free(trial, p, box) != free):
-            break
-        change = gradient - (gradient := _downhill(trial, p) @ whitening)
-        distance = math.hypot(*gradient.tolist())
-        best, least, setbacks = (trial, distance, 0) if distance < least else (best, least, setbacks + 1)
-        if distance > near and (curvature := change @ step) > 0:
-            pull = inverse @ change / curvature
-            outer = step[:, None] * ((1 + change @ pull) / (2 * curvature) * step - pull)
-            inverse = inverse + outer + outer.T
-    return _minimum(best, p, free, _SETTLED * math.sqrt(best.rss[0]) + 100 * rounding)
+
+def steps_in_a_lap(parameters: int) -> int:
+    return _LAP + _LAP_PER_PARAMETER * parameters
+
+
+class _Lap:
+    """`distance` is the length of the step still to take. When `finished`, another lap would not help."""
+
+    def __init__(self, here: Trials, p: int, box: Box | None, damping: float | None) -> None:
+        self.here, self.p, self.box = here, p, box
+        self.free = self.moving = _free(here, p, box)
+        jacobian, theta, rss = here.jacobian[0, p:], here.theta[0], float(here.rss[0])
+        axes = _inverse_triangle(jacobian, self.free)
+        # The slope can lead away from a bound while the step leads through it. Then the others move first.
+        if box and np.count_nonzero(blocked := self.free & box.held(theta, axes.dot(_downhill(here, p).dot(axes)))):
+            self.moving = self.free & ~blocked
+            axes = _inverse_triangle(jacobian, self.moving)
+        self.axes = axes
+        stiffness = np.vecdot(jacobian.T, jacobian.T) + RESTRAINT * rss * (theta != 0) / (theta * theta + 1e-300)
+        self.stiffness = (axes.T * stiffness).dot(axes)
+        self.downhill, self.gauss_newton = self._quadratic(here)
+        self.learnt: Floats | None = None  # S.
+        self.distance = math.sqrt(self.downhill.dot(self.downhill))
+        # A start that is already near the minimum needs next to no damping.
+        self.damping = FIRST_DAMPING * self.distance**2 / (rss + 1e-300) if damping is None else damping
+        self.finished, self.met_a_bound = False, self.moving is not self.free
+
+    def run(self, projection: Projection, aim: float, rounding: float) -> None:
+        box, nearest, least, setbacks = self.box, self.here, math.inf, 0
+        for _ in range(steps_in_a_lap(len(self.downhill))):
+            length = abs(float(self.here.residual[0]))
+            step, gain = self._step()
+            if self.damping and not gain > (_FLAT * length) ** 2 and self.distance < _FLAT * length + 100 * rounding:
+                self.damping = 0.0
+                step, gain = self._step()
+            flat = not self.damping and gain < (_FLAT * length + 100 * rounding) ** 2
+            if flat:
+                nearest, least, setbacks = (self.here, gain, 0) if gain < least else (nearest, least, setbacks + 1)
+                if least <= (aim * length + rounding) ** 2 or setbacks > _MOST_SETBACKS:
+                    self.here, self.finished = nearest, True
+                    return
+            if not 0 < gain < math.inf:
+                self.finished = True
+                return
+            change = self.axes.dot(step)
+            if box and (share := box.reach(self.here.theta[0], change)) < 1:
+                step, change, gain = share * step, share * change, share * gain
+            wanted = self.here.theta + change
+            there = projection.trials(wanted.clip(box.lower, box.upper) if box else wanted)
+            allowed = length * (1 + _UPHILL) + 10 * rounding if flat else length
+            if not (there.rss[0] < math.inf and abs(there.residual[0]) < allowed):
+                if not gain > _STUCK * length * length + rounding * rounding:
+                    self.finished = True
+                    return
+                self.damping = self.damping + (_SHORTER - 1) * gain / step.dot(self.stiffness).dot(step)
+                continue
+            self._move(there, step, gain)
+            if box and (
+                np.count_nonzero(there.theta != wanted) or np.count_nonzero(_free(there, self.p, box) != self.free)
+            ):
+                self.met_a_bound = True
+                return
+
+    def _step(self) -> tuple[Floats, float]:
+        """And about what it would take off the RSS."""
+        curvature = self.gauss_newton + self.damping * self.stiffness if self.damping else self.gauss_newton
+        if self.learnt is not None:
+            step = solved(curvature + self.learnt, self.downhill)
+            if (gain := float(step.dot(self.downhill))) > 0:
+                return step, gain
+            self.learnt = None
+        step = solved(curvature, self.downhill)
+        return step, float(step.dot(self.downhill))
+
+    def _move(self, there: Trials, step: Floats, promised: float) -> None:
+        before, after = float(self.here.rss[0]), float(there.rss[0])
+        downhill, gauss_newton = self._quadratic(there)
+        if after < _FALLING_FAST * before:
+            self.learnt = None
+        else:
+            missed = self.downhill - downhill - (self.gauss_newton + gauss_newton).dot(step * 0.5)
+            self.learnt = _updated(self.learnt, step, missed)
+        delivered = (before - after) / promised
+        self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
+        self.here, self.downhill, self.gauss_newton = there, downhill, gauss_newton
+        self.distance = math.sqrt(downhill.dot(downhill))
+
+    def _quadratic(self, trial: Trials) -> tuple[Floats, Floats]:
+        """Jᵀr and JᵀJ."""
+        jacobian = trial.jacobian[0, self.p :].dot(self.axes)
+        return jacobian[0] * trial.residual, jacobian.T.dot(jacobian)
+
+
+def _updated(matrix: Floats | None, step: Floats, product: Floats) -> Floats | None:
+    """The matrix, changed by a symmetric one of rank one so that it takes `step` to `product`, if that is stable."""
+    error = product if matrix is None else product - matrix.dot(step)
+    along = float(error.dot(step))
+    if not along * along > 1e-6 * float(error.dot(error)) * float(step.dot(step)):
+        return matrix
+    change = error[:, None] * (error / along)
+    return change if matrix is None else matrix + change
+
+
+def _rounding(trial: Trials) -> float:
+    """How far the fitted values move when every parameter changes in its last digit."""
+    moves = np.abs(trial.bases[0]).dot(np.abs(trial.linear[0])), np.abs(trial.jacobian[0]).dot(np.abs(trial.theta[0]))
+    return ROUNDING * float(sum(moves[0].tolist()) + sum(moves[1].tolist()))
 
 
 def _downhill(trial: Trials, p: int) -> Floats:
@@ -94,11 +194,10 @@ def _free(trial: Trials, p: int, box: Box | None) -> np.ndarray | None:
 def _inverse_triangle(matrix: Floats, free: np.ndarray | None) -> Floats:
     """R⁻¹ from the QR factors of the free columns, with a row of zeros for each of the others."""
     triangle = triangle_of(matrix.T if free is None else matrix.T[free])
-    try:
-        inverse = 1 / triangle if len(triangle) == 1 else np.linalg.inv(triangle)
-    except np.linalg.LinAlgError:  # Exactly singular. Nearly so serves to name the parameters at fault.
-        inverse = np.linalg.inv(triangle + np.diag(1e-17 * np.abs(triangle).max(axis=0) + 1e-150))
-    return np.asarray(inverse if free is None else np.eye(len(free))[:, free] @ inverse)
+    inverse = solved(triangle, identity(len(triangle)))
+    if not math.isfinite(np.vdot(inverse, inverse)):  # Singular. Nearly so serves to name the parameters at fault.
+        inverse = solved(triangle + np.diag(1e-17 * np.abs(triangle).max(axis=0) + 1e-150), identity(len(triangle)))
+    return np.asarray(inverse if free is None else identity(len(free))[:, free] @ inverse)
 
 
 def _minimum(trial: Trials, p: int, free: np.ndarray | None, near: float) -> Minimum:
@@ -112,4 +211,6 @@ def _minimum(trial: Trials, p: int, free: np.ndarray | None, near: float) -> Min
     along = jacobian[p] * trial.residual[0] @ factor
     settled = math.hypot(*along.tolist()) <= near < math.inf
     sizes = np.hypot.reduce(jacobian, axis=0)
-    return Minimum(estimates, float(trial.rss[0]), all_free, factor @ along, factor, sizes, settled)
+    return Minimum(
+        estimates, float(trial.rss[0]), all_free, factor @ along, factor, sizes, settled, trial.jacobian[0, p:]
+    )

@@ -10,19 +10,13 @@ import math
 
 import numpy as np
 
-from lsqsheet.arrays import Floats
 from lsqsheet.expression import names
 from lsqsheet.fitting.nonlinear.breaks import InBreaks, in_breaks, movable_corners
-from lsqsheet.fitting.nonlinear.convergence import Minimum, _minimum, converge
+from lsqsheet.fitting.nonlinear.convergence import Minimum, converge, minimum_at
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.gaps import INSET, GapSearch, pinning
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.symmetries import canonical_form
-
-
-def minimum_at(projection: Projection, theta: Floats, free: np.ndarray | None) -> Minimum:
-    return _minimum(projection.trials(theta[None]), projection.count, free, 0.0)
-
 
 _NUDGE = 1e-7  # Of a parameter: enough to show in the RSS, and too little to pass the next point.
 

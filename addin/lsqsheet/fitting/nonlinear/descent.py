@@ -15,13 +15,14 @@ from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.qr import identity, solved
 
-_FIRST_DAMPING = 1e-3  # Marquardt's own: nearly a Gauss–Newton step.
+FIRST_DAMPING = 1e-3  # Marquardt's own: nearly a Gauss–Newton step.
 _EASING, _STIFFENING = 1 / 8, 12.0  # Of the damping. They are not reciprocals, so that it cannot cycle.
 _STUCK = 1e7  # With this much damping, no step that is worth taking has helped.
-_RESTRAINT = 10.0  # Changing a parameter by its own size is damped like a step that moves the curve by ten RSS.
+RESTRAINT = 10.0  # Changing a parameter by its own size is damped like a step that moves the curve by ten RSS.
 _RIDGE = 1e-14  # Of the diagonal: keeps the equations solvable when two parameters do the same thing.
 _LAP = 5  # Iterations over which a trial's pace is measured, and laps at that pace in which it must catch the best.
 _SHORT_STEP = 0.05  # Of each parameter. The quadratic is trusted this far, so such a last step is not checked.
+_ON_IT = 1e-6  # A bound that is this near, as a share of a step, does not shorten it.
 
 _DAMPED_AND_NOT = np.array([1.0, 0.0]).reshape(2, 1, 1)
 
@@ -36,6 +37,11 @@ class Box:
     def held(self, theta: Floats, downhill: Floats) -> np.ndarray:
         """Which parameters are pressed against a bound."""
         return ((theta <= self.lower) & (downhill <= 0)) | ((theta >= self.upper) & (downhill >= 0))
+
+    def reach(self, theta: Floats, change: Floats) -> float:
+        """The share of a change that takes θ just past the first bound in its way, other than one that it is on."""
+        shares = (np.where(change > 0, self.upper, self.lower) - theta) / change
+        return min([share for share in shares.tolist() if share > _ON_IT], default=math.inf) * (1 + _ON_IT)
 
     def keeping(self, rows: np.ndarray) -> "Box":
         return self if self.lower.ndim == 1 else Box(self.lower[rows], self.upper[rows])
@@ -57,12 +63,12 @@ def descend(
     count, q = theta.shape
     ended, ended_rss, rows = np.empty((count, q)), np.full(count, np.inf), np.arange(count)
     rss, hessian, downhill = _quadratic(projection, theta, box)
-    damping, earlier = np.full((count, 1), _FIRST_DAMPING), rss
+    damping, earlier = np.full((count, 1), FIRST_DAMPING), rss
     sizes = theta * theta + 1e-300
     for iteration in range(1, iterations + 1):
         diagonal = hessian.diagonal(0, 1, 2) + 1e-300
         # The second term holds back a parameter that has little effect here, which would otherwise fly off.
-        stiffness = diagonal + _RESTRAINT * rss[:, None] / (theta * theta + sizes)
+        stiffness = diagonal + RESTRAINT * rss[:, None] / (theta * theta + sizes)
         added = (damping * stiffness) * _DAMPED_AND_NOT + _RIDGE * diagonal
         step, full_step = solved(hessian + added[..., None] * identity(q), downhill[..., None])[..., 0]
         moved = (theta + step).clip(box.lower, box.upper) if box else theta + step

@@ -10,7 +10,7 @@ from functools import lru_cache
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import Apply, Name, Node, exponential, names, substitute
 from lsqsheet.fitting.models.separation import Separation
-from lsqsheet.fitting.nonlinear.solver import solve_nonlinear
+from lsqsheet.fitting.nonlinear.phases import solve_in_quadrature
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution
 
@@ -27,9 +27,9 @@ def solve_in_logarithms(
     """`solve_nonlinear`, for any model. Factors are given and returned as themselves."""
     rewritten, factors = with_rates(separation, tuple(points.columns))
     if not factors:
-        return solve_nonlinear(separation, points, start, bounds, near)
+        return solve_in_quadrature(separation, points, start, bounds, near)
     limits, near = rate_bounds(bounds, factors), near and as_rates(near, factors)
-    return with_factors(solve_nonlinear(rewritten, points, as_rates(start, factors), limits, near), factors, bounds)
+    return with_factors(solve_in_quadrature(rewritten, points, as_rates(start, factors), limits, near), factors, bounds)
 
 
 def as_rates(values: dict[str, float], factors: frozenset[str]) -> dict[str, float]:

@@ -15,6 +15,7 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Program
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.budget import Budget, cost
 from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.qr import triangle_of
 
@@ -37,8 +38,8 @@ class Trials(NamedTuple):
 
 
 class Projection:
-    def __init__(self, separation: Separation, points: Points) -> None:
-        self.separation, self.points = separation, points
+    def __init__(self, separation: Separation, points: Points, budget: Budget | None = None) -> None:
+        self.separation, self.points, self.budget = separation, points, budget or Budget()
         self.count, self._rows = len(separation.linear), points.y.shape[-1]
         self._owners, self._gather = _layout(separation)
         arrays = (points.y, points.root_weights, *points.columns.values())
@@ -53,7 +54,9 @@ class Projection:
             return array[trials] if np.ndim(array) > 1 else array
 
         columns = {symbol: kept(column) for symbol, column in self.points.columns.items()}
-        return Projection(self.separation, Points(columns, kept(self.points.y), kept(self.points.root_weights)))
+        return Projection(
+            self.separation, Points(columns, kept(self.points.y), kept(self.points.root_weights)), self.budget
+        )
 
     def rss(self, theta: Floats) -> Floats:
         batch = max(1, _CELLS // (min(self._rows, BLOCK) * (self.count + 1)))
@@ -74,6 +77,14 @@ class Projection:
             jacobian = jacobian @ self._gather
         return Trials(theta, _rss(entries), multipliers[:p].T, triangle[:, p, p], jacobian, triangle[:, :p, :p])
 
+    def linear_fit(self, theta: Floats) -> tuple[float, list[float]]:
+        """The RSS and the linear parameters, for a single trial."""
+        entries = _entries(self._triangle(self.separation.values, theta[None], self.count + 1), self.count)
+        return float(_rss(entries)[0]), _back_substituted(entries)
+
+    def cost_of_trials(self, count: int) -> float:
+        return cost(self.separation, count, self._rows, self.count + 1 + len(self._owners))
+
     def residuals(self, theta: Floats, linear: Floats) -> Floats:
         """At every point, weighted, for a single trial."""
         *bases, offset = self.separation.values(
@@ -85,6 +96,7 @@ class Projection:
         return _rss(_entries(triangle, self.count))
 
     def _triangle(self, program: Program, theta: Floats, width: int) -> Floats:
+        self.budget.left -= cost(self.separation, len(theta), self._rows, width)
         # numpy is quicker with a plain number than with a column of one.
         values = theta[0].tolist() if len(theta) == 1 else theta.T[:, :, None]
         parameters = dict(zip(self.separation.nonlinear, values, strict=True))

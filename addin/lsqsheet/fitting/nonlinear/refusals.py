@@ -13,7 +13,7 @@ from lsqsheet.expression import Number, substitute
 from lsqsheet.fitting.linear.solver import solve_linear
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import ROUNDING, Minimum
-from lsqsheet.fitting.nonlinear.search.rounds import Search
+from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.points import Points, require_defined
 from lsqsheet.fitting.solution import UndeterminedError
 
@@ -24,19 +24,18 @@ _DRIFTING = 0.01  # A refusal names the parameters that drift at least this shar
 _CELLS_TO_DIAGNOSE, _FEWEST_TO_DIAGNOSE = 2_000_000, 8  # Rows times candidates, and candidates.
 
 
-def flaw_in(minimum: Minimum, search: Search) -> LsqError | None:
-    separation = search.separation
+def flaw_in(minimum: Minimum, pool: Pool) -> LsqError | None:
+    separation = pool.separation
     p, sizes = len(separation.linear), np.abs(minimum.estimates)
-    rounding = ROUNDING * max(float(sizes @ minimum.column_sizes), search.size)
+    rounding = ROUNDING * max(float(sizes @ minimum.column_sizes), pool.size)
     # A multiplier that happens to be near zero is judged against the size at which it would matter.
-    sizes[:p] = np.maximum(sizes[:p], search.size / minimum.column_sizes[:p])
+    sizes[:p] = np.maximum(sizes[:p], pool.size / minimum.column_sizes[:p])
     moved_by_rounding = rounding * np.hypot.reduce(minimum.factor, axis=1, initial=0.0)
     moved_by_rounding[minimum.free & (minimum.column_sizes == 0)] = np.inf
     if minimum.settled and (moved_by_rounding + np.abs(minimum.step) <= _CLEARLY_FIRM * sizes).all():
         return None
     parameters = np.array([*separation.linear, *separation.nonlinear])
-    usual = np.median(np.nan_to_num(np.abs(search.plausible), posinf=0), axis=0)
-    sizes[p:] = np.maximum(sizes[p:], _NEAR_ZERO * usual)
+    sizes[p:] = np.maximum(sizes[p:], _NEAR_ZERO * pool.usual)
     if (loose := ~(moved_by_rounding <= _FIRM * sizes)).any():
         return UndeterminedError(f"The data do not determine {listed(parameters[loose])}")
     drift = np.abs(minimum.step) / sizes

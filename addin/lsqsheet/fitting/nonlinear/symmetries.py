@@ -1,13 +1,15 @@
 """One natural form among the values of θ that draw the very same curve.
 
 The usual symmetries are tried rather than derived: changing signs, exchanging like terms, and turning a phase by half
-a cycle. Those that leave the curve unchanged are ranked by what a person would write.
+a cycle. Each is tried once for the model, on made-up numbers. Those that hold are then applied to a fit for as long as
+they bring it nearer to what a person would write.
 """
 
 import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,68 +19,119 @@ from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
+from lsqsheet.fitting.points import Points
 
 _ABOVE = {"top": "bottom", "max": "min", "upper": "lower"}
+_FEW = 8  # Parameters. Up to here, three signs at once are tried as well as one and two.
+_SAME_CURVE = 1e-20  # Of the made-up curve's sum of squares: all that a symmetry may leave unfitted.
 
 
-def canonical_form(projection: Projection, theta: Floats, box: Box | None) -> Floats:
+class Change(NamedTuple):
+    """θ is taken in this order and given these signs. Then any `phase` is turned by so many half cycles."""
+
+    order: tuple[int, ...]
+    signs: tuple[int, ...]
+    phase: int | None = None
+    turns: int = 0
+
+    def of(self, theta: list[float], half_cycles: dict[int, float]) -> list[float]:
+        changed = [sign * theta[place] for sign, place in zip(self.signs, self.order, strict=True)]
+        if self.phase is not None and (half := half_cycles.get(self.phase)):
+            changed[self.phase] = math.remainder(changed[self.phase] + self.turns * half, 2 * half)
+        return changed
+
+
+def canonical_form(projection: Projection, theta: Floats, box: Box | None, linear: Floats | None = None) -> Floats:
+    """The same array if it is already the natural one. Giving its `linear` parameters saves working them out."""
     separation = projection.separation
-    if len(theta) == 1 and theta[0] > 0 and not angles(separation):
+    changes = _symmetries(separation).possible
+    if not changes:
         return theta
-    for _ in range(4 * len(theta)):
-        phases, frequencies = _roles(projection, theta)
-        options = np.array([theta, *_moves(separation, theta, phases)])
-        if box:
-            options = options[((options >= box.lower) & (options <= box.upper)).all(axis=1)]
-        rss = projection.rss(options)
-        size = np.square(projection.points.weighted(projection.points.y)).sum()
-        options = options[np.abs(rss - rss[0]) <= 1e-8 * rss[0] + 1e-13 * math.sqrt(size * rss[0]) + 1e-26 * size]
-        if not 1 < len(options) < 50 + 12 * len(theta):  # When almost any change is free, θ is about to be refused.
+    halves, values, seen = half_cycles(separation, theta), theta.tolist(), [theta.tolist()]
+    rank = _rank(separation, values, projection.linear_fit(theta)[1] if linear is None else linear.tolist(), halves)
+    rss = None
+    for _ in range(4 * len(values)):
+        options = (change.of(values, halves) for change in changes)
+        # The best that each could be, whatever its linear parameters, spares trying most of them.
+        hopes = sorted((_rank(separation, option, None, halves), option) for option in options if option not in seen)
+        for option in (option for hope, option in hopes if hope < rank):
+            seen.append(option)
+            moved = np.array(option)
+            if box and not ((box.lower <= moved) & (moved <= box.upper)).all():
+                continue
+            new_rss, multipliers = projection.linear_fit(moved)
+            if (new_rank := _rank(separation, option, multipliers, halves)) < rank:
+                rss = projection.linear_fit(theta)[0] if rss is None else rss
+                if _is_the_same(new_rss, rss, projection.points):
+                    theta, values, rank = moved, option, new_rank
+                    break
+        else:
             break
-        linear = [projection.trials(option[None]).linear[0] for option in options]
-        ranks = [_rank(separation, *each, phases, frequencies) for each in zip(options, linear, strict=True)]
-        if min(ranks) == ranks[0]:
-            break
-        theta = options[ranks.index(min(ranks))]
     return theta
 
 
-def _roles(projection: Projection, theta: Floats) -> tuple[dict[int, float], list[float]]:
-    """Half a cycle of each parameter that is a phase, and for each parameter whether it is a period (-1) or not (1)."""
-    separation, columns = projection.separation, projection.points.columns
-    middle = {symbol: column[len(column) // 2] for symbol, column in columns.items()}
-    values = dict(zip(separation.nonlinear, theta, strict=True)) | middle
-    phases, directions = {}, [1.0] * len(theta)
-    for angle, period in angles(separation).items():
-        for place, name in enumerate(separation.nonlinear):
-            slope = derivative(angle, name)
-            if name in names(slope):
-                directions[place] = -1.0
-            elif columns.keys().isdisjoint(names(slope)) and (rate := abs(float(evaluate(slope, values)))):
-                phases[place] = period / 2 / rate
-    return phases, directions
+def equivalents(separation: Separation, theta: Floats) -> list[Floats]:
+    """Rows of θ in each form that is known to draw the same curves, the first as they are. Phases are not reduced."""
+    forms = [theta]
+    for change in _symmetries(separation).proved:
+        forms.append(form := theta.take(change.order, axis=1) * change.signs)
+        if change.phase is not None:
+            form[:, change.phase] += change.turns * half_cycles(separation, theta[0]).get(change.phase, 0.0)
+    return forms
 
 
-def _moves(separation: Separation, theta: Floats, phases: dict[int, float]) -> Iterator[Floats]:
-    def turned(values: Floats, places: tuple[int, ...]) -> Iterator[Floats]:
-        """As it is, and with each phase among `places` brought to the nearest two half cycles."""
-        yield values
-        for place in places:
-            if half := phases.get(place):
-                for turn in (0, 1):
-                    moved = values.copy()
-                    moved[place] = math.remainder(values[place] + turn * half, 2 * half)
-                    yield moved
+def half_cycles(separation: Separation, theta: Floats) -> dict[int, float]:
+    """For each parameter that is a phase, the change in it that turns its wave by half a cycle."""
+    phases = _roles(separation).phases
+    values = dict(zip(separation.nonlinear, theta.tolist(), strict=True)) if phases else {}
+    rates = ((place, period, abs(float(evaluate(slope, values)))) for place, period, slope in phases)
+    return {place: period / 2 / rate for place, period, rate in rates if 0 < rate < math.inf}
 
-    places = range(len(theta))
-    yield from turned(theta, tuple(places))
-    for size in (1, 2, 3) if len(theta) <= 8 else (1, 2):
+
+def _is_the_same(one: float, other: float, points: Points) -> bool:
+    """Whether two RSS differ by no more than rounding."""
+    if abs(one - other) <= 1e-8 * other:
+        return True
+    size = float(np.square(points.weighted(points.y)).sum())
+    return abs(one - other) <= 1e-13 * math.sqrt(size * other) + 1e-26 * size
+
+
+class _Symmetries(NamedTuple):
+    proved: list[Change]
+    possible: list[Change]  # With those that the made-up numbers could not test, being out of the model's domain.
+
+
+@lru_cache(maxsize=256)
+@np.errstate(all="ignore")
+def _symmetries(separation: Separation) -> _Symmetries:
+    """A change is a symmetry if, after it, some linear parameters still give exactly the curve from before it."""
+    generator, rows = np.random.default_rng(0), 8 * len(separation.parts) + 16
+    theta = generator.uniform(0.3, 1.7, len(separation.nonlinear))
+    symbols = {name for part in separation.parts for name in names(part)}.difference(separation.nonlinear)
+    columns = {symbol: generator.uniform(0.1, 6, rows) for symbol in sorted(symbols)}
+    *bases, offset = separation.values(columns | dict(zip(separation.nonlinear, theta, strict=True)))
+    y = sum((generator.uniform(1, 2) * basis for basis in bases), offset + np.zeros(rows))
+    (defined,) = np.isfinite(y).nonzero()
+    projection, changes = Projection(separation, Points(columns, y)[defined]), list(_changes(separation))
+    if len(defined) < rows / 2 or not projection.rss(theta[None])[0] < (close := _SAME_CURVE * y[defined] @ y[defined]):
+        return _Symmetries([], changes)
+    halves = half_cycles(separation, theta)
+    rss = projection.rss(np.array([change.of(theta.tolist(), halves) for change in changes]))
+    holding = [change for change, left in zip(changes, rss, strict=True) if left < close]
+    return _Symmetries(holding, holding)
+
+
+def _changes(separation: Separation) -> Iterator[Change]:
+    count, phases = len(separation.nonlinear), {place for place, _, _ in _roles(separation).phases}
+    places = tuple(range(count))
+    for size in range(4 if count <= _FEW else 3):
         for flipped in combinations(places, size):
-            moved = theta.copy()
-            moved[list(flipped)] *= -1
-            yield from turned(moved, flipped)
-    for exchange in exchanges(separation):
-        yield theta[list(exchange)]
+            signs = tuple(-1 if place in flipped else 1 for place in places)
+            turned = sorted(phases.intersection(flipped or places))
+            if flipped and not turned:
+                yield Change(places, signs)
+            yield from (Change(places, signs, phase, turns) for phase in turned for turns in (0, 1))
+    yield from (Change(order, (1,) * count) for order in exchanges(separation))
 
 
 @lru_cache(maxsize=256)
@@ -102,28 +155,43 @@ def exchanges(separation: Separation) -> list[tuple[int, ...]]:
     return sorted(exchanges)
 
 
+class _Roles(NamedTuple):
+    phases: list[tuple[int, float, Node]]  # The place in θ, its wave's period, and how fast it turns the angle.
+    ordering: list[tuple[int, int]]  # The other places as they decide the order of like terms, with -1 for a period.
+    above: list[tuple[int, int]]  # Among all the parameters, linear ones first: the places of a top and its bottom.
+
+
 @lru_cache(maxsize=256)
-def _priority(separation: Separation) -> list[int]:
+def _roles(separation: Separation) -> _Roles:
     """Like terms are ordered by their positions (the m of x - m), else by their parameters as these meet x."""
+    nonlinear, phases, periods = separation.nonlinear, [], set()
+    for angle, period in angles(separation).items():
+        for place, name in enumerate(nonlinear):
+            if name in names(slope := derivative(angle, name)):
+                periods.add(place)
+            elif name in names(angle) and set(names(slope)).issubset(nonlinear):
+                phases.append((place, period, slope))
     nodes = [node for part in separation.parts for node in walk(part)]
     last = {node.name: place for place, node in enumerate(nodes) if isinstance(node, Name)}
     subtracted = {node.operands[1] for node in nodes if isinstance(node, Apply) and node.operation == "-"}
-    keys = [(Name(name) not in subtracted, last[name]) for name in separation.nonlinear]
-    return sorted(range(len(keys)), key=keys.__getitem__)
+    others = set(range(len(nonlinear))).difference(place for place, _, _ in phases)
+    order = sorted(others, key=lambda place: (Name(nonlinear[place]) not in subtracted, last[nonlinear[place]]))
+    places = {name.lower(): place for place, name in enumerate((*separation.linear, *nonlinear))}
+    above = [(places[top], places[bottom]) for top, bottom in _ABOVE.items() if top in places and bottom in places]
+    return _Roles(phases, [(place, -1 if place in periods else 1) for place in order], above)
 
 
 def _rank(
-    separation: Separation, theta: Floats, linear: Floats, phases: dict[int, float], directions: list[float]
+    separation: Separation, theta: list[float], linear: list[float] | None, halves: dict[int, float]
 ) -> tuple[float, ...]:
     """Top above bottom, then positive rates and widths, positive amplitudes, small phases, and ascending order."""
-    values = dict(zip(map(str.lower, (*separation.linear, *separation.nonlinear)), (*linear, *theta), strict=True))
-    inverted = sum(values.get(top, math.inf) < values.get(bottom, -math.inf) for top, bottom in _ABOVE.items())
-    others = [place for place in _priority(separation) if place not in phases]
-    return (
-        inverted,
-        sum(theta[place] < 0 for place in others),
-        int((linear < 0).sum()),
-        round(sum(abs(theta[place]) / half for place, half in phases.items()), 9),
-        *(directions[place] * abs(theta[place]) for place in others),
-        *(theta[place] < 0 for place in others),
-    )
+    roles = _roles(separation)
+    negative = [theta[place] < 0 for place, _ in roles.ordering]
+    inverted = negative_amplitudes = 0
+    if linear is not None:
+        values = linear + theta
+        inverted = sum([values[top] < values[bottom] for top, bottom in roles.above])
+        negative_amplitudes = sum([value < 0 for value in linear])
+    phases = round(sum([abs(theta[place]) / half for place, half in halves.items()]), 9) if halves else 0
+    sizes = [direction * abs(theta[place]) for place, direction in roles.ordering]
+    return inverted, sum(negative), negative_amplitudes, phases, *sizes, *negative

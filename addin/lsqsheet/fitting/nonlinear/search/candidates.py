@@ -16,11 +16,10 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Apply, Name, Node, Value, evaluate, factors, names, operation_of, terms
 from lsqsheet.fitting.models.separation import Separation
-from lsqsheet.fitting.nonlinear.search import priors
+from lsqsheet.fitting.nonlinear.search import priors, spectrum
 from lsqsheet.fitting.nonlinear.search.dimensions import unit_powers
-from lsqsheet.fitting.nonlinear.search.goals import Aim, Goal, is_scalable, measure
+from lsqsheet.fitting.nonlinear.search.goals import Aim, Goal, is_negated, is_scalable, measure, oscillates
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
-from lsqsheet.fitting.nonlinear.search.spectrum import drawn_frequencies
 from lsqsheet.fitting.points import Points
 
 
@@ -42,6 +41,8 @@ class Drawing:
         self.unknown = frozenset(separation.nonlinear)
         self.values: dict[str, Floats] = {}
         self.rows: np.ndarray | None = None
+        self.predictors = frozenset(points.columns)
+        self.blend = spectrum.WITH_OTHERS if frequencies and spectrum.count_waves(separation) > 1 else spectrum.ALONE
 
     def candidates(self) -> Floats:
         for basis in self.separation.bases:
@@ -75,13 +76,13 @@ class Drawing:
         return evaluate(node, self.values | {symbol: column[rows] for symbol, column in self.points.columns.items()})
 
     def varies(self, node: Node) -> bool:
-        return not self.points.columns.keys().isdisjoint(names(node))
+        return not self.predictors.isdisjoint(names(node))
 
     def is_open(self, node: Node) -> bool:
         return not self.unknown.isdisjoint(names(node))
 
     def is_scalable(self, node: Node) -> bool:
-        return is_scalable(node, self.unknown, frozenset(self.points.columns))
+        return is_scalable(node, self.unknown, self.predictors)
 
     def by_units(self, name: str, multiples: Floats) -> Floats:
         """Multiples of what the parameter's units come to for the usual x and y, or just what they do at some point."""
@@ -139,6 +140,11 @@ class Drawing:
     def draw_sum(self, node: Node, goal: Goal | None) -> None:
         """Terms whose size is settled come first and set the scale, then those with x, and constants last."""
         parts = sorted(terms(node), key=lambda part: (self.is_scalable(part[1]), not self.varies(part[1])))
+        if goal and goal.aim is Aim.CHANGE:  # Over a long way, the change is all that of the terms that do not wave.
+            for _, term in parts:
+                if oscillates(term, self.predictors):
+                    self.draw(term, Goal(Aim.SIZE, self.hypercube.sizes(priors.MODULATION)))
+            parts = [part for part in parts if not oscillates(part[1], self.predictors)]
         so_far: Value = None
         for place, (sign, term) in enumerate(parts):
             if self.is_scalable(term):
@@ -210,7 +216,8 @@ class Drawing:
         parts = terms(exponent)
         constant = next((part for part in parts if goal and not self.varies(part[1]) and self.is_open(part[1])), None)
         outer, self.rows = self.rows, self.rows if constant else None
-        change = Goal(Aim.CHANGE, self.hypercube.sizes(priors.EXPONENT_CHANGE) / logarithm)
+        sizes = priors.AFTER_A_MINUS if is_negated(exponent) else priors.EXPONENT_CHANGE
+        change = Goal(Aim.CHANGE, self.hypercube.sizes(sizes) / logarithm)
         if goal and constant:
             rest = [part for part in parts if part is not constant]
             for place, (sign, term) in enumerate(rest):
@@ -241,8 +248,10 @@ class Drawing:
         else:
             for operand in operands:
                 outer, self.rows = self.rows, None
-                self.draw(operand, Goal(Aim.CHANGE, self.telling_change(operand, operation.period)))
-                self.rows = outer
+                change, blend = self.telling_change(operand, operation.period), self.blend
+                self.blend = spectrum.WITHIN_ANOTHER if operation.period else blend
+                self.draw(operand, Goal(Aim.CHANGE, change))
+                self.rows, self.blend = outer, blend
 
     def draw_logarithm(self, operand: Node, base: float, goal: Goal | None) -> None:
         if goal and not self.varies(operand):
@@ -275,6 +284,6 @@ class Drawing:
         symbol = next((name for name in names(operand) if name in self.frequencies), None)
         if not (symbol and period):
             return change
-        frequency = drawn_frequencies(self.frequencies[symbol], hypercube)
+        frequency = spectrum.drawn_frequencies(self.frequencies[symbol], self.blend, hypercube)
         turned = frequency * (period / math.tau) * measure(self.known(Name(symbol)), Aim.CHANGE)
         return np.where(hypercube.uniform() < priors.FROM_THE_SPECTRUM, turned, change)

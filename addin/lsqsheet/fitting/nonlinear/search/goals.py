@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqsheet.expression import Apply, Node, Value, names, operation_of, terms
+from lsqsheet.expression import Apply, Node, Number, Value, factors, names, operation_of, terms
 
 
 class Aim(Enum):
@@ -31,6 +31,18 @@ def measure(values: Value, aim: Aim) -> Value:
         return np.where(np.abs(first) > np.abs(second), first, second)
     # Repeated readings give a pair with nothing between them.
     return np.abs(np.where(first != second, second - first, values[3] - values[2]))
+
+
+@lru_cache(maxsize=4096)
+def is_negated(node: Node) -> bool:
+    return sum(isinstance(factor, Number) and factor.value < 0 for _, factor in factors(node)) % 2 == 1
+
+
+@lru_cache(maxsize=4096)
+def oscillates(term: Node, predictors: frozenset[str]) -> bool:
+    """Whether the term is a wave along x, times a constant."""
+    varying = [factor for _, factor in factors(term) if not predictors.isdisjoint(names(factor))]
+    return bool(varying) and all(isinstance(each, Apply) and operation_of(each).period for each in varying)
 
 
 @lru_cache(maxsize=4096)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import Sizes
 
 # Between a candidate's pair of points. Less than this looks straight, and more looks like a step.
-EXPONENT_CHANGE = Sizes(0.05, 5, negative=0.6)  # Decay is a little commoner than growth.
+EXPONENT_CHANGE = Sizes(0.05, 5, negative=0.6)  # Decay is a little commoner than growth,
+AFTER_A_MINUS = Sizes(0.05, 5, negative=0.15)  # and whoever writes EXP(-k*x) expects k to be positive.
 OPERAND_CHANGE = Sizes(0.1, 6, negative=0.2)  # Up to a whole cycle of a sine.
 FURTHER_CHANGE = Sizes(0.01, 3, negative=0.5)  # Of a second term beside the first, to which it is often a correction.
 
 POWER = Sizes(0.15, 8, negative=0.3)  # From a weak root to a steep Hill slope.
 PHASE = Sizes(0.1, 3, negative=0.5)  # What an exponent or an angle comes to at the pair.
+MODULATION = Sizes(0.3, 6, negative=0.5)  # The swing that a wave gives to an angle or an exponent.
 IN_A_LOGARITHM = Sizes(0.01, 100)  # Either side of 1, where it changes sign.
 SHARE_OF_DOMAIN = Sizes(0.05, 1, negative=0.2)
 

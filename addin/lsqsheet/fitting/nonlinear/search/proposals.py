@@ -14,6 +14,7 @@ from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes
+from lsqsheet.fitting.nonlinear.search.rational import quotient_estimates
 from lsqsheet.fitting.nonlinear.symmetries import exchanges
 from lsqsheet.fitting.qr import identity, solved
 
@@ -22,6 +23,8 @@ Kept = dict[str, Floats]  # For each candidate, a value to use instead of a draw
 _KEEPS_THE_START = 0.8  # The share of candidates that keep a value that the user gave. It may be a poor one.
 _BY_TERM = 0.75  # The share that redraw one whole term. The rest redraw parameters picked at random,
 _REDRAWN = 0.6  # each with this chance.
+_SHORTLIST = 6  # Times the number of descents: the candidates among which varied ones are sought.
+_VERY_BEST = 0.3  # The share of descents that go to the very best candidates, wherever these lie.
 _MOVED = 2  # How many parameters a neighbour differs in, on average.
 _TOWARDS_ANOTHER = Sizes(0.005, 0.5, negative=0.5)  # How far they move, as a share of the way to another candidate.
 
@@ -40,6 +43,16 @@ class Proposer:
         drawing = Drawing(separation, points, hypercube, self.frequencies, self.interest, kept)
         return brought_inside(drawing.candidates(), self.box, hypercube)
 
+    def first(self, hypercube: LatinHypercube, kept: Kept) -> Floats:
+        """Those drawn, and any direct estimates."""
+        theta, direct = (
+            self.drawn(hypercube, kept),
+            quotient_estimates(self.projection.separation, self.projection.points),
+        )
+        if not len(direct):
+            return theta
+        return np.vstack([direct.clip(self.box.lower, self.box.upper) if self.box else direct, theta])
+
     def neighbours(self, theta: Floats, plausible: Floats, hypercube: LatinHypercube) -> Floats:
         """The valleys next door: two parameters exchanged, or a few moved some way towards other plausible values."""
         others = np.nan_to_num(plausible[(hypercube.uniform() * len(plausible)).astype(int)], posinf=0, neginf=0)
@@ -48,6 +61,43 @@ class Proposer:
         orders = exchanges(self.projection.separation)[: hypercube.count // 4]
         moved = np.vstack([moved, *(theta[list(order)] for order in orders)])
         return moved.clip(self.box.lower, self.box.upper) if self.box else moved
+
+
+def most_promising(projection: Projection, theta: Floats, count: int, varied: bool) -> tuple[Floats, Floats]:
+    """And their RSS, best first. With one parameter the candidates trace the whole RSS, and these are its dips.
+
+    The very best tend to share a valley. If `varied`, most are those far from any better one, and so in others.
+    """
+    rss = projection.rss(theta)
+    if theta.shape[1] == 1:
+        along = theta[:, 0].argsort()
+        profile = np.concatenate([[np.inf], rss[along], [np.inf]])
+        dips = along[(profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:])]
+        theta, rss = theta[dips], rss[dips]
+    order = best_first(rss)
+    chosen = order[:count]
+    if varied and theta.shape[1] > 1:
+        order = order[: _SHORTLIST * count]
+        chosen = order[np.sort(_most_isolated(theta[order], int(count * _VERY_BEST))[:count])]
+    return theta[chosen], rss[chosen]
+
+
+def _most_isolated(theta: Floats, leaders: int) -> np.ndarray:
+    """Rows that come best first, in order of their distance from any better one, and led by the first few.
+
+    Distance is measured in ranks, which no choice of units or of logarithms can change.
+    """
+    ranks = theta.argsort(axis=0).argsort(axis=0).astype(float)
+    lengths = np.vecdot(ranks, ranks)
+    distances = lengths + (lengths[:, None] - 2 * ranks.dot(ranks.T))
+    nearest = np.min(distances, axis=1, where=np.tri(len(theta), k=-1, dtype=bool), initial=np.inf)
+    nearest[:leaders] = np.inf
+    return np.asarray((-nearest).argsort(kind="stable"))
+
+
+def best_first(rss: Floats) -> np.ndarray:
+    """Without those that are out of the model's domain."""
+    return rss.argsort(kind="stable")[: np.count_nonzero(rss < np.inf)]
 
 
 def keeping_start(start: dict[str, float], hypercube: LatinHypercube) -> Kept:

@@ -32,7 +32,7 @@ def quotient_estimates(separation: Separation, points: Points) -> Floats:
             values = dict(zip(equation.linear, solved, strict=True))
             found.append([values[name] for name in separation.nonlinear])
             scale = points.weighted(np.ones(len(points)) / evaluate(denominator, values | points.columns))
-    return np.reshape(found, (-1, len(separation.nonlinear)))
+    return np.array(found).reshape(-1, len(separation.nonlinear))
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,24 @@ from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.points import Points
 
 _PEAKS = 6  # Enough for three waves, or for one wave's sidebands.
-_AT_A_PEAK = 0.65  # The share of candidates whose wave is simply one that the spectrum shows.
-_AT_HALF_A_PEAK = 0.14  # A squared or rectified sine repeats twice as often as its angle does.
+_MOST_SCANNED = 200
+_MOST_CELLS = 2**20
+_FINE_GRID_ROWS = 50_000  # Below this, x is dropped into cells half as wide as the fastest wave needs.
+
+
+class Blend(NamedTuple):
+    """The shares of candidates whose frequency is made in each way from one peak of the spectrum, or from two."""
+
+    peak: float
+    half: float  # A squared or rectified sine repeats twice as often as its angle does.
+    half_sum: float = 0.0  # A product of two waves shows only their sum and their difference,
+    half_difference: float = 0.0
+    difference: float = 0.0  # and a wave that modulates another shows as the spacing of its sidebands.
+
+
+ALONE = Blend(0.8, 0.2)
+WITH_OTHERS = Blend(0.5, 0.12, 0.2, 0.1, 0.08)
+WITHIN_ANOTHER = Blend(0.15, 0.0, 0.0, 0.25, 0.6)
 
 
 @lru_cache(maxsize=256)
@@ -29,56 +46,102 @@ def angles(separation: Separation) -> dict[Node, float]:
     }
 
 
+@lru_cache(maxsize=256)
+def waving(separation: Separation) -> tuple[str, ...]:
+    """The predictors in those angles."""
+    found = {name: None for angle in angles(separation) for name in names(angle)}
+    return tuple(name for name in found if name not in separation.nonlinear)
+
+
+@lru_cache(maxsize=256)
+def count_waves(separation: Separation) -> int:
+    """Those that differ only by a constant count as one."""
+    return len({frozenset(names(angle)) for angle, _, _, _ in _frequencies(separation)})
+
+
+@lru_cache(maxsize=256)
+def _frequencies(separation: Separation) -> list[tuple[Node, float, str, Node]]:
+    """Each angle whose frequency is unknown, with its function's period, a predictor, and its slope along that."""
+    return [
+        (angle, period, symbol, slope)
+        for angle, period in angles(separation).items()
+        for symbol in waving(separation)
+        if not set(separation.nonlinear).isdisjoint(names(slope := derivative(angle, symbol)))
+    ]
+
+
 def highest_frequency(x: Floats) -> float:
     """In radians per unit of x. On an even grid, every faster wave passes through the same points as a slower one.
 
     Uneven x can show waves shorter than its usual gap, but only with points enough to rule out a chance fit. With very
     many points, such waves are not worth the finer spectrum that they would take.
     """
-    gaps = np.diff(np.unique(x))
-    return (
-        float(np.pi / max(gaps.min(), np.median(gaps) / min(1 + len(gaps) / 10, 20, 1 + 5000 / len(gaps))))
-        if len(gaps)
-        else 0.0
-    )
+    ordered = np.sort(x)
+    gaps = np.sort(ordered[1:] - ordered[:-1])
+    gaps = gaps[gaps.searchsorted(0.0, "right") :]
+    if not (count := len(gaps)):
+        return 0.0
+    median = float(gaps[count // 2] + gaps[(count - 1) // 2]) / 2
+    return math.pi / max(float(gaps[0]), median / min(1 + count / 10, 20, 1 + 5000 / count))
 
 
-def strongest_frequencies(x: Floats, residuals: Floats, highest: float) -> Floats:
-    """The highest peaks of the spectrum, strongest first. Uneven x is dropped into the cells of a fine grid."""
-    place, span = x - x.min(), np.ptp(x)
-    centred = place / span - np.mean(place / span)
-    level = residuals - residuals.mean() - centred * (centred @ residuals) / (centred @ centred)
-    cells = int(min(round(span * highest / np.pi) * (2 if len(x) < 50_000 else 1), 2**20)) or 1
+def strongest_frequencies(x: Floats, signal: Floats, highest: float) -> Floats:
+    """The highest peaks of the spectrum, strongest first."""
+    heights, spacing = _spectrum(x, signal, highest)
+    (peaks,) = ((heights[1:-1] >= heights[:-2]) & (heights[1:-1] > heights[2:])).nonzero()
+    found = (peaks[(-heights[1:][peaks]).argsort(kind="stable")[:_PEAKS]] + 1) * spacing
+    return np.asarray(found if len(found) else [np.pi / np.ptp(x)])
+
+
+def every_frequency(x: Floats, highest: float) -> Floats:
+    """A grid fine enough to meet every valley, if so few will do: a spectrum of a few uneven points can miss a wave."""
+    count = round(2 * highest * float(np.ptp(x)) / math.pi)
+    return (np.arange(count if count <= _MOST_SCANNED else 0) + 0.5) * (highest / count)
+
+
+def chance_of_strongest(x: Floats, signal: Floats, highest: float) -> float:
+    """That noise would have a peak as high as this signal's highest (Fisher 1929)."""
+    n, heights = len(x), _spectrum(x, signal, highest)[0]
+    share = min(2 * float(heights.max()) ** 2 / (n * float(signal.dot(signal))), 1.0)
+    independent = 1 + highest * float(np.ptp(x)) / math.pi
+    return float(independent * (1 - share) ** max(n / 2 - 1, 0))
+
+
+def _spectrum(x: Floats, signal: Floats, highest: float) -> tuple[Floats, float]:
+    """Its heights up to `highest`, and their spacing. Any trend is removed, and x is dropped into a fine grid."""
+    place = x - x.min()
+    place /= (span := float(place.max()))
+    centred = place - place.sum() / len(x)
+    level = signal - (signal.sum() / len(x) + centred * (centred.dot(signal) / centred.dot(centred)))
+    cells = round(min(span * highest / math.pi, _MOST_CELLS / 2)) * (2 if len(x) < _FINE_GRID_ROWS else 1) or 1
     length = 1 << (3 * cells).bit_length()
-    power = np.abs(np.fft.rfft(np.bincount(np.rint(place * (cells / span)).astype(int), level), length))
-    frequencies = np.arange(len(power)) * (2 * np.pi * cells / span / length)
-    peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] > power[2:]) & (frequencies[1:-1] < highest))
-    found = frequencies[peaks[np.argsort(-power[peaks], kind="stable")[:_PEAKS]]]
-    return found if len(found) else np.array([np.pi / span])
+    heights = np.abs(np.fft.rfft(np.bincount((place * cells + 0.5).astype(int), level), length))
+    spacing = math.tau * cells / span / length
+    return heights[: int(min(highest / spacing, length)) + 2], spacing
 
 
-def drawn_frequencies(peaks: Floats, hypercube: LatinHypercube) -> Floats:
-    """One for each candidate, favouring the strongest peaks.
+def drawn_frequencies(peaks: Floats, blend: Blend, hypercube: LatinHypercube) -> Floats:
+    """One for each candidate, favouring the strongest peaks."""
+    first = (hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)
+    second = (first + 1 + hypercube.uniform() ** 2 * (len(peaks) - 1)).astype(np.intp) % len(peaks)
+    of_one, of_other = _multiples(blend, hypercube.count)
+    order = hypercube.uniform().argsort()
+    mixed = np.abs(peaks[first] * of_one[order] + peaks[second] * of_other[order])
+    return np.asarray(np.where(mixed > 0, mixed, peaks[0]))
 
-    A product of two waves shows their sum and their difference, so some are half the sum or difference of two peaks.
-    """
-    one = peaks[(hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)]
-    other = peaks[(hypercube.uniform() ** 3 * len(peaks)).astype(np.intp)]
-    mixed = np.abs(one + np.where(hypercube.uniform() < 0.5, other, -other)) / 2
-    which = hypercube.uniform()
-    halved = (which < _AT_A_PEAK + _AT_HALF_A_PEAK) | (mixed == 0)
-    return np.where(which < _AT_A_PEAK, one, np.where(halved, one / 2, mixed))
+
+@lru_cache(maxsize=64)
+def _multiples(blend: Blend, count: int) -> Floats:
+    ways = np.cumsum(blend).searchsorted((np.arange(count) + 0.5) / count)
+    return np.asarray(np.array([[1, 0.5, 0.5, 0.5, 1], [0, 0, 0.5, -0.5, -1]]).take(ways, axis=1))
 
 
 def too_fast(separation: Separation, points: Points, theta: Floats, highest: dict[str, float]) -> np.ndarray:
-    """Which rows of θ hold a wave that the spacing of x cannot show."""
-    values = points[:: len(points) // 16 + 1].columns | dict(
-        zip(separation.nonlinear, theta.T[:, :, None], strict=True)
-    )
+    """Which rows of θ hold a wave that, at most points, the spacing of x cannot show."""
+    values = {symbol: column[:: len(column) // 16 + 1] for symbol, column in points.columns.items()}
+    values |= dict(zip(separation.nonlinear, theta.T[:, :, None], strict=True))
     fast = np.zeros(len(theta), dtype=bool)
-    for angle, period in angles(separation).items():
-        for symbol, limit in highest.items():
-            slope = derivative(angle, symbol)
-            if not set(separation.nonlinear).isdisjoint(names(slope)):
-                fast |= np.median(np.abs(evaluate(slope, values)), axis=1) > limit * period / math.tau * (1 + 1e-9)
+    for _, period, symbol, slope in _frequencies(separation):
+        beyond = np.abs(evaluate(slope, values)) > highest.get(symbol, math.inf) * period / math.tau * (1 + 1e-9)
+        fast |= np.add.reduce(beyond, axis=1) > beyond.shape[1] // 2
     return fast

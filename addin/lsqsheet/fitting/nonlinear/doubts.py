@@ -1,0 +1,61 @@
+"""Signs that a minimum may not be the deepest.
+
+If the residuals are only noise, a deeper minimum would have to draw much the same curve with other values of θ. That
+happens when some term is too faint to be pinned down. If they hold a pattern, something is unexplained: either the
+model is wrong, or the search has not yet found how it explains it.
+"""
+
+import math
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.fitting.nonlinear.convergence import Minimum
+from lsqsheet.fitting.nonlinear.search.pool import Pool
+from lsqsheet.fitting.nonlinear.search.spectrum import chance_of_strongest
+from lsqsheet.fitting.nonlinear.symmetries import half_cycles
+
+HINT, SIGN, PROOF = 1.0, 2.0, 3.5  # Strengths of a pattern. Noise reaches them once in 6, in 40 and in 4,000 fits.
+
+FEW_SPARE_POINTS = 12  # With fewer residuals than this, even a large pattern can pass for noise.
+_CLEAR = 3  # Standard errors from zero, within which a term may be fitting only noise.
+_NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
+_UNEXPLAINED = 0.5  # A fit that leaves this share of y's variation may have missed the main feature.
+_DWARFING = 0.5  # With this correlation between neighbours, the pattern is as large as the noise.
+
+
+def pattern_in(residuals: Floats, pool: Pool) -> float:
+    """How far the residuals are from noise, in standard deviations.
+
+    Streaks make neighbours alike, whose correlation in noise is about ±1/√n. A missed wave can be too fast for that,
+    but stands out in the spectrum.
+    """
+    if residuals.dot(residuals) <= pool.rounding_rss:
+        return 0.0
+    streaks = _correlation(residuals) * math.sqrt(len(residuals))
+    if not pool.has_several_waves:
+        return streaks
+    chances = [chance_of_strongest(pool.points.columns[symbol], residuals, top) for symbol, top in pool.highest.items()]
+    # A normal deviate z is passed with a chance of about exp(−z²/2)/10.
+    return max(streaks, math.sqrt(max(-2 * math.log(10 * min(chances) + 1e-300), 0)))
+
+
+def dwarfs_the_noise(residuals: Floats, pool: Pool) -> bool:
+    """Whether there is surely a pattern, and for a model without waves a large one."""
+    return pattern_in(residuals, pool) > PROOF and (pool.has_several_waves or _correlation(residuals) > _DWARFING)
+
+
+def is_faint(minimum: Minimum, pool: Pool) -> bool:
+    """Whether the fit explains little of y, or some θ is not pinned down."""
+    p, variance = pool.projection.count, minimum.rss / len(pool.points)
+    if minimum.rss > _UNEXPLAINED * pool.variation:
+        return True
+    theta, factor = minimum.estimates[p:], minimum.factor[p:]
+    margins, sizes = np.sqrt(np.vecdot(factor, factor) * (_CLEAR * _CLEAR * variance)), np.abs(theta)
+    for place, half in half_cycles(pool.separation, theta).items():
+        sizes[place] = half
+    return bool(np.count_nonzero(margins > sizes) and (margins > np.maximum(sizes, _NEAR_ZERO * pool.usual)).any())
+
+
+def _correlation(residuals: Floats) -> float:
+    return float(residuals[1:].dot(residuals[:-1]) / residuals.dot(residuals))

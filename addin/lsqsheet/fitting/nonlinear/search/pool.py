@@ -1,0 +1,82 @@
+"""The rows that a search works on, and what is known of them before it starts."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from lsqsheet.arrays import Floats
+from lsqsheet.fitting.nonlinear.descent import Box
+from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.search import spectrum
+from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
+from lsqsheet.fitting.nonlinear.search.proposals import Proposer
+from lsqsheet.fitting.nonlinear.search.sampling import by_interest, thinned
+from lsqsheet.fitting.points import Points
+
+_WORTH_THINNING = 1.5  # Times a sample's size.
+_PLAUSIBLE = 128  # Candidates enough to show each parameter's usual size.
+_EXACT = 1e-24  # An RSS below this share of y's own sum of squares is rounding error.
+
+
+class Pool:
+    """`projection` is on the data in order of x, or on a fair part of them. A spectrum needs `everything`."""
+
+    def __init__(self, projection: Projection, everything: Points, box: Box | None) -> None:
+        self.projection, self.everything, self.box = projection, everything, box
+        self.separation, self.points, self.budget = projection.separation, projection.points, projection.budget
+        symbols = spectrum.waving(self.separation)
+        tops = {symbol: spectrum.highest_frequency(everything.columns[symbol]) for symbol in symbols}
+        self.highest = {symbol: top for symbol, top in tops.items() if top}  # For each x that has a wave in it.
+        self.has_several_waves = bool(self.highest) and spectrum.count_waves(self.separation) > 1
+        self.is_smooth = not self.highest and len(self.points.columns) == 1  # So neighbouring rows can be averaged.
+        y = everything.weighted(everything.y)
+        self.size = math.sqrt(np.einsum("i,i", y, y))  # Not BLAS, whose threads cost more than they save.
+        self.rounding_rss = _EXACT * self.size * self.size
+        self.deviations = self.points.deviations()
+        self.variation = float(self.deviations.dot(self.deviations))
+        self.peaks_of_y = self._peaks(everything.y)
+
+    @cached_property
+    def plausible(self) -> Floats:
+        """Rows of θ, drawn with no regard to how well they fit."""
+        return Proposer(self.projection, self.box, None, self.peaks_of_y).drawn(LatinHypercube(0, _PLAUSIBLE), {})
+
+    @cached_property
+    def usual(self) -> Floats:
+        """The size of each θ."""
+        return np.asarray(
+            np.sort(np.where(np.isfinite(self.plausible), np.abs(self.plausible), 0), axis=0)[_PLAUSIBLE // 2]
+        )
+
+    def proposer(self, size: int, seed: int, residuals: Floats, peaks: dict[str, Floats]) -> Proposer:
+        """On a sample of about `size` rows, spread over x but denser where there is most to explain."""
+        projection = self.projection
+        if len(self.points) > _WORTH_THINNING * size:
+            sample, residuals = thinned(self.points, residuals, size, seed, self.is_smooth)
+            projection = Projection(self.separation, sample, self.budget)
+        return Proposer(projection, self.box, by_interest(residuals, 4 * len(residuals)), peaks)
+
+    def peaks_and_between(self) -> dict[str, Floats]:
+        return {
+            symbol: np.append(peaks, spectrum.every_frequency(self.everything.columns[symbol], self.highest[symbol]))
+            for symbol, peaks in self.peaks_of_y.items()
+        }
+
+    def peaks_of_residuals(self, theta: Floats, linear: Floats) -> dict[str, Floats]:
+        if not self.highest:
+            return {}
+        return self._peaks(Projection(self.separation, self.everything).residuals(theta, linear))
+
+    def without_aliases(self, theta: Floats, rss: Floats) -> Floats:
+        """The RSS, but infinite for each row of θ with a wave that the spacing of x cannot show."""
+        if not self.highest:
+            return rss
+        fast = spectrum.too_fast(self.separation, self.points, theta, self.highest)
+        return rss if self.box and fast.all() else np.where(fast, np.inf, rss)  # Bounds can ask for an alias.
+
+    def _peaks(self, signal: Floats) -> dict[str, Floats]:
+        columns = self.everything.columns
+        return {
+            symbol: spectrum.strongest_frequencies(columns[symbol], signal, top) for symbol, top in self.highest.items()
+        }
