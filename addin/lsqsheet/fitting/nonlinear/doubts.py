@@ -27,12 +27,13 @@ _DWARFING = 0.5  # With this correlation between neighbours, the pattern is as l
 def pattern_in(residuals: Floats, pool: Pool) -> float:
     """How far the residuals are from noise, in standard deviations.
 
-    Streaks make neighbours alike, whose correlation in noise is about ±1/√n. A missed wave can be too fast for that,
-    but stands out in the spectrum.
+    Streaks make neighbours alike, whose correlation in noise is about −k/n ± 1/√n after fitting k parameters. A missed
+    wave can be too fast for that, but stands out in the spectrum.
     """
     if residuals.dot(residuals) <= pool.rounding_rss:
         return 0.0
-    streaks = _correlation(residuals) * math.sqrt(len(residuals))
+    n, fitted = len(residuals), len(pool.separation.linear) + len(pool.separation.nonlinear)
+    streaks = (_correlation(residuals) + fitted / n) * math.sqrt(n)
     if not pool.has_several_waves:
         return streaks
     chances = [chance_of_strongest(pool.points.columns[symbol], residuals, top) for symbol, top in pool.highest.items()]
@@ -58,4 +59,6 @@ def is_faint(minimum: Minimum, pool: Pool) -> bool:
 
 
 def _correlation(residuals: Floats) -> float:
-    return float(residuals[1:].dot(residuals[:-1]) / residuals.dot(residuals))
+    """Between neighbours, as Durbin and Watson measure it: by their differences."""
+    steps = residuals[1:] - residuals[:-1]
+    return 1 - float(steps.dot(steps) / residuals.dot(residuals)) / 2

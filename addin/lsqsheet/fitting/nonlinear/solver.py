@@ -124,9 +124,9 @@ def _closer_pool(pool: Pool, best: _Answer | None) -> Pool:
 
 def _on_the_pool(pool: Pool, start: dict[str, float], patient: bool = True) -> _Answer | None:
     """None if the model has no value for any θ that was tried. Unless `patient`, there is no second search."""
-    minimum = None if start else glance(pool)
-    answer = minimum and _checked(across_corners(pool.projection, minimum, pool.box), pool)
-    if answer and _is_clear(answer, pool) and _leaves_only_noise(answer, pool):
+    seen = None if start else glance(pool)
+    answer = _checked(across_corners(pool.projection, seen.minimum, pool.box), pool) if seen else None
+    if answer and seen and not seen.rival_won and _is_clear(answer, pool) and _leaves_only_noise(answer, pool):
         return _in_natural_form(answer, pool)
     search = Search(pool, start, answer and Found.at(_theta(answer, pool), pool))
     answer = _deepened(answer, search, thorough=False)

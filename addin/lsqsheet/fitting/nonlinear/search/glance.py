@@ -6,6 +6,7 @@ lies in some other valley (the idea of Rinnooy Kan and Timmer 1987).
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +27,15 @@ _STEEPER = 10.0  # Real valleys level off, so the bowl may overstate a candidate
 _RIVAL_STEPS = 20
 
 
-def glance(pool: Pool) -> Minimum | None:
-    """The deepest minimum in sight, which may be unsettled. None if the model needs more than a glance."""
+class Glance(NamedTuple):
+    """The deepest minimum in sight, which may be unsettled. If a rival won, there may be more valleys."""
+
+    minimum: Minimum
+    rival_won: bool
+
+
+def glance(pool: Pool) -> Glance | None:
+    """None if the model needs more than that."""
     projection, q = pool.projection, len(pool.separation.nonlinear)
     if q > _MOST_PARAMETERS or pool.has_several_waves:
         return None
@@ -39,13 +47,13 @@ def glance(pool: Pool) -> Minimum | None:
         theta, rss = theta[order], rss[order]
     if not len(theta):
         return None
-    minimum = converge(projection, theta[0], pool.box, _LAPS)
+    minimum, rival_won = converge(projection, theta[0], pool.box, _LAPS), False
     if minimum.settled and len(rivals := _rivals(pool, minimum, theta, rss)):
         theta, rss = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
         if rss.min() < minimum.rss * (1 - ROUGH):
-            minimum = converge(projection, theta[rss.argmin()], pool.box, _LAPS)
+            minimum, rival_won = converge(projection, theta[rss.argmin()], pool.box, _LAPS), True
     usable = pool.without_aliases(minimum.estimates[None, projection.count :], np.array([minimum.rss]))[0] < math.inf
-    return minimum if usable else None
+    return Glance(minimum, rival_won) if usable else None
 
 
 def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:

@@ -104,8 +104,10 @@ class Search:
         """How many rounds in a row must bring nothing."""
         if self.best is None:
             return _BARREN_ROUNDS
-        if self.best.rss <= self.pool.rounding_rss or self.is_small:
+        if self.best.rss <= self.pool.rounding_rss:
             return 0
+        if self.is_small:
+            return 1
         if self.pool.has_several_waves and self.best.pattern > doubts.PROOF:
             return _SEVERAL_WAVES_PATIENCE
         waves = bool(self.pool.highest)
