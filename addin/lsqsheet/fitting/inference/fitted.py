@@ -11,6 +11,7 @@ from lsqsheet.arrays import Floats
 from lsqsheet.expression import Node, Program, Value, corners, derivative, evaluate, names
 from lsqsheet.fitting.inference.distributions import t_multiplier
 from lsqsheet.fitting.inference.profile import Interval, profile_limits
+from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.inference.statistics import ratio
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
@@ -71,6 +72,10 @@ class FittedModel:
     def free_part(self) -> Separation:
         """The model with its fixed values written in."""
         return separate(*self.model.holding(self.fixed)) if self.fixed else self.model.separation
+
+    @cached_property
+    def scales(self) -> frozenset[str]:
+        return scale_parameters(self.problem, self.solution)
 
     @property
     def scored(self) -> bool:

@@ -11,7 +11,6 @@ from lsqsheet.fitting.inference import diagnostics, goodness
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.patterns import RARE, ResidualPatterns
-from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.inference.statistics import FTest, ratio
 
 _MOST_NAMED = 4
@@ -60,7 +59,7 @@ def beyond_doses(fit: FittedModel, quantity: Node | None = None) -> str:
     if name is None or name not in fit.solution.estimates or (quantity and names(quantity) != (name,)):
         return ""
     doses, value = fit.columns["x"], fit.solution.estimates[name]
-    if doses.max() > 0 and name in scale_parameters(fit.problem, fit.solution):
+    if doses.max() > 0 and name in fit.scales:
         doses = doses[doses > 0]  # The untreated control is no dose.
     if doses.min() <= value <= doses.max():
         return ""

@@ -27,7 +27,8 @@ from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution
 
 _IS_DATA = "is data?"  # Columns of 1 and 0 that choose what the model is at each point. No parameter has such a name.
-_ITERATIONS = 40
+_LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
+_ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
 
 
 class Pulled(NamedTuple):
@@ -40,20 +41,21 @@ class Pulled(NamedTuple):
 
 
 class Puller:
-    """Scale parameters are in their logarithms here, as θ and as quantities."""
+    """Here a scale parameter, as θ and as a quantity, is the logarithm of its value in its `units`."""
 
     def __init__(
         self, problem: Problem, solution: Solution, quantities: Sequence[Node], searched: Sequence[str] = ()
     ) -> None:
         estimates, points = solution.estimates, problem.points
-        self.signs = {name: math.copysign(1, estimates[name]) for name in sorted(scale_parameters(problem, solution))}
+        scales = sorted(scale_parameters(problem, solution))
+        self.units = {name: estimates[name] * math.exp(-_LOGARITHM_AT_BEST) for name in scales}
         expression, free = problem.model.holding(problem.held)
         numbers = {name: Number(value) for name, value in problem.held.items()}
         self.separation, self._quantities = _with_quantities(
             expression,
             free,
             tuple(substitute(quantity, numbers) for quantity in quantities),
-            tuple(self.signs.items()),
+            tuple(scales),
             tuple(name for name in free if name in problem.bounds or name in searched),
         )
         self._choices = np.eye(len(quantities))
@@ -68,28 +70,40 @@ class Puller:
         # The added point repeats the first x, so that the model has a value there for its 0 to multiply.
         self._columns = {symbol: np.append(column, column[0]) for symbol, column in points.columns.items()}
         self._columns[_IS_DATA] = np.append(np.ones(len(points)), 0.0)
+        self._constants = {_unit(name): unit for name, unit in self.units.items()}
+        self._columns |= {name: np.full(len(points) + 1, unit) for name, unit in self._constants.items()}
         self._y, self._root_weights = np.append(points.y, 0.0), np.append(points.weighted(np.ones(len(points))), 0.0)
 
     def inward(self, name: str, value: float) -> float:
         """A parameter's value, as it is here."""
-        if name not in self.signs:
+        if name not in self.units:
             return value
-        return math.log(size) if (size := value * self.signs[name]) > 0 else -math.inf
+        return math.log(size) if (size := value / self.units[name]) > 0 else -math.inf
 
     def pull(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats, tolerance: float) -> Pulled:
         """Each trial starts from its θ, and pulls one of the quantities towards its target with a W of its own."""
-        y, root_weights = np.tile(self._y, (len(which), 1)), np.tile(self._root_weights, (len(which), 1))
+        projection = self._stack(which, targets, strengths)
+        theta = descend(projection, self.inside(theta), self.box, _ITERATIONS, tolerance, rival=None)[0]
+        trials = projection.trials(theta)
+        names = (*self.separation.nonlinear, *self.separation.linear)
+        values = self._quantities(self._constants | dict(zip(names, (*theta.T, *trials.linear.T), strict=True)))
+        value = np.array(values)[which, np.arange(len(which))]
+        return Pulled(theta, trials.linear, value, trials.rss - np.square(strengths * (targets - value)))
+
+    def cost(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats) -> Floats:
+        """What `pull` would minimise, at the start."""
+        return self._stack(which, targets, strengths).trials(self.inside(theta)).rss
+
+    def inside(self, theta: Floats) -> Floats:
+        return theta.clip(self.box.lower, self.box.upper) if self.box else theta
+
+    def _stack(self, which: Indexes, targets: Floats, strengths: Floats) -> Projection:
+        y, root_weights = np.empty((2, len(which), len(self._y)))
+        y[:], root_weights[:] = self._y, self._root_weights
         y[:, -1], root_weights[:, -1] = targets, strengths
         chosen = self._choices[which].T[..., None] * (1 - self._columns[_IS_DATA])
         columns = self._columns | {_choice(place): column for place, column in enumerate(chosen)}
-        projection = self.projection(Points(columns, y, root_weights))
-        theta = theta.clip(self.box.lower, self.box.upper) if self.box else theta
-        theta = descend(projection, theta, self.box, _ITERATIONS, tolerance, rival=None)[0]
-        trials = projection.trials(theta)
-        names = (*self.separation.nonlinear, *self.separation.linear)
-        values = self._quantities(dict(zip(names, (*theta.T, *trials.linear.T), strict=True)))
-        value = np.array(values)[which, np.arange(len(which))]
-        return Pulled(theta, trials.linear, value, trials.rss - np.square(strengths * (targets - value)))
+        return self.projection(Points(columns, y, root_weights))
 
     def projection(self, points: Points) -> Projection:
         return Projection(self.separation, points)
@@ -98,6 +112,10 @@ class Puller:
         if not self.box:
             return np.zeros(theta.shape, np.bool_)
         return (theta <= self.box.lower) | (theta >= self.box.upper)
+
+
+def _unit(name: str) -> str:
+    return f"unit of {name}?"
 
 
 def _choice(place: int) -> str:
@@ -109,11 +127,11 @@ def _with_quantities(
     expression: Node,
     parameters: tuple[str, ...],
     quantities: tuple[Node, ...],
-    signs: tuple[tuple[str, float], ...],
+    scale_names: tuple[str, ...],
     searched: tuple[str, ...],
 ) -> tuple[Separation, Program]:
     """The model that is the curve at the data and a quantity at the added point; and the quantities by themselves."""
-    scales = {name: multiply(Number(sign), exponential(Name(name))) for name, sign in signs}
+    scales = {name: multiply(Name(_unit(name)), exponential(Name(name))) for name in scale_names}
     pulled = [quantity if isinstance(quantity, Name) else substitute(quantity, scales) for quantity in quantities]
     choices = (multiply(quantity, Name(_choice(place))) for place, quantity in enumerate(pulled))
     whole = reduce(add, choices, multiply(substitute(expression, scales), Name(_IS_DATA)))

@@ -1,35 +1,49 @@
-"""The parameters that cannot pass through zero, such as a width, an EC50, or the b of b^x.
+"""The parameters that cannot pass through zero, such as a width, an EC50, a Hill slope, or the b of b^x.
 
 Testing one against zero means nothing, and its limits are sought in its logarithm.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
 from lsqsheet.expression import Apply, Name, Node, Number, evaluate, factors, walk
+from lsqsheet.fitting.models.separation import separate
 from lsqsheet.fitting.nonlinear.growth import growth_factors
+from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution
 
-_ROWS_TRIED = 16
+_ROWS_TRIED = 32
+_SAME_RSS = 1e-9
 
 
+@np.errstate(all="ignore")
 def scale_parameters(problem: Problem, solution: Solution) -> frozenset[str]:
-    model, values = problem.model, problem.held | solution.estimates
-    candidates = [name for name in model.separation.nonlinear if solution.estimates.get(name)]
-    if not candidates:
+    """Divisors and growth factors, and any other parameter whose sign is a mere convention or the only one possible."""
+    model, estimates = problem.model, solution.estimates
+    separation = separate(*model.holding(problem.held)) if problem.held else model.separation
+    if not separation.nonlinear:
         return frozenset()
     known = _divisors(model.expression) | growth_factors(model.separation, model.predictors)
-    rows = problem.points[:: len(problem.points) // _ROWS_TRIED + 1].columns
+    rows = problem.points[:: len(problem.points) // max(_ROWS_TRIED, 4 * len(estimates)) + 1]
+    theta = np.array([estimates[name] for name in separation.nonlinear])
+    mirrored = theta * (1 - 2 * np.eye(len(theta)))
+    rss, *others = Projection(separation, rows).rss(np.vstack([theta, mirrored])).tolist()
 
     def has_one_sign(name: str) -> bool:
         """The model has no value just beyond zero, as that of SQRT(k*x) has none."""
-        return bool(
-            np.isnan(evaluate(model.expression, values | rows | {name: np.float64(-1e-9 * values[name])})).all()
-        )
+        beyond = problem.held | estimates | rows.columns | {name: np.float64(-1e-9 * estimates[name])}
+        return bool(np.isnan(evaluate(model.expression, beyond)).all())
 
-    return frozenset(name for name in candidates if name in known or has_one_sign(name))
+    def is_scale(name: str, mirrored_rss: float) -> bool:
+        if mirrored_rss == math.inf:
+            return name in known or has_one_sign(name)
+        return name in known or (math.isclose(mirrored_rss, rss, rel_tol=_SAME_RSS) and name in solution.free)
+
+    found = zip(separation.nonlinear, others, strict=True)
+    return frozenset(name for name, mirrored_rss in found if estimates[name] and is_scale(name, mirrored_rss))
 
 
 @lru_cache(maxsize=256)

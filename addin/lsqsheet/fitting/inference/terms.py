@@ -9,7 +9,6 @@ from lsqsheet.expression import Name, Node, derivative, evaluate, names
 from lsqsheet.fitting.inference.distributions import t_tails
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.profile import Interval
-from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.inference.statistics import Term, ratio
 
 _NO_LIMITS = math.nan, math.nan
@@ -20,7 +19,7 @@ _FAR = 1e6  # Times an estimate's size: far enough out to stand for an open limi
 def term(fit: FittedModel, name: str, quantity: Node, limits: Callable[[], Interval]) -> Term:
     """Only a parameter that could be zero is tested against zero, and only if there is scatter to judge it by."""
     estimate, error = float(evaluate(quantity, fit.parameters)), standard_error(fit, quantity)
-    testable = isinstance(quantity, Name) and quantity.name not in scale_parameters(fit.problem, fit.solution)
+    testable = isinstance(quantity, Name) and quantity.name not in fit.scales
     t = ratio(estimate, error) if testable and (fit.known_sigma or not fit.exact) else math.nan
     is_fixed = fit.solution.estimates.keys().isdisjoint(names(quantity))
     return Term(name, estimate, error, t, t_tails(t, fit.scatter_df), is_fixed, quantity, limits)
@@ -63,7 +62,7 @@ def confidence_limits(fit: FittedModel, quantities: Sequence[Node]) -> list[Inte
 def carried_over(fit: FittedModel, quantity: Node, name: str, limits: Interval) -> Interval | None:
     """The limits of a formula of one parameter, from that parameter's own. None unless it keeps one direction."""
     estimate, ends = fit.parameters[name], []
-    is_scale = name in scale_parameters(fit.problem, fit.solution)
+    is_scale = name in fit.scales
     for limit in limits:
         end = limit
         if math.isinf(limit):
