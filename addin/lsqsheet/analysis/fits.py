@@ -1,5 +1,6 @@
 """From cells and a request to a fit that knows where its data came from. Every interface comes through here."""
 
+from lsqsheet.reading import Preview, preview
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -77,10 +78,20 @@ def analyse(grid: Grid, request: Request, solver: Solver = fitting.fit) -> Analy
 
 def read(grid: Grid, request: Request, models: Sequence[str] | None = None) -> Observations:
     """With every column that any of the models names. By default those are the request's own."""
+    formulas, one_x = _for_the_reader(request, models)
+    return read_observations(grid, request.columns, formulas, one_x=one_x)
+
+
+def preview_columns(grid: Grid, request: Request) -> Preview:
+    """The columns that `read` would take, for a picker to show."""
+    return preview(grid, request.columns, *_for_the_reader(request, None))
+
+
+def _for_the_reader(request: Request, models: Sequence[str] | None) -> tuple[str, bool]:
+    """The formulas among the models, one to a line, and whether any model takes a single x."""
     if models is None:
         models = [request.model, request.versus] if request.versus else [request.model]
-    formulas = "\n".join(" ".join(typed_formula(model).split("\n")) for model in models)
-    return read_observations(grid, request.columns, formulas, one_x=any(map(takes_one_x, models)))
+    return "\n".join(" ".join(typed_formula(model).split("\n")) for model in models), any(map(takes_one_x, models))
 
 
 def analyse_observations(observations: Observations, request: Request, solver: Solver = fitting.fit) -> Analysis:

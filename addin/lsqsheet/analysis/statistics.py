@@ -98,7 +98,9 @@ def named_value(analysis: Analysis, name: str) -> float | str | Floats | None:
             return POINT_STATISTICS[key](fit)
         if key in ("equation", "notes"):
             return fit.equation if key == "equation" else " ".join(analysis.notes)
-    term, part = _named_term(fit, name) or _formula_term(fit, name) or (None, "")
+    # "p-a" is a difference before it is the p of a.
+    first, second = (_formula_term, _named_term) if re.search("[-+*/^]", name) else (_named_term, _formula_term)
+    term, part = first(fit, name) or second(fit, name) or (None, "")
     if term is None:
         return None
     if part == "vif":

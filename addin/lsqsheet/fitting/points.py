@@ -81,7 +81,9 @@ def as_floats(values: Any, name: str) -> Floats:
         if array.dtype.kind == "O" and array.size and all(isinstance(value, date) for value in array.flat):
             array = array.astype("datetime64[us]")
         if array.dtype.kind == "M":
-            array = (array - _DAY_ZERO) / np.timedelta64(1, "D")
+            array = array - _DAY_ZERO
+        if array.dtype.kind == "m":
+            array = array / np.timedelta64(1, "D")
         if array.dtype.kind in "fiu" or (array.dtype.kind == "O" and not any(isinstance(v, str) for v in array.flat)):
             return array.astype(np.float64, copy=array.size <= _COPIED)
     except (TypeError, ValueError, OverflowError):

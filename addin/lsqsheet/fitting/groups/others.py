@@ -68,7 +68,7 @@ class JointPuller(Puller):
         row = sharing.rows[place]
         self._others = partial(refitted, sharing.joint, row) if exactly else as_quadratic(sharing.joint, row)
         self._places = [self.separation.nonlinear.index(name) for name in sharing.shared]
-        self._signs = np.array([self.signs.get(name, 0.0) for name in sharing.shared])
+        self._units = np.array([self.units.get(name, 0.0) for name in sharing.shared])
         self._are_factors = np.array([name in sharing.factors for name in sharing.shared])
 
     def projection(self, points: Points) -> Projection:
@@ -77,9 +77,9 @@ class JointPuller(Puller):
     def _behind(self, theta: Floats) -> tuple[Floats, Floats]:
         """The others' rise, and their rows of [residuals, Jacobian of θ]. Each problem has its own logarithms."""
         here = theta[:, self._places]
-        values = np.where(self._signs, self._signs * np.exp(here), here)
+        values = np.where(self._units, self._units * np.exp(here), here)
         rise, rows = self._others(np.where(self._are_factors, np.log(values), values))
-        slopes = np.where(self._signs, values, 1.0) / np.where(self._are_factors, values, 1.0)
+        slopes = np.where(self._units, values, 1.0) / np.where(self._are_factors, values, 1.0)
         spread = np.zeros((*rows.shape[:2], 1 + theta.shape[1]))
         spread[..., 0], spread[..., 1:][..., self._places] = rows[..., -1], rows[..., :-1] * slopes[:, None]
         return np.fmin(rise, np.inf), spread

@@ -56,10 +56,10 @@ def outlier_limit(fit: FittedModel) -> float:
 def unusual_points(fit: FittedModel) -> tuple[Indexes, Indexes]:
     """The outliers, worst first; and other points that lie off the trend of the rest and pull the curve to them."""
     rows = np.arange(fit.n) if fit.n <= BLOCK else _suspects(fit)
-    if fit.scored:
-        return rows[:0], rows[:0]
     if fit.robust_weights is not None:
         return np.flatnonzero(fit.robust_weights == 0), rows[:0]
+    if fit.scored or fit.exact:
+        return rows[:0], rows[:0]
     found = influence(fit, rows)
     sizes = np.abs(found.against_scatter)
     outlying = sizes > outlier_limit(fit)

@@ -1,5 +1,6 @@
 """What a user should know about a fit, in plain words. A note that most fits carry is not read, so each is rare."""
 
+from lsqsheet.arrays import Indexes
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -47,10 +48,10 @@ def notes_on(fit: FittedModel) -> Iterator[Note]:
         errors = "" if fit.known_sigma else ", and there are no standard errors"
         yield Note(f"There are as many parameters as points, so nothing is left to check the model against{errors}.")
         return
+    outliers, influential = diagnostics.unusual_points(fit)
     if not fit.exact:
-        yield from _on_scatter(fit)
-    if not fit.exact or fit.robust_weights is not None:
-        yield from _on_points(fit)
+        yield from _on_scatter(fit, outliers)
+    yield from _on_points(fit, tuple(outliers.tolist()), tuple(influential.tolist()))
 
 
 def beyond_doses(fit: FittedModel, quantity: Node | None = None) -> str:
@@ -87,13 +88,13 @@ def _on_the_result(fit: FittedModel) -> Iterator[str]:
         yield f"The curve goes to infinity at x = {pole:.6g}, which is among the data; try another model."
 
 
-def _on_scatter(fit: FittedModel) -> Iterator[Note]:
+def _on_scatter(fit: FittedModel, outliers: Indexes) -> Iterator[Note]:
     if _shows_no_trend(fit):
         yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
     if fit.known_sigma and chi_squared_tail(fit.rss, fit.df) < _TOO_MUCH_SCATTER:
         scatter = f"{fit.residual_sd:.2g}" if fit.residual_sd < 10 else f"{fit.residual_sd:,.0f}"
         yield Note(f"The scatter is {scatter} times what sigma allows, so the standard errors are too small.")
-    patterns = ResidualPatterns(fit)
+    patterns = ResidualPatterns(fit, outliers)
     if patterns.curve:
         yield Note("The residuals curve instead of scattering evenly, so try another model.")
     elif (test := goodness.lack_of_fit(fit)) and test.p < RARE:
@@ -121,8 +122,7 @@ def _shows_no_trend(fit: FittedModel) -> bool:
     return explained >= 0 and FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
 
 
-def _on_points(fit: FittedModel) -> Iterator[Note]:
-    outliers, influential = (tuple(rows.tolist()) for rows in diagnostics.unusual_points(fit))
+def _on_points(fit: FittedModel, outliers: tuple[int, ...], influential: tuple[int, ...]) -> Iterator[Note]:
     if outliers:
         subject, it = ("There is an outlier", "it") if len(outliers) == 1 else ("There are outliers", "them")
         if fit.robust_weights is None:

@@ -19,15 +19,20 @@ _LOST_DIGITS = 1e6  # Terms this much larger than their sum leave a cell nine di
 
 
 class ResidualPatterns:
-    def __init__(self, fit: FittedModel) -> None:
-        self.fit, self.rows = fit, np.arange(0, fit.n, fit.n // _SAMPLE + 1)
-        points = fit.problem.points[self.rows]
+    """Without the `outliers`, each of which would pass for a bend."""
+
+    def __init__(self, fit: FittedModel, outliers: Indexes) -> None:
+        rows = np.arange(0, fit.n, fit.n // _SAMPLE + 1)
+        self.fit, points = fit, fit.problem.points[rows[~np.isin(rows, outliers)] if len(outliers) else rows]
         self.fitted = fit.at(points.columns)
         self.along = points.columns.get("x", self.fitted)
         self.root_weights = points.weighted(np.ones(len(points)))
         self.residuals = points.weighted(points.y - self.fitted)
         self.slopes = np.nan_to_num(fit.gradient(fit.model.expression, points.columns).T, posinf=0, neginf=0)
         self.slopes *= self.root_weights
+        if len(outliers) and len(self.slopes):  # The others' residuals, as if they had been fitted alone.
+            scaled = self.slopes / (np.abs(self.slopes).max(axis=1, keepdims=True) + 1e-300)
+            self.residuals -= np.linalg.lstsq(scaled.T, self.residuals)[0] @ scaled
 
     @cached_property
     def curve(self) -> bool:

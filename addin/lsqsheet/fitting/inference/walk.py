@@ -104,6 +104,8 @@ class Walk:
                 unchecked = self._restarted(unchecked, turn) if len(unchecked) else unchecked
                 self._to_the_limits()
                 unchecked = unchecked[np.isfinite(self.limit[unchecked])]
+        by_preset = self.puller.at_bound(self.theta) & self.involves & ~self.user_bounded
+        self.limit[by_preset.any(axis=1) & (self.z < 1 - _ARRIVED)] = np.inf
         found = []
         for (lower, upper), unit in zip(
             (self.estimate + self.side * self.limit).reshape(2, -1).T, self.units, strict=True
@@ -165,7 +167,7 @@ class Walk:
             self._retreat(rows[failed], np.where(guided, share, _RETREAT)[failed], ((z > 1) & (z < np.inf))[failed])
 
         is_open = (z < 1) & ((reached > self.far[rows]) | self._levelled_off(rows, pulled, reached, z, slope))
-        is_open |= blocked & (held & ~self.user_bounded).any(axis=1)
+        is_open |= blocked & (self._has_run_away(pulled.theta) & self.involves[rows]).any(axis=1)
         limit = np.where(arrived, reached + newton, np.where(is_open, np.inf, np.where(blocked, reached, np.nan)))
         following = np.minimum(newton, np.minimum(step * self.growth[rows], self.longest[rows]))
         rows = rows[good]
@@ -187,6 +189,10 @@ class Walk:
         runaway = np.abs(pulled.linear).max(axis=1, initial=0) > _RUNAWAY * usual
         runaway |= reached > np.where(self.in_logarithms[rows], 2 * math.log(_RUNAWAY), _RUNAWAY * self.size[rows])
         return np.asarray(runaway & ~(np.abs(slope) * reached > _LEVEL * (1 - z)))
+
+    def _has_run_away(self, theta: Floats) -> Flags:
+        best = self.puller.best
+        return np.asarray(np.abs(theta - best) > np.where(self.is_scale, math.log(_RUNAWAY), _RUNAWAY * np.abs(best)))
 
     def _restarted(self, rows: Indexes, turn: int) -> Indexes:
         """Try θ from all over what the bounds or the walkers span. Returns the `rows` that can go further."""
