@@ -1,6 +1,5 @@
 """From cells and a request to a fit that knows where its data came from. Every interface comes through here."""
 
-from lsqsheet.reading import Preview, preview
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
 from lsqsheet.fitting.models.model import takes_one_x, typed_formula
 from lsqsheet.fitting.solve import with_weights_of
+from lsqsheet.reading import Preview, preview
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_observations
@@ -84,7 +84,8 @@ def read(grid: Grid, request: Request, models: Sequence[str] | None = None) -> O
 
 def preview_columns(grid: Grid, request: Request) -> Preview:
     """The columns that `read` would take, for a picker to show."""
-    return preview(grid, request.columns, *_for_the_reader(request, None))
+    formulas, one_x = _for_the_reader(request, None)
+    return preview(grid, request.columns, formulas, one_x=one_x)
 
 
 def _for_the_reader(request: Request, models: Sequence[str] | None) -> tuple[str, bool]:

@@ -57,7 +57,7 @@ def test_a_sigma_that_is_too_small_does_not_make_every_point_an_outlier():
 
 def test_a_point_that_pulls_the_line_is_named():
     x = np.append(np.arange(29.0), 80)
-    y = x + noise(30, 1)
+    y = x + noise(30, 2)
     rest = lsqsheet.fit(x[:-1], y[:-1])
     band = rest.predict_limits(80)
     y[-1] = band.value[0] + 3.1 * (band.upper[0] - band.value[0]) / rest.multiplier  # Too little for an outlier.

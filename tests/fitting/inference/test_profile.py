@@ -10,7 +10,7 @@ from pytest import approx
 from scipy import optimize
 
 import lsqsheet
-from lsqsheet.fitting.inference import profile, walk
+from lsqsheet.fitting.inference.profile import limits, walk
 from tests.support.designs import DESIGNS
 from tests.support.shared import SHARED, shared_json
 
@@ -137,7 +137,7 @@ def test_many_rows_are_profiled_on_a_sample_to_the_same_limits(monkeypatch):
     y = 10 * x / (4 + x) + generator.normal(0, 1.5, len(x))
     sampled = term(lsqsheet.fit(x, y, "michaelis-menten"), "Km")
     ends = sampled.lower, sampled.upper
-    monkeypatch.setattr(profile, "BLOCK", 10**6)
+    monkeypatch.setattr(limits, "BLOCK", 10**6)
     whole = term(lsqsheet.fit(x, y, "michaelis-menten"), "Km")
     assert whole.upper - whole.estimate > 1.5 * (whole.estimate - whole.lower)
     assert ends == approx((whole.lower, whole.upper), rel=0.01)

@@ -16,7 +16,7 @@ from lsqsheet.expression import Node
 from lsqsheet.fitting.groups.joint import Joint
 from lsqsheet.fitting.groups.sharing import Sharing
 from lsqsheet.fitting.groups.stack import inverses
-from lsqsheet.fitting.inference.pulling import Puller
+from lsqsheet.fitting.inference.profile.pulling import Puller
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of

@@ -1,11 +1,11 @@
 """What a user should know about a fit, in plain words. A note that most fits carry is not read, so each is rare."""
 
-from lsqsheet.arrays import Indexes
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from lsqsheet.arrays import Indexes
 from lsqsheet.errors import listed
 from lsqsheet.expression import Apply, Name, Node, evaluate, names, walk
 from lsqsheet.fitting.inference import diagnostics, goodness

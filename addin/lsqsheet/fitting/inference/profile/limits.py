@@ -14,8 +14,8 @@ import numpy as np
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import Node, evaluate
 from lsqsheet.fitting.estimation import solve
-from lsqsheet.fitting.inference.pulling import Puller
-from lsqsheet.fitting.inference.walk import Walk, spread_of
+from lsqsheet.fitting.inference.profile.pulling import Puller
+from lsqsheet.fitting.inference.profile.walk import Walk, spread_of
 from lsqsheet.fitting.models.differences import Gaps, gaps_for, split_bounds
 from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.problem import Problem

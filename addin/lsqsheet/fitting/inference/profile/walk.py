@@ -18,7 +18,7 @@ import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.expression import Name, Node, derivative, evaluate, names
-from lsqsheet.fitting.inference.pulling import Pulled, Puller
+from lsqsheet.fitting.inference.profile.pulling import Pulled, Puller
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution
