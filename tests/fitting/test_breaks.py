@@ -21,6 +21,7 @@ def test_published_breaks(name):
     assert fit.rss == pytest.approx(expected["rss"], rel=1e-10)
     if "se" in expected:
         assert fit.standard_errors == pytest.approx(expected["se"], rel=1e-7)
+        assert [fit.terms[-1].lower, fit.terms[-1].upper] == pytest.approx(expected["k_profile_95"], rel=1e-6)
         preset = lsqsheet.fit(case["data"]["x"], case["data"]["y"], "segmented")
         assert preset.standard_errors["break"] == pytest.approx(expected["se"]["k"], rel=1e-7)
     else:

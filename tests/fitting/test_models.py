@@ -90,6 +90,7 @@ def test_the_equation_is_in_the_users_names():
     values = {"slope": 0.04, "intercept": -31}
     assert read_model("line", ("Water volume",)).equation(values, 10, "Rating") == "Rating = 0.04*[Water volume] - 31"
     assert read_model("line", ("dose",)).equation(None, 10, "Cost/kg") == "[Cost/kg] = slope*dose + intercept"
+    assert read_model("mx + c", ("c",)).equation() == "y = m*[c] + c"
     assert read_model("line", ("x",)).equation(values) == "y = 0.04*x - 31"
 
 

@@ -73,13 +73,16 @@ def _before_predictor(text: str, tokens: list[Token], index: int, headers: Mappi
         return None
     coefficient, letter, lost_power = match[1], match[2], token.text[match.end(2) :]
     standing = {other.text for other in tokens if other.kind == "predictor"}
-    # Kd, Cp and their like are usually names with a subscript. Neither x nor t is a usual subscript.
-    subscripted = coefficient.isupper() and letter.islower() and letter[0] not in "xt"
     if letter[0] not in "xX" and standing:
+        # Kd, Cp and their like are usually names with a subscript, though t is seldom one.
+        subscripted = coefficient.isupper() and letter.islower()
         alike = standing if subscripted else standing & {headers[letter]}
-        if token.text in _GREEK or any(_is_added_to(tokens, at, alike) for at in uses):
+        if token.text in _GREEK or any(_is_beside(tokens, at, alike) for at in uses):
             return None
-        if subscripted:
+        spells_out = any(tokens[at + 1].is_sign("*") for at in uses)  # So this writer would have put K*d.
+        if subscripted and spells_out and letter != "t":
+            return None
+        if subscripted and (spells_out or letter != "t"):
             advice = f"write {coefficient}*{letter} for a product, or {coefficient}_{letter} for one parameter"
             raise refusal(text, token.start, advice)
     if lost_power:
@@ -92,21 +95,22 @@ def _before_predictor(text: str, tokens: list[Token], index: int, headers: Mappi
 
 
 def _is_one_name(tokens: list[Token], index: int) -> bool:
-    """`dx` in `(x - m)/dx`, and `kx` in `kx*x` and `x*kx`."""
+    """`dx` in `(x - m)/dx`, and `kx` in `kx*x`."""
     if index and tokens[index - 1].is_sign("/"):
         return any(map(_is_predictor, tokens))
-    before = index > 1 and tokens[index - 1].is_sign("*") and _is_predictor(tokens[index - 2])
-    return before or (tokens[index + 1].is_sign("*", "/") and _is_predictor(tokens[index + 2]))
+    return tokens[index + 1].is_sign("*") and _is_predictor(tokens[index + 2])
 
 
 def _is_predictor(token: Token) -> bool:
     return token.kind == "predictor" or (token.kind == "word" and bool(re.fullmatch(r"[xX]([1-9]\d*)?", token.text)))
 
 
-def _is_added_to(tokens: list[Token], index: int, predictors: set[str]) -> bool:
-    """`Kd` in `Kd + d`, `Kd*(1 + i) + d` and `Kd^n + d^n`: a constant in the predictor's own units."""
+def _is_beside(tokens: list[Token], index: int, predictors: set[str]) -> bool:
+    """Whether the word multiplies a predictor, or is added to one as in `Kd + d` and `Kd^n + d^n`."""
     terms = _terms_around(tokens, index)
     own = next(term for term in terms if tokens[index] in term)
+    if any(token.kind == "predictor" and token.text in predictors for token in own):
+        return True
     exponent = [token.text for token in own[1:]] if tokens[index + 1].is_sign("^") else []
     return any(
         term[0].kind == "predictor" and term[0].text in predictors and [token.text for token in term[1:]] == exponent
@@ -116,7 +120,7 @@ def _is_added_to(tokens: list[Token], index: int, predictors: set[str]) -> bool:
 
 def _terms_around(tokens: list[Token], index: int) -> list[list[Token]]:
     """The terms of the innermost sum in brackets, or of the whole formula, that has this token in it."""
-    open_sums: list[list[list[Token]]] = [[[]]]
+    open_sums: list[list[list[Token]]] = [[[]]]  # From the outermost. What lies in a term's brackets is left out of it.
     for token in tokens[:-1]:
         if token.is_sign(")") and len(open_sums) > 1:
             if any(tokens[index] in term for term in open_sums[-1]):
@@ -127,7 +131,8 @@ def _terms_around(tokens: list[Token], index: int) -> list[list[Token]]:
         else:
             open_sums[-1][-1].append(token)
             open_sums += [[[]]] if token.is_sign("(") else []
-    return [term for each in open_sums[::-1] if any(tokens[index] in term for term in each) for term in each if term]
+    around = next(each for each in open_sums if any(tokens[index] in term for term in each))
+    return [term for term in around if term]
 
 
 def _split_triples(tokens: list[Token]) -> list[Token]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from lsqsheet.expression.tokens import MAX_LENGTH, function_named, refusal
 
-_MARK = re.compile(r"[(\[]|[)\]]|<-|:=|[<>!]=|[=~≈∼]")
+_MARK = re.compile(r"[(\[]|[)\]]|<-|:=|[<>!=]=|[=~≈∼]")
+_ANONYMOUS = re.compile(r"\s*(?:lambda\s[\w\s,]*:|@\([\w\s,]*\))")  # Functions of Python and MATLAB start so.
 _CALL = re.compile(r"([^()\[\]]*?)(\s*)\((.*)\)", re.DOTALL)
 _ARITHMETIC = re.compile(r"[-+*/^√–—−×·÷²³<>]|(?<![\w.{])\d")
 
@@ -42,10 +43,12 @@ class LeftSide:
 
 def left_side(text: str) -> LeftSide:
     """Empty if the formula has none."""
+    if anonymous := _ANONYMOUS.match(text, 0, MAX_LENGTH):
+        return LeftSide("", anonymous.end())
     depth = 0
     for mark in _MARK.finditer(text, 0, MAX_LENGTH):
         depth += (mark[0] in "([") - (mark[0] in ")]")
-        if not depth and mark[0] in ("=", ":=", "<-", "≈", "~", "∼"):
+        if not depth and mark[0] in ("=", "==", ":=", "<-", "≈", "~", "∼"):
             return LeftSide(text[: mark.start()].strip(), mark.end(), mark[0] in "~∼")
     return LeftSide()
 

@@ -1,6 +1,7 @@
 """A formula's text as numbers, words, functions, column headers and signs, however another program would spell them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -14,9 +15,11 @@ MAX_LENGTH = 2000
 _PLAIN = str.maketrans("–—−‐‑×·⋅∙∗÷{}₀₁₂₃₄₅₆₇₈₉", "-----*****/()0123456789")
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LOWERED = str.maketrans(_RAISED + "⁻", "0123456789-")
-_LETTER = rf"[^\W{_RAISED}]"
+_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_LETTER = rf"[^\W{_RAISED}{_FRACTIONS}]"
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+       | (?P<fraction>[{_FRACTIONS}])
        | (?P<raised>⁻?[{_RAISED}]+)
        | (?P<library>(?:(?:np|numpy|[mM]ath|sp|scipy|special)\.)+)?(?P<word>π|(?!\d)(?:(?!π){_LETTER})+)
        | (?P<sign>\.?\*\*|\.[*/^]|[<>=!]=|<>|[-+*/^(),;=~:.<>≤≥\[\]√])""",
@@ -92,6 +95,8 @@ def tokenize(text: str, headers: Mapping[str, str], position: int = 0) -> list[T
             raise refusal(text, position, _ADVICE.get(sign, f"{sign!r} has no meaning in a model, so remove it"))
         elif match["word"]:
             tokens.append(_word(match))
+        elif match["fraction"]:
+            tokens.append(Token("number", repr(unicodedata.numeric(match[0])), *match.span()))
         elif match["raised"]:
             exponent = match[0].translate(_LOWERED)
             tokens += [Token("sign", "^", position, position), Token("number", exponent, *match.span())]

@@ -75,7 +75,12 @@ class Model:
 
     def equation(self, values: Mapping[str, float] | None = None, digits: int = 15, y_name: str = "y") -> str:
         """In the user's own names for x and y. Typed as a model, it reads back as the same curve."""
-        right = equation(self.expression, values, digits, written_predictors(self.headers))
+        unknown = set(self.parameters).difference(values or ())
+        written = {
+            symbol: f"[{text}]" if text in unknown else text
+            for symbol, text in written_predictors(self.headers).items()
+        }
+        right = equation(self.expression, values, digits, written)
         return f"{written_response(y_name, self.headers)} = {right}"
 
     @cached_property

@@ -219,7 +219,7 @@ def find_preset(text: str) -> tuple[str, Preset] | None:
 
 
 def unknown_preset(text: str) -> LsqError:
-    beginning = [name for name in PRESETS if name.startswith(text.strip().lower())]
+    beginning = [name for name in PRESETS if len(text) > 2 and name.startswith(text.strip().lower())]
     guess = beginning[0] if beginning else nearest(text.strip(), PRESETS)
     if re.fullmatch(r"(?i)\s*([eilg][cdi]-?50|hill|sigmoid(al)?)\s*", text):
         guess = "4pl"
