@@ -88,8 +88,9 @@ class Validation:
     strict: bool = True  # Otherwise the list only suggests.
 
 
+# Specks are small points, and rings go round points that are drawn already.
 # Dots are a thin dotted line, such as the edge of a band.
-Mark = Literal["points", "diamonds", "line", "dashes", "dots"]
+Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots"]
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,12 @@ class Axis:
     number_format: str = "General"
     logarithmic: bool = False
     title_cell: str | None = None  # Such as "Data!$B$1": the title follows that cell, which now holds `title`.
-    ticks: tuple[float, float] | None = None  # The first tick and the step, in place of automatic ones.
+    step: float | None = None  # Between ticks, in place of an automatic one.
 
 
 @dataclass(frozen=True)
 class Chart:
-    """A scatter chart, with a legend when it lists several series. Sizes are in centimetres. A title may be empty."""
+    """A scatter chart, with a legend when it has several series. Sizes are in centimetres. A title may be empty."""
 
     at: str
     title: str

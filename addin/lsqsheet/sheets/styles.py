@@ -12,6 +12,7 @@ INK, GREY, RULE = "222222", "6B7280", "D9DEE5"
 ACCENT, TINT = "1F5FA8", "E8F0F9"
 CONTRAST = "D9730D"  # The second line of a chart; blue against orange survives colour blindness.
 THIRD = "2E8B6B"
+PALE_INK, PALE_ACCENT, OUTLIER_MARK = "9AA1AC", "6F9BCB", "C62828"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ TEXT = Style()
 TITLE = Style(bold=True, size=14, colour=ACCENT)
 HINT = Style(colour=GREY, size=9)
 QUIET = Style(colour=GREY)
-ANSWER = Style(bold=True, size=16, colour=ACCENT, align="left", wrap=True)
+ANSWER = Style(bold=True, size=18, colour=ACCENT, align="left", wrap=True)
 LABEL = Style(bold=True)
 SENTENCE = Style(align="left", wrap=True)
 NUMBER = Style(align="right")

@@ -68,7 +68,7 @@ def normal_equations(table: DataTable, line: Line, cached: Moments, top: int) ->
     yield from _step(top + 8, rule, quoted("m = ") + fraction + " = " + slope)
     filled = quoted("b = (") + y + " - " + _bracketed(line.names[0], line.slope) + " × " + _bracketed(*live[1])
     yield from _step(top + 9, f"b = ({y_} − m·{x_}) / {n_}", filled + ") / " + n + " = " + intercept)
-    yield from (Height(top + offset, 6) for offset in (2, 6, 10))
+    yield from (Height(top + offset, 6) for offset in (2, 6))
 
 
 def _sums(table: DataTable, line: Line) -> list[tuple[str, str, float]]:

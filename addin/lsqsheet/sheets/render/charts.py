@@ -43,7 +43,7 @@ POINT, CENTIMETRE = 12_700, 360_000  # In the drawing's own units.
 LONGEST_TITLE = 255
 USUAL_ROW = 15  # Points.
 TEXT_SIZE = 10  # As in the cells, so that a page that is shrunk to fit shrinks neither below 8 points.
-MARKER_SIZES = ((30, 7), (100, 5), (300, 3))  # The most points for each size. Any more get the smallest there is.
+MARKER_SIZES = ((20, 7), (100, 5), (300, 3))  # The most points for each size. Any more get the smallest there is.
 
 
 def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
@@ -52,10 +52,9 @@ def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
     scatter.visible_cells_only = False  # Curves come from hidden columns.
     scatter.graphical_properties = GraphicalProperties(solidFill="FFFFFF", ln=_line(RULE))
     scatter.title = _title(chart.title, 11, bold=True) if chart.title else None
+    listed = len(chart.series) > 1 and any(series.in_legend for series in chart.series)
     unlisted = [LegendEntry(index, delete=True) for index, series in enumerate(chart.series) if not series.in_legend]
-    scatter.legend = (
-        Legend("b", unlisted, overlay=False, txPr=_text_style()) if len(chart.series) - len(unlisted) > 1 else None
-    )
+    scatter.legend = Legend("b", unlisted, overlay=False, txPr=_text_style()) if listed else None
     _set_axis(scatter.x_axis, chart.x, "b")
     _set_axis(scatter.y_axis, chart.y, "l")
     scatter.y_axis.crosses = "min"
@@ -115,8 +114,7 @@ def _set_axis(target: Any, axis: Axis, side: str) -> None:
         target.title = _title(axis.title, TEXT_SIZE)
     target.numFmt = NumFmt(axis.number_format, sourceLinked=False)
     target.majorTickMark = target.minorTickMark = "none"
-    if axis.ticks:
-        target.scaling.min, target.majorUnit = axis.ticks
+    target.majorUnit = axis.step
     target.tickLblPos = "low"
     target.crosses = "autoZero"
     target.crossBetween = "midCat"
@@ -169,11 +167,16 @@ def _series(series: Series, index: int, sheet: Sheet) -> XYSeries:
 
 def _marker(series: Series, count: int) -> Marker:
     size = next((size for most, size in MARKER_SIZES if count <= most), 2)
+    if series.x_error or series.y_error:
+        size = min(size, MARKER_SIZES[1][1])  # Short bars must show.
     filled = GraphicalProperties(solidFill=series.colour, ln=LineProperties(noFill=True))
-    shapes: dict[Mark, tuple[Any, int]] = {"points": ("circle", size), "diamonds": ("diamond", size + 2)}
-    if series.mark not in shapes:
-        return Marker("none")
-    return Marker(*shapes[series.mark], filled)
+    markers: dict[Mark, Marker] = {
+        "points": Marker("circle", size, filled),
+        "diamonds": Marker("diamond", size + 2, filled),
+        "specks": Marker("circle", min(size, 3), filled),
+        "rings": Marker("square", 11, filled),
+    }
+    return markers.get(series.mark, Marker("none"))
 
 
 def _stroke(series: Series) -> LineProperties:

@@ -1,4 +1,4 @@
-"""The sheets that `fit -o`, `compare -o` and the ribbon make. Each stands alone, so it can be copied by itself."""
+"""The sheets that `fit -o`, `compare -o` and the ribbon make. Each that a button makes stands alone."""
 
 from lsqsheet.analysis.fits import Analysis
 from lsqsheet.sheets.description import Sheet
@@ -10,6 +10,6 @@ __all__ = ["compare_sheet", "report_sheets", "residuals_sheet", "working_sheet"]
 
 
 def report_sheets(analysis: Analysis, *, predict: NewPoints = (), inverse: Numbers = ()) -> list[Sheet]:
-    """Residuals, and Working for a straight line."""
+    """Residuals, and Working for a straight line, which follows its data."""
     residuals = residuals_sheet(analysis, predict=predict, inverse=inverse)
-    return [residuals, working_sheet(analysis)] if has_working(analysis.fit) else [residuals]
+    return [residuals, working_sheet(analysis, residuals)] if has_working(analysis.fit) else [residuals]

@@ -2,10 +2,12 @@
 
 Refit sees only values, in a sheet where rows and columns may have come and gone. So each cell that it reads or writes
 is found by two hidden tags: one in its row, and one in its column. Saved workbooks depend on these tags. Add new ones
-freely, but never rename one or give it a new meaning.
+freely, but never rename one or give it a new meaning without a new `FORMAT`, and a way to refit the old one.
 """
 
 import json
+import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -14,15 +16,16 @@ import numpy as np
 from lsqsheet.analysis.options import options_for
 from lsqsheet.analysis.request import Request
 from lsqsheet.reading.observations import ColumnKind
-from lsqsheet.sheets.addresses import letter, position
-from lsqsheet.sheets.description import Cell, CellValue, Height
+from lsqsheet.sheets.addresses import absolute, letter, position
+from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Height, Run, Sheet, Values
 from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.table import DataTable
 from lsqsheet.sheets.styles import TEXT, Style
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "lsqsheet report"  # Where the row of column tags crosses the column of row tags.
-KEPT = "kept"  # The tag of the hidden column that holds values. A visible column's tag is the letter it was made with.
+KEPT = "kept"  # The tag of the hidden column that holds values. Up to I, a column's tag is the letter it was made with.
+OPEN_LIMIT = "none"  # What stands for a limit that the data leave open.
 
 Stored = float | str | None
 
@@ -35,35 +38,33 @@ class Settings:
     x: list[str]
     y: str
     x_kinds: list[ColumnKind]
-    weights_column: str | None = None  # What column J holds, if it is typed: "weights" or "sigma".
-    weights_formula: str | None = None
-    options: dict[str, Any] = field(default_factory=dict)  # Those that concern the fit, as they were typed.
+    # Of "weights", "sigma" and "sigma_x", those that were given: their text, or None for the column with that tag.
+    uncertainties: dict[str, str | None] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict)  # The others, as they were typed.
     origin: float = 0.0
-    versus: str | None = None  # Only if the sheet holds estimates for it.
+    versus: str | None = None
     versus_origin: float = 0.0
+    curve_points: int = 0  # The grid on which the chart's band is kept.
+    logarithmic: bool = False
+    groups: list[str] = field(default_factory=list)  # On a Groups sheet, the headers of the labels.
     format: int = FORMAT
 
     def as_json(self) -> str:
-        """Each option stands beside the other settings, under its own name."""
-        flat: dict[str, Any] = {}
-        for name, value in asdict(self).items():
-            flat |= value if name == "options" else {name: value}
-        return json.dumps(flat, ensure_ascii=False)
+        return json.dumps(asdict(self), ensure_ascii=False)
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> "Settings":
-        own = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
-        return cls(**own, options={option.name: stored.get(option.name) for option in options_for("fit")})
+        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
 
     @property
     def request(self) -> Request:
         """The origin is as it was, since it is written into the sheet's formulas."""
-        typed = {name: str(value) for name, value in self.options.items() if value}
-        return Request(self.model, options=typed, origin=self.origin)
+        return Request(self.model, self.versus, self.options, self.origin)
 
 
-def options_to_keep(request: Request) -> dict[str, Any]:
-    return {option.name: request.text(option.name) or option.default for option in options_for("fit")}
+def options_to_keep(request: Request) -> dict[str, str]:
+    kept = (*options_for("fit"), *options_for("predictions"))
+    return {option.name: text for option in kept if (text := request.text(option.name))}
 
 
 class Record:
@@ -71,49 +72,85 @@ class Record:
 
     def __init__(self, hidden_cells: HiddenCells) -> None:
         self.stored: dict[tuple[str, str], Stored] = {}
+        self.per_point: dict[str, Values] = {}  # Columns of the table, by their tags.
+        self.up_to_date = absolute(
+            f"{hidden_cells.column(1)}{hidden_cells.rows('up_to_date')}"
+        )  # The address of the cell so named.
         self._hidden_cells = hidden_cells
-        self._tags: dict[int, str] = {}
+        self._row_tags: dict[int, str] = {}
+        self._column_tags: dict[str, str] = {}
 
     def tag(self, row: int, tag: str) -> None:
-        if row not in self._tags:
-            self._tags[row] = tag
+        if row not in self._row_tags:
+            self._row_tags[row] = tag
             self._hidden_cells.add(Cell(f"{self._hidden_cells.column(0)}{row}", tag))
+
+    def tag_column(self, column: str, tag: str, values: Values | None = None) -> None:
+        """A column of the table. Refit writes its `values`, if it has any."""
+        self._column_tags[column] = tag
+        if values is not None:
+            self.per_point[tag] = values
 
     def shown(self, tag: str, at: str, value: Stored, style: Style = TEXT, span: int = 1) -> Cell:
         row, column = position(at)
         self.tag(row, tag)
-        self.stored[tag, letter(column)] = _plain(value)
-        return Cell(at, _plain(value), style, span=span)
+        self.stored[tag, self._column_tags.get(letter(column), letter(column))] = plain(value)
+        return Cell(at, plain(value), style, span=span)
 
     def kept(self, tag: str, value: Stored) -> str:
         """A hidden cell; returns its address."""
-        self.stored[tag, KEPT] = _plain(value)
-        return self._hidden_cells.cell(tag, _plain(value))
+        self.stored[tag, KEPT] = plain(value)
+        return self._hidden_cells.cell(tag, plain(value))
 
-    def close(self, table: DataTable, settings: Settings) -> None:
+    def kept_run(self, tag: str, values: np.ndarray) -> int:
+        """Hidden cells one under another, tagged "band 1", "band 2" and so on; returns the first one's row."""
+        top, labels, kept = self._hidden_cells.rows(tag, len(values) + 1) + 1, *map(self._hidden_cells.column, (0, 1))
+        self.stored.update({(f"{tag} {number}", KEPT): plain(value) for number, value in enumerate(values, 1)})
+        self._hidden_cells.add(Run(f"{labels}{top}", len(values), numbered=f"{tag} "))
+        self._hidden_cells.add(Run(f"{kept}{top}", len(values), values))
+        return top
+
+    def name_up_to_date(self, checks: Sequence[str]) -> None:
+        """Define `up_to_date`, which is 1 while each of the checks is, and so all that Python stored still holds."""
+        at = self.up_to_date.replace("$", "")
+        self._hidden_cells.add(Cell(at, 1, formula=f"IFERROR({'*'.join(checks)},0)"), DefinedName("up_to_date", at))
+
+    def close(self, table: DataTable, settings: Settings, last_column: int) -> None:
         self.tag(table.header, "header")
         self.tag(table.totals, "totals")
         self._hidden_cells.cell("settings", settings.as_json())
         row = self._hidden_cells.rows(MARKER)
-        visible = map(letter, range(2, position(f"{table.column('J')}1")[1] + 1))
-        self._hidden_cells.add(*(Cell(f"{column}{row}", column) for column in visible))
+        tags = {column: column for column in map(letter, range(1, last_column + 1))} | self._column_tags
+        self._hidden_cells.add(*(Cell(f"{column}{row}", tag) for column, tag in tags.items()))
         self._hidden_cells.add(Cell(f"{self._hidden_cells.column(1)}{row}", KEPT), Height(row, hidden=True))
 
 
-def same_data(table: DataTable, record: Record, hidden_cells: HiddenCells) -> str:
+@dataclass(frozen=True)
+class Report:
+    sheet: Sheet
+    record: Record
+
+
+def same_data(
+    table: DataTable, record: Record, hidden_cells: HiddenCells, also: Sequence[tuple[str, np.ndarray]] = ()
+) -> str:
     """A formula that is 1 while the complete rows are those that were fitted, in any order.
 
     Each row is hashed to the sine of a steep mix of its numbers, and the sines are added up. Unlike the totals, that
     sum moves when two values trade places or two edits cancel. Its tolerance covers only rounding: that of a file
-    saved with 15 digits, and that of the addition.
+    saved with 15 digits, and that of the addition. `also` has the letters and values of further columns that must stay
+    with their rows.
     """
+    columns = [(name, given.values, given.typed) for name, (_, given) in table.sources.items()]
+    columns += [(table.area(column), np.nan_to_num(values, posinf=0, neginf=0), False) for column, values in also]
     terms, angles, size = [], np.ones(table.count), 0.0
-    for index, (name, (_, given)) in enumerate(table.sources.items()):
-        largest = float(np.abs(given.values).max())
-        centre = float(given.values[0])
-        rate = float(f"{1000 * (index + 2) ** 0.37 / (np.ptp(given.values) or largest or 1):.6g}")
-        terms.append(f"({name}-{record.kept(f'centre {index + 1}', centre)})*{record.kept(f'rate {index + 1}', rate)}")
-        angles += (given.values - centre) * rate
+    for index, (area, values, typed) in enumerate(columns):
+        largest, centre, spread = float(np.abs(values).max()), float(values[0]), float(np.ptp(values))
+        # What is not typed need only be right to nine digits, since Python and a cell may differ in the rest.
+        width = (spread or largest or 1) if typed else 1e6 * (largest or 1)
+        rate = float(f"{1000 * (index + 2) ** 0.37 / width:.6g}")
+        terms.append(f"({area}-{record.kept(f'centre {index + 1}', centre)})*{record.kept(f'rate {index + 1}', rate)}")
+        angles += (values - centre) * rate
         size += largest * rate
     total = float(np.sin(angles).sum())
     # Testing each of many predictors would not fit in a cell. A row's result says as much.
@@ -125,7 +162,11 @@ def same_data(table: DataTable, record: Record, hidden_cells: HiddenCells) -> st
     return f"IF(ABS({now}-{then})<={tolerance},1,0)"
 
 
-def _plain(value: CellValue) -> Stored:
+def limit(value: float) -> Stored:
+    return OPEN_LIMIT if math.isinf(value) else value
+
+
+def plain(value: CellValue) -> Stored:
     """A Python float, or None for what a cell cannot hold."""
     if value is None or isinstance(value, str):
         return value or None

@@ -1,191 +1,187 @@
-"""The Residuals sheet: a summary, the table in columns B to I, and two charts."""
+"""The Residuals sheet: the answer and its summary, two charts, and the table in columns B to I."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from lsqsheet.analysis.fits import Analysis
-from lsqsheet.expression import equation
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.models.presets import find_preset
-from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.description import Height, Highlight, Item, Sheet
-from lsqsheet.sheets.pieces.hidden import HiddenCells
-from lsqsheet.sheets.pieces.line import moments
-from lsqsheet.sheets.pieces.residuals import residual_table, verdict
+from lsqsheet.sheets.description import Chart, Item, Sheet
+from lsqsheet.sheets.pieces.residuals import residual_table
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted
 from lsqsheet.sheets.render.limits import check_sheet
-from lsqsheet.sheets.reports import observed
-from lsqsheet.sheets.reports.blocks import ReportParts
-from lsqsheet.sheets.reports.charts import report_charts
-from lsqsheet.sheets.reports.curves import curves
-from lsqsheet.sheets.reports.predictions import predictions_block, questions
-from lsqsheet.sheets.reports.record import Record, Settings, Stored, options_to_keep, same_data
+from lsqsheet.sheets.reports import diagnostics, observed
+from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_block, together
+from lsqsheet.sheets.reports.charts.bands import confidence_band, forecast
+from lsqsheet.sheets.reports.charts.curves import Spacing, across_data, spacing_for
+from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
+from lsqsheet.sheets.reports.record import Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import ShownFit, shown_fits
-from lsqsheet.sheets.reports.statistics import ANOVA_HEIGHT, STATISTICS_HEIGHT, anova_block, statistics_block
-from lsqsheet.sheets.reports.status import TOO_FEW, Fault, chart_faults, data_faults, row_fault, status
-from lsqsheet.sheets.reports.terms import estimates_intact, terms_block, terms_height
-from lsqsheet.sheets.styles import SENTENCE, STALE
+from lsqsheet.sheets.reports.status import CHANGED, TOO_FEW, Fault, chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.summary import answer, remarks, terms
+from lsqsheet.sheets.reports.summary.predictions import predictions_items, questions
+from lsqsheet.sheets.reports.summary.results import answer_lines
+from lsqsheet.sheets.reports.summary.statistics import anova_block, statistics_block
+from lsqsheet.sheets.reports.weights import keep_weights
 
 NewPoints = Sequence[object] | np.ndarray
 Numbers = Sequence[float] | np.ndarray
 
-SHORT_TABLE = 40  # Under a table this short the analysis of variance is still in sight, and leaves more room above.
-
-
-@dataclass(frozen=True)
-class Report:
-    sheet: Sheet
-    stored: dict[tuple[str, str], Stored]  # What Refit writes, by the tags of its row and column.
+FEW_POINTS = 40  # With no more, two models' residuals can be told apart on one chart.
 
 
 def residuals_sheet(analysis: Analysis, *, predict: NewPoints = (), inverse: Numbers = ()) -> Sheet:
-    sheet = residuals_report(analysis, analysis.versus, predict, inverse).sheet
+    sheet = ResidualsLayout(analysis, analysis.versus, predict, inverse).report().sheet
     check_sheet(sheet)
     return sheet
 
 
-def residuals_report(analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers) -> Report:
-    both = model, versus = shown_fits(analysis.fit, rival, bool(analysis.request.given("bounds")))
-    asked = questions(model.fit, predict, inverse)
-    anova = None if analysis.request.given("bounds") else model.fit.anova
-    anova_above = anova is not None and model.fit.n > SHORT_TABLE
-    source = " ".join(analysis.observations.notes)
-    notes = "" if model.kind == "typed" else " ".join(analysis.fit.notes)
-    has_notes = bool(notes) or model.goes_stale
+class ResidualsLayout:
+    """The blocks are stacked, which places the table. Then all is drawn. Refit gives the `spacing` that a sheet has."""
 
-    form = _form(model)
-    equations_top = 4 + bool(form)
-    heights = [
-        terms_height(*both),
-        STATISTICS_HEIGHT,
-        ANOVA_HEIGHT * anova_above,
-        asked.height,
-        has_notes + bool(source),
-    ]
-    tops = list(accumulate((height + 1 if height else 0 for height in heights), initial=equations_top + 5))
-    terms_top, statistics_top, anova_top, predictions_top, notes_top, titles_row = tops
-    table = observed.table_of(analysis.observations, model.fit, titles_row + 1)
-    bottom = table.totals
-    if anova and not anova_above:
-        anova_top, bottom = bottom + 2, bottom + 1 + ANOVA_HEIGHT
-    last_column = len(table.x) + (9 if table.weights else 8)
-    hidden_cells = HiddenCells(last_column + 3, max(bottom, observed.ONE_PAGE) + 3)
-    parts = ReportParts(table, hidden_cells, Record(hidden_cells), moments(table, hidden_cells))
+    def __init__(
+        self, analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers, spacing: Spacing | None = None
+    ) -> None:
+        self._analysis, observations = analysis, analysis.observations
+        self._both = self._model, self._versus = shown_fits(analysis.fit, rival)
+        self._asked = questions(analysis, self._model.fit, predict, inverse)
+        self._terms = terms.terms_block(self._model)
+        self._read_off = Block(self._asked.rows, self._predictions, wide=len(observations.x) > 1)
+        self._stack = Stack(self._blocks())
+        table = observed.table_of(observations, self._model, self._stack.end + 2)
+        labels = [*self._model.labels, *(term.name for term in self._model.derived)]
+        summary = 7 + terms.has_vif(self._model)
+        frame = observed.frame_of(table, labels, diagnostics.widths(table, self._model), summary)
+        self._parts = parts = observed.parts_of(table, frame)
+        self._uncertainties = keep_weights(table, observations, parts.record)
+        self._diagnostics = diagnostics.Diagnostics(parts, self._model)
+        self._grid = self._curve = None
+        if len(table.x) == 1:
+            spacing = spacing or spacing_for(table.x[0].values, self._drawn)
+            self._grid = across_data(table, parts.hidden_cells, spacing)
+            self._curve = self._grid.curve(self._model)
+        self._names = answer.variables(parts, analysis.fit)
+        self._equation = answer.rounded_equation(parts, self._model)
 
-    expected = model.expected(table), versus.expected(table)
-    drawn = curves(table, both, hidden_cells) if len(table.x) == 1 else []
-    stale = _name_up_to_date(parts, both)
-    items = [
-        *observed.heading("Residuals", analysis.observations, _hint(both)),
-        *(observed.sentence(4, "Form", form) if form else ()),
-        *_equations(parts, equations_top, both),
-        *observed.sentence(equations_top + 2, "Verdict", verdict(table, *expected)),
-        *status(equations_top + 3, _faults(parts, both)),
-        *terms_block(parts, terms_top, *both),
-        *statistics_block(parts, statistics_top, *both),
-        *(anova_block(anova_top, model.fit, anova) if anova else ()),
-        *predictions_block(parts, predictions_top, model, asked, drawn[0] if drawn else None),
-        *(observed.sentence(notes_top, "Notes", _notes(parts, notes), 1 + model.goes_stale) if has_notes else ()),
-        *(observed.sentence(notes_top + has_notes, observed.SOURCE, source) if source else ()),
-        *(Height(top - 1, observed.GAP) for top in sorted(set(tops))),
-        *residual_table(table, *expected),
-        *observed.widths(table, last_column),
-        Height(table.last + 1, observed.GAP),
-    ]
-    terms = f"{terms_top + 1}:{{}}{terms_top + heights[0] - 1}"
-    if model.goes_stale:
-        areas = [f"B{equations_top}", "B" + terms.format("G")]
-        areas.append(
-            f"{table.column('C')}{predictions_top + 1}:{table.column('C')}{predictions_top + asked.height - 1}"
+    def report(self) -> Report:
+        parts, table, record = self._parts, self._parts.table, self._parts.record
+        intact = [check for shown in self._both for check in terms.estimates_intact(parts, shown)]
+        record.name_up_to_date([same_data(table, record, parts.hidden_cells, self._diagnostics.stored), *intact])
+        items = [
+            *self._stack.items(parts, charts=2),
+            *observed.around_table(parts, self._stack.end, self._hint()),
+            *residual_table(table, self._model.expected(table), self._versus.expected(table)),
+            *self._diagnostics.items(),
+            *parts.frame.placed(self._charts()),
+        ]
+        record.close(table, self._settings(), len(parts.frame.table_widths))
+        page = parts.frame.page(items, self._stack.end, table.header, table.totals)
+        return Report(Sheet("Residuals", (*items, *parts.hidden_cells.items()), page), record)
+
+    def _blocks(self) -> Iterator[Block | None]:
+        analysis, model, versus = self._analysis, self._model, self._versus
+        findings = () if model.kind == "typed" else analysis.fit.findings
+        notes = " ".join(note.worded(partial(observed.name_of_point, analysis.observations)) for note in findings)
+        yield together(Block(answer.HEAD_ROWS, self._head), self._terms)
+        yield together(
+            sentence_block("Form", self._form()),
+            self._equation_block("In full", model) if not model.fit.scored else None,
+            remarks.notes_block(notes) if notes or model.goes_stale else None,
+            sentence_block(observed.SOURCE, " ".join(analysis.observations.notes)),
         )
-        areas += [f"B{anova_top + 1}:F{anova_top + ANOVA_HEIGHT - 1}"] * (anova is not None)
-        items += [Highlight(area, stale, STALE) for area in areas]
-    if versus.goes_stale:
-        items += [Highlight(area, stale, STALE) for area in (f"B{equations_top + 1}", "I" + terms.format("I"))]
-
-    plot_both = versus.kind == "typed" and table.count <= SHORT_TABLE
-    chart_column = letter(last_column + 2)
-    places, chart_bottom = observed.chart_places(items, chart_column)
-    items += report_charts(table, both, drawn, hidden_cells, places, [("D", "E"), ("G", "H")][: 1 + plot_both])
-    parts.record.close(table, _settings(analysis, both))
-    page = observed.page(table, chart_column, max(bottom, chart_bottom))
-    return Report(Sheet("Residuals", (*items, *hidden_cells.items()), page), parts.record.stored)
-
-
-def _form(model: ShownFit) -> str:
-    """The model in letters, to show which term is which. A multiple regression's are named after their columns."""
-    fitted = model.fit.model
-    preset = find_preset(fitted.name) is not None
-    if model.kind != "stored" or not model.estimates or (preset and len(fitted.predictors) > 1):
-        return ""
-    return f"y = {equation(fitted.expression)}" + f"   ({fitted.name})" * preset
-
-
-def _hint(both: Sequence[ShownFit]) -> str:
-    if any(shown.goes_stale for shown in both):
-        return (
-            "Yellow cells are yours to change. After changing the data, press Refit. Clear a cell to leave its row out."
+        rival = together(
+            terms.rival_block(versus),
+            self._equation_block("Its equation" if versus.estimates else versus.title, versus),
+            remarks.verdict_block(model, versus),
         )
-    return "Try a slope and an intercept of your own. " * (both[1].kind == "typed") + observed.LIVE_HINT
+        yield from (rival, self._read_off) if versus in self._drawn else (self._read_off, rival)
+        yield statistics_block(model, versus)
+        if model.fit.anova:
+            yield anova_block(model, model.fit.anova)
 
+    @property
+    def _drawn(self) -> tuple[ShownFit, ...]:
+        """The rival is drawn if it was asked for, or if this is the textbook's exercise: a plain straight line."""
+        analysis, fit = self._analysis, self._model.fit
+        plain = self._model.line is not None and fit.weights is None and analysis.observations.x[0].kind == "number"
+        plain = plain and not self._model.derived
+        return self._both if analysis.request.versus or plain else (self._model,)
 
-def _equations(parts: ReportParts, top: int, both: Sequence[ShownFit]) -> Iterator[Item]:
-    for row, shown in enumerate(both, top):
-        if shown.kind == "stored":
-            text = shown.fit.equation
-            yield parts.record.shown(f"{shown.prefix}equation", f"B{row}", text, SENTENCE, span=8)
-            yield from observed.labelled(row, shown.title, text + "0" * 4 * len(shown.estimates))  # Room for a refit.
-        else:
-            yield from observed.sentence(row, shown.title, shown.live_equation())
+    def _head(self, parts: ReportParts, top: int) -> Iterator[Item]:
+        lines = answer_lines(parts, top + answer.HEAD_ROWS, self._model, self._equation)
+        title = observed.title("Residuals", self._analysis.observations)
+        yield from answer.head(parts.frame, title, *lines, self._faults())
+        if self._model.goes_stale:
+            yield parts.struck_when_stale("A2:A3")
 
+    def _equation_block(self, label: str, shown: ShownFit) -> Block:
+        return Block(1, lambda parts, row: remarks.equation_row(parts, row, label, shown, self._names))
 
-def _name_up_to_date(parts: ReportParts, both: tuple[ShownFit, ShownFit]) -> str:
-    """Define `up_to_date`, which is 1 while all that Python stored still holds. Returns the opposite condition."""
-    checks = [same_data(parts.table, parts.record, parts.hidden_cells), estimates_intact(parts, both)]
-    at = parts.hidden_cells.named("up_to_date", 1, f"IFERROR({'*'.join(filter(None, checks))},0)")
-    return f"{at}=0"
+    def _predictions(self, parts: ReportParts, top: int) -> Iterator[Item]:
+        curve = (self._grid.x, self._curve) if self._grid and self._curve else None
+        return predictions_items(parts, top, self._model, self._asked, curve)
 
+    def _charts(self) -> list[Chart]:
+        parts, model, grid, curve = self._parts, self._model, self._grid, self._curve
+        both = self._versus in self._drawn and self._versus.kind == "typed" and parts.table.count <= FEW_POINTS
+        figures = Figures(parts, [(model, "E"), (self._versus, "H")][: 1 + both], grid, reach=self._asked.x[:, 0])
+        outliers = (self._diagnostics.outlier, self._diagnostics.is_outlier) if self._diagnostics.outlier else None
+        if grid is None or curve is None:
+            return [figures.main([figures.diagonal()], outliers), figures.residuals()]
+        areas = [curve.area, *(grid.curve(shown).area for shown in self._drawn[1:])]
+        own, *lines = model_lines(self._drawn, grid, areas)
+        legend = self._legend()
+        lines.insert(0, replace(own, name=legend.text, name_cell=legend.formula))
+        lines += () if model.fit.scored else confidence_band(parts, model, grid, curve)
+        lines += forecast(parts, model, grid, self._stack.tops[self._read_off], self._asked.x[:, 0], self._asked.mean)
+        return [figures.main(lines, outliers), figures.residuals()]
 
-def _notes(parts: ReportParts, notes: str) -> Phrase:
-    kept = Phrase(parts.record.kept("notes", notes or "None."), notes or "None.")
-    return kept.when("up_to_date=1", True, quoted("The old notes no longer apply. Refit writes new ones."))
+    def _legend(self) -> Phrase:
+        """A chart can be copied without the status cell, so it says for itself when it is out of date."""
+        if not self._model.goes_stale:
+            return self._equation
+        text = self._equation.when("up_to_date=1", True, quoted("The old fit: press Refit"))
+        return Phrase(self._parts.hidden_cells.cell("legend", text.text, text.formula), text.text)
 
+    def _form(self) -> str:
+        """The model in letters, to show which term is which. A multiple regression's are named after their columns."""
+        model = self._model.fit.model
+        preset = find_preset(model.name) is not None
+        if self._model.kind != "stored" or not self._model.estimates or (preset and len(model.predictors) > 1):
+            return ""
+        return model.equation(y_name=self._model.fit.y_name) + f"   ({model.name})" * preset
 
-def _faults(parts: ReportParts, both: Sequence[ShownFit]) -> list[Fault]:
-    faults = data_faults(parts.table)
-    for shown in both:
-        names = ",".join(shown.names.values())
-        if shown.kind != "stored":
-            typed = shown.kind == "typed"
-            sentence = "Type both a slope and an intercept." if typed else TOO_FEW
-            faults.append((f"COUNT({names})<{len(shown.names)}", sentence))
-    faults.append(row_fault(parts.table, "FI"))
-    if any(shown.goes_stale for shown in both):
-        faults.append(
-            ("up_to_date=0", "The data no longer match the stored estimates. Press Refit, or fit them again.")
+    def _hint(self) -> str:
+        if any(shown.goes_stale for shown in self._both):
+            return observed.REFIT_HINT
+        return "Try a slope and an intercept of your own. " * (self._versus.kind == "typed") + observed.LIVE_HINT
+
+    def _faults(self) -> list[Fault]:
+        table = self._parts.table
+        faults = data_faults(table)
+        for shown in self._both:
+            if shown.kind != "stored":
+                sentence = "Type both a slope and an intercept." if shown.kind == "typed" else TOO_FEW
+                faults.append((f"COUNT({','.join(shown.names.values())})<{len(shown.names)}", sentence))
+        faults.append(row_fault(table, "FI"))
+        faults += [CHANGED] * any(shown.goes_stale for shown in self._both)
+        return faults + chart_faults(table, self._parts.hidden_cells)
+
+    def _settings(self) -> Settings:
+        request, observations = self._analysis.request, self._analysis.observations
+        return Settings(
+            request.model,
+            [column.name for column in observations.x],
+            observations.y.name,
+            [column.kind for column in observations.x],
+            self._uncertainties,
+            options_to_keep(request),
+            self._analysis.fit.model.origin,
+            self._versus.fit.model.name,
+            self._versus.fit.model.origin,
+            self._grid.spacing.points if self._grid else 0,
+            bool(self._grid and self._grid.spacing.logarithmic),
         )
-    return faults + chart_faults(parts.table, parts.hidden_cells)
-
-
-def _settings(analysis: Analysis, both: tuple[ShownFit, ShownFit]) -> Settings:
-    request, observations, versus = analysis.request, analysis.observations, both[1]
-    weights = observations.weights
-    return Settings(
-        model=request.model,
-        x=[column.name for column in observations.x],
-        y=observations.y.name,
-        x_kinds=[column.kind for column in observations.x],
-        weights_column="sigma"
-        if observations.sigma
-        else None
-        if weights is None or isinstance(weights, str)
-        else "weights",
-        weights_formula=weights if isinstance(weights, str) else None,
-        options=options_to_keep(request),
-        origin=analysis.fit.model.origin,
-        versus=versus.fit.model.name if versus.goes_stale else None,
-        versus_origin=versus.fit.model.origin,
-    )

@@ -11,7 +11,7 @@ import numpy as np
 from lsqsheet.sheets.description import Cell, Run
 from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted
-from lsqsheet.sheets.reports.curves import Curve
+from lsqsheet.sheets.reports.charts.curves import Plotted
 from lsqsheet.sheets.reports.shown import ShownFit
 
 REACH = 2**20  # The first step outward, in widths of the data.
@@ -19,26 +19,24 @@ STEPS = 74  # Enough to halve that to the last digit.
 
 
 def x_for_y(
-    shown: ShownFit, curve: Curve, asked: str, y: float, hidden_cells: HiddenCells
+    shown: ShownFit, grid: Plotted, curve: Plotted, asked: str, y: float, hidden_cells: HiddenCells
 ) -> tuple[str, float, Phrase]:
     """The formula for x, its value (NaN for none), and what to say when there is none."""
     cell = hidden_cells.cell("y sought", y, f"SUM({asked})")
-    before, after = (
-        f"{curve.y_column}{curve.top + shift}:{curve.y_column}{curve.bottom - 1 + shift}" for shift in (0, 1)
-    )
+    before, after = (f"{curve.column}{curve.top + shift}:{curve.column}{curve.bottom - 1 + shift}" for shift in (0, 1))
     crossed = f"({before}<{cell})*({after}>={cell})+({before}>={cell})*({after}<{cell})"
-    places = np.flatnonzero(np.diff(curve.y < y))
+    places = np.flatnonzero(np.diff(curve.values < y))
     count = hidden_cells.cell("crossings", len(places), f"IFERROR(SUM({crossed}),0)", array=True)
     index = int(places[0]) if len(places) else 0
     place = hidden_cells.cell("first crossing", index + 1, f"IFERROR(MATCH(1,{crossed},0),1)", array=True)
 
-    width, span = curve.x[-1] - curve.x[0], "(x_high-curve_low)"
-    start = f"INDEX({curve.x_area},{place})"
-    step = f"IF({count}=0,-{REACH}*{span},INDEX({curve.x_area},{place}+1)-{start})"
-    step_value = curve.x[index + 1] - curve.x[index] if len(places) else -REACH * width
-    left, left_x = _search(shown, cell, y, (start, curve.x[index]), (step, step_value), width, hidden_cells)
+    width, span = grid.values[-1] - grid.values[0], "(x_high-curve_low)"
+    start = f"INDEX({grid.area},{place})"
+    step = f"IF({count}=0,-{REACH}*{span},INDEX({grid.area},{place}+1)-{start})"
+    step_value = grid.values[index + 1] - grid.values[index] if len(places) else -REACH * width
+    left, left_x = _search(shown, cell, y, (start, grid.values[index]), (step, step_value), width, hidden_cells)
     step, step_value = f"IF({count}=0,{REACH}*{span},0)", 0 if len(places) else REACH * width
-    right, right_x = _search(shown, cell, y, ("x_high", curve.x[-1]), (step, step_value), width, hidden_cells)
+    right, right_x = _search(shown, cell, y, ("x_high", grid.values[-1]), (step, step_value), width, hidden_cells)
 
     found = [x for x in (left_x, right_x)[: 1 if len(places) else 2] if not np.isnan(x)]
     several = f"OR({count}>1,AND({count}=0,COUNT({left},{right})=2))"

@@ -1,0 +1,32 @@
+"""Refit: fit a report's own columns again with its own model, and say which cells to change."""
+
+from lsqsheet.analysis.fits import analyse_observations
+from lsqsheet.fitting.solve import with_weights_of
+from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.refit import format_1
+from lsqsheet.sheets.refit.tagged import Change, Formula, TaggedSheet
+from lsqsheet.sheets.reports.charts.curves import Spacing
+from lsqsheet.sheets.reports.record import Settings
+from lsqsheet.sheets.reports.residuals import ResidualsLayout
+
+__all__ = ["Change", "Formula", "refit"]
+
+
+def refit(grid: Grid) -> list[Change]:
+    """`grid` has the sheet's values from A1. Each change is a row and a column, from 1, and what the cell is to hold.
+
+    They are in order of column, then row. Only a hidden cell is ever given a formula.
+    """
+    sheet = TaggedSheet(grid)
+    stored = sheet.settings()
+    if stored["format"] == 1:
+        changes = format_1.refit(sheet, stored)
+    else:
+        settings = Settings.from_stored(stored)
+        rows, observations = sheet.observations(settings)
+        analysis = analyse_observations(observations, settings.request)
+        rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
+        spacing = Spacing(settings.curve_points, settings.logarithmic)
+        record = ResidualsLayout(analysis, rival, *sheet.questions(settings), spacing).report().record
+        changes = sheet.changes(record, rows)
+    return sorted(changes, key=lambda change: (change[1], change[0]))

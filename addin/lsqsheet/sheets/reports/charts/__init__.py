@@ -1,0 +1,1 @@
+"""The charts of a report, and the hidden cells that they are drawn from."""

@@ -1,0 +1,61 @@
+"""The few quantities that head a report, each with its error: g = 9.807 ± 0.067."""
+
+import math
+from collections.abc import Sequence
+
+from lsqsheet.fitting import Fit, Term
+from lsqsheet.sheets.pieces.rounding import with_error
+from lsqsheet.sheets.pieces.sentences import Phrase, joined, quoted
+from lsqsheet.sheets.reports.blocks import ReportParts
+from lsqsheet.sheets.reports.shown import ShownFit
+from lsqsheet.sheets.styles import DATE_FORMATS
+
+MOST_RESULTS = 4  # More are better read from their table.
+BETWEEN = ",   "
+
+
+def answer_lines(parts: ReportParts, top: int, shown: ShownFit, equation: Phrase) -> tuple[Phrase, Phrase]:
+    """What the fit was for, and what goes with it. The block of terms starts in row `top`.
+
+    That is what the user derived, or else what the model's users report, such as a half-life or an EC50. With none of
+    those it is the equation.
+    """
+    if shown.fit.scored:
+        return equation, quoted("")
+    model, count = shown.asked.model, len(shown.estimates)
+    terms = [*shown.fit.terms, *shown.derived]
+    derived = range(count, len(terms))
+    asked = [index for index in derived if terms[index].name not in dict(model.derived)]
+    reported = [index for index in range(count) if terms[index].name == model.dose] + list(derived)
+    if chosen := (asked or reported)[:MOST_RESULTS]:
+        return _results(parts, top, shown, terms, chosen), equation
+    return equation, _results(parts, top, shown, terms, range(count)) if count <= MOST_RESULTS else quoted("")
+
+
+def _results(parts: ReportParts, top: int, shown: ShownFit, terms: Sequence[Term], chosen: Sequence[int]) -> Phrase:
+    labels = [*shown.labels, *(term.name for term in shown.derived)]
+    if shown.kind == "stored":
+        text = BETWEEN.join(result_text(shown.fit, labels[index], terms[index]) for index in chosen)
+        return Phrase(parts.record.kept("results", text), text)
+    phrases = []
+    for index in chosen:
+        row, term = top + 1 + index, terms[index]
+        found = Phrase(f"A{row}", labels[index]) + " = "
+        found += with_error(f"B{row}", term.estimate, f"C{row}", term.standard_error)
+        if index == 0 and shown.line and parts.table.x[0].number_format in DATE_FORMATS.values():
+            found += " per day"
+        text = found.text if math.isfinite(term.estimate) else ""
+        phrases.append(Phrase(parts.hidden_cells.cell("a result", text, found.or_else("").formula), text))
+    return joined(phrases, BETWEEN)
+
+
+def result_text(fit: Fit, label: str, term: Term) -> str:
+    """An error says nothing of a side on which there is no limit, so that is said too."""
+    estimate = fit.shown_estimate(term)
+    if isinstance(estimate, str):
+        return f"{label} {estimate}"
+    if not math.isfinite(estimate):
+        return f"{label} has no value"
+    sides = [side for side, value in (("lower", term.lower), ("upper", term.upper)) if math.isinf(value)]
+    text = f"{label} = {with_error('', estimate, '', term.standard_error).text}"
+    return text + f" (no {' or '.join(sides)} limit)" * bool(sides)
