@@ -1,16 +1,16 @@
 """What a reader does to a report in a live spreadsheet: no number may go wrong in silence."""
 
-import re
-
 import numpy as np
 import pytest
 
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
-from lsqsheet.sheets.reports import compare_sheet
+from lsqsheet.sheets.examples import EXAMPLES
+from lsqsheet.sheets.reports import compare_sheet, report_sheets
 from tests.support.libreoffice import ErrorValue
-from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, opened, preset_rows, table_rows
+from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, first_row, opened, preset_rows, table_rows
+from tests.support.shared import ROOT
 from tests.support.workbooks import saved
 
 STALE = "no longer match"
@@ -94,8 +94,9 @@ def test_errors_tests_and_limits_follow_a_dropped_point(case, libreoffice, tmp_p
     term = fit.terms[0]
     expected = [term.estimate, term.standard_error, term.lower, term.upper, term.t, term.p]
     assert rows[find(rows, "slope") - 1][1:7] == pytest.approx(expected, rel=1e-8)
-    expected = [fit.rss, fit.root_rss, fit.rmse, fit.residual_sd, fit.r_squared, fit.adjusted_r_squared, 13, fit.df]
-    assert rows[find(rows, "How well")][1:9] == pytest.approx(expected)
+    adjusted = 1 - (1 - fit.centred_r_squared) * 12 / fit.df
+    expected = [fit.rss, fit.root_rss, fit.rmse, fit.residual_sd, fit.centred_r_squared, adjusted, 13, fit.df]
+    assert rows[find(rows, "How well")][1:7] + rows[find(rows, "Checks")][1:3] == pytest.approx(expected)
     assert rows[find(rows, "regression") - 1][4:6] == pytest.approx([fit.anova.f, fit.anova.p])
     _, y, x, lower, upper, remark = rows[find(rows, "x for y") - 1][:6]
     limits = fit.inverse_limits([y])
@@ -121,7 +122,7 @@ def test_stored_estimates_say_when_the_data_have_changed(edit, case, libreoffice
 def test_even_edits_that_keep_the_totals_are_noticed_and_sorting_is_not_one(case, libreoffice, tmp_path):
     with opened(libreoffice, tmp_path, CASES[case]) as book:
         rows = book.used()
-        first, last, estimate = find(rows, "row 1"), find(rows, "Totals") - 2, find(rows, "How well") - 2
+        first, last, estimate = find(rows, "row 1"), find(rows, "Totals") - 2, find(rows, "The model") + 1
         places = [f"B{first + 3}", f"C{first + 3}", f"B{estimate}", *[f"J{first}"] * ("weighted" in case)]
         for place in places:
             value = book.value(place)
@@ -133,7 +134,7 @@ def test_even_edits_that_keep_the_totals_are_noticed_and_sorting_is_not_one(case
         book.set(f"C{first}", pair[::-1])
         assert STALE in book.value("fit_status")
         book.set(f"C{first}", pair)
-        book.sort(f"B{first}:{'J' if 'weighted' in case else 'E' if 'three' in case else 'C'}{last}", ascending=False)
+        book.sort(f"A{first}:Z{last}", column=1, ascending=False)
         assert book.value("fit_status") == "OK"
         for suffix in ("xlsx", "ods"):
             with libreoffice.open(book.save(tmp_path / f"again.{suffix}"), recalculate=True) as again:
@@ -205,7 +206,7 @@ def test_the_ranking_says_when_the_data_have_changed(libreoffice, tmp_path):
         assert STALE in book.value("fit_status")
 
 
-def test_students_try_their_own_lines_on_a_one_page_worksheet(libreoffice, tmp_path):
+def test_students_try_their_own_lines(libreoffice, tmp_path):
     points = [(1, 52), (2, 55), (3, 61), (4, 60), (5, 68), (6, 74), (7, 73), (8, 82)]
     slope, intercept, rss = line_through(points)
     with opened(libreoffice, tmp_path, {"rows": [("Hours of study", "Mark"), *points]}) as book:
@@ -213,11 +214,32 @@ def test_students_try_their_own_lines_on_a_one_page_worksheet(libreoffice, tmp_p
         book.set("versus_slope", [[4], [47]])
         theirs = sum((y - 4 * x - 47) ** 2 for x, y in points)
         assert book.value(verdict) == f"The best line is better: its squares total {rss:.6g}, against {theirs}."
-        assert book.value("B5") == "y = 4*x + 47"
+        assert book.value(f"B{find(book.used(), 'Its equation')}") == "Mark = 4*[Hours of study] + 47"
         book.set("versus_slope", [[slope], [intercept]])
         assert book.value(verdict).startswith("Neither")
         book.clear("versus_intercept")
         assert book.value(verdict) == ""
         assert {cell for row in table_rows(book.used())[0] for cell in row[6:9]} == {""}
-        pages = re.findall(rb"/Type\s*/Page\b", book.save(tmp_path / "worksheet.pdf").read_bytes())
-        assert len(pages) == len(book.sheet_names) == 2
+
+
+@pytest.mark.parametrize("edit", [change, clear_y, delete_first, append])
+def test_working_follows_residuals_or_says_that_it_cannot(edit, libreoffice, tmp_path):
+    sheets = report_sheets(analysed(**CASES["weighted line"]))
+    with libreoffice.open(saved(sheets, tmp_path / "report.xlsx")) as book:
+        points = edit(book, "Residuals", first_row(sheets[0]), list(CASES["weighted line"]["rows"][1:]))
+        first = first_row(sheets[1])
+        if edit is append:
+            assert "insert a copy" in book.value("Working!fit_status")
+            book.insert_rows("Working", first)
+            copy_row(book, "Working", first + 1, first)
+        assert book.value("Working!fit_status") == "OK"
+        assert book.value("Working!p_slope") == pytest.approx(line_through(points)[0], rel=1e-12)
+        book.set(f"Working!C{first}", 99)
+        assert "differs from Residuals" in book.value("Working!fit_status")
+
+
+def test_the_shipped_pasta_curve_notices_the_first_edit_after_opening(libreoffice):
+    first = first_row(next(sheet for sheet in EXAMPLES["pasta"]() if sheet.name == "Curve"))
+    with libreoffice.open(ROOT / "workbooks" / "pasta.xlsx") as book:
+        book.set(f"Curve!C{first + 2}", 99)
+        assert STALE in book.value("Curve!fit_status")

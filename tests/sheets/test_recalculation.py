@@ -43,20 +43,22 @@ def test_libreoffice_agrees_with_every_cached_value_and_with_python(report, libr
     assert [totals[5 + shift], totals[8 + shift]] == pytest.approx([fit.rss, analysis.versus.rss], **close)
 
     point = rows[find(rows, "y for x") - 1][1 : 5 + shift]
-    limits = fit.predict_limits([point[: 1 + shift]])
+    mean = analysis.request.value("limits") == "mean"
+    limits = fit.predict_limits([point[: 1 + shift]], mean)
     assert _numbers(point[1 + shift :]) == pytest.approx(_three(limits), nan_ok=True, **close)
     if not shift:
-        y, *answer = rows[find(rows, "x for y") - 1][1:5]
-        assert _numbers(answer) == pytest.approx(_three(fit.inverse_limits([y])), nan_ok=True, **close)
+        y, *answer = next(row for row in rows if str(row[0]).startswith("x for y"))[1:5]
+        assert _numbers(answer) == pytest.approx(_three(fit.inverse_limits([y], mean)), nan_ok=True, **close)
 
-    retyped = lsqsheet.fit(
-        fit.x, fit.y, rows[find(rows, "Verdict") - 3][1], fit.weights, names=[x.name for x in analysis.observations.x]
-    )
+    equation = rows[1][0] if fit.scored else rows[find(rows, "In full") - 1][1]
+    retyped = lsqsheet.fit(fit.x, fit.y, equation, names=fit.model.headers, y_name=fit.y_name)
     assert retyped.scored
-    assert retyped.rss == pytest.approx(fit.rss, rel=1e-3 if "timestamps" in case else 1e-5, abs=1e-12)
+    assert retyped.fitted == pytest.approx(fit.fitted, rel=1e-3 if "timestamps" in case else 1e-6, abs=1e-8)
 
 
-@pytest.mark.parametrize("case", ["line", "4pl", "weighted predictors", "line with sigma", "awkward names"])
+@pytest.mark.parametrize(
+    "case", ["line", "4pl", "weighted predictors", "line with sigma", "awkward names", "errors in x"]
+)
 def test_the_file_is_valid(case, tmp_path):
     assert structural_faults(saved(report_sheets(analysed(**CASES[case])), tmp_path / "report.xlsx")) == []
 
@@ -66,4 +68,4 @@ def _numbers(cells):
 
 
 def _three(limits):
-    return np.concatenate([limits.value, limits.lower, limits.upper]).tolist()
+    return np.nan_to_num([*limits.value, *limits.lower, *limits.upper], nan=np.nan, posinf=np.nan, neginf=np.nan)

@@ -1,5 +1,6 @@
 """Data for each kind of report, and ways to find things on a sheet as its reader would: by their labels."""
 
+import re
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -7,6 +8,9 @@ import numpy as np
 from lsqsheet.analysis.fits import analyse
 from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.addresses import corners, letter
+from lsqsheet.sheets.description import DefinedName
+from lsqsheet.sheets.refit import Formula, refit
 from lsqsheet.sheets.reports import report_sheets
 from tests.support.workbooks import saved
 
@@ -59,6 +63,18 @@ def dated_rows(curve, start=date(2026, 1, 1), step=timedelta(days=30)):
     return [("When", "Sales"), *((start + index * step, value) for index, value in enumerate(y))]
 
 
+def pendulum_rows():
+    """Each point has its own name, and the fourth is an outlier."""
+    lengths = np.arange(2, 14) / 10
+    squares = scattered(lengths, lambda x: 4.0257 * x, noise=0.005) + 0.5 * (np.arange(12) == 3)
+    columns = lengths.tolist(), squares.round(3).tolist(), (0.015 + 0.02 * lengths).round(3).tolist()
+    return [("Trial", "Length (m)", "Period² (s²)", "SD"), *zip("ABCDEFGHIJKL", *columns, strict=True)]
+
+
+def strayed(rows, place=4, by=1.5):
+    return [(row[0], round(row[1] * by, 4), *row[2:]) if index == place else row for index, row in enumerate(rows)]
+
+
 def analysed(rows, model="line", versus=None, weights=None, sigma=None, **options):
     typed = {"weights": weights, "sigma": sigma, **{name: str(value) for name, value in options.items()}}
     return analyse(Grid.from_rows(rows), Request(model, versus, typed))
@@ -87,6 +103,27 @@ CASES = {preset: {"rows": preset_rows(preset), "model": preset} for preset in PR
     "three predictors": {"rows": predictor_rows()},
     "weighted predictors": {"rows": predictor_rows(), "weights": "1/x1"},
     "line in dates": {"rows": dated_rows(lambda x: 100 + 4 * x)},
+    "pendulum": {"rows": pendulum_rows(), "sigma": "SD", "derive": "g = 4*PI()^2/slope"},
+    "derived from other letters": {"rows": TEXTBOOK, "model": "a + b*x", "derive": "root = -a/b", "readings": 3},
+    "derived from a proportion": {"rows": TEXTBOOK, "model": "k*x", "derive": "1/k", "limits": "mean"},
+    "a line in other terms": {"rows": TEXTBOOK, "model": "2*a*x + b"},
+    "half-life": {"rows": preset_rows("exponential"), "model": "decay"},
+    "an outlier": {"rows": strayed(preset_rows("origin"), by=2)},
+    "open limits": {"rows": preset_rows("origin")[:7], "model": "michaelis-menten", "bounds": "Km<1000"},
+    "one sigma": {"rows": preset_rows("line"), "sigma": "0.3"},
+    "sigma as a share": {"rows": preset_rows("origin"), "sigma": "3%"},
+    "weights from the reading": {"rows": preset_rows("origin"), "weights": "1/observed^2"},
+    "curve weighted by itself": {"rows": preset_rows("power"), "model": "power", "weights": "1/y"},
+    "robust line": {"rows": strayed(preset_rows("origin")), "robust": "TRUE"},
+    "robust curve with sigma": {
+        "rows": strayed(weighted_rows("s", _decay)),
+        "model": "exponential",
+        "sigma": "s",
+        "robust": "TRUE",
+    },
+    "errors in x": {"rows": weighted_rows("s"), "sigma": "s", "sigma x": "0.2"},
+    "curve with errors in x": {"rows": preset_rows("power"), "model": "power", "sigma": "2", "sigma x": "2%"},
+    "Deming": {"rows": preset_rows("origin"), "sigma x": "ratio 1"},
     "growth in dates": {"rows": dated_rows(lambda x: 100 * 1.25**x), "model": "exponential"},
     "line in timestamps": {"rows": dated_rows(lambda x: 20 + x, datetime(2026, 3, 1, 9), timedelta(seconds=10))},
 }
@@ -99,7 +136,10 @@ def find(rows, label, column=0):
 
 def table_rows(rows):
     """The rows from "row 1" to the last, and the totals."""
-    return [row for row in rows if str(row[0]).startswith("row ")], rows[find(rows, "Totals") - 1]
+    hint = next(number for number, row in enumerate(rows, 1) if re.search("Yellow cells|data follow", str(row[0])))
+    header = next(number for number, row in enumerate(rows, 1) if number > hint and row[1])
+    totals = find(rows, "Totals")
+    return [row for row in rows[header : totals - 1] if row[0]], rows[totals - 1]
 
 
 def opened(office, folder, case, **questions):
@@ -109,5 +149,21 @@ def opened(office, folder, case, **questions):
 
 def copy_row(book, sheet, source, target):
     book.sheet(sheet).copyRange(
-        book.range(f"{sheet}!A{target}").CellAddress, book.range(f"{sheet}!A{source}:Z{source}").RangeAddress
+        book.range(f"{sheet}!A{target}").CellAddress, book.range(f"{sheet}!A{source}:BZ{source}").RangeAddress
     )
+
+
+def first_row(sheet):
+    """Of a described sheet's table. A test that reads it from the open file hides what goes wrong before any reading."""
+    return corners(next(name.area for name in sheet.each(DefinedName) if name.name == "observed_y"))[0] + 1
+
+
+def press_refit(book, sheet=""):
+    changes = refit(Grid.from_rows(book.used(sheet), top=1, left=1))
+    for row, column, value in changes:
+        place = f"{sheet}!{letter(column)}{row}"
+        if isinstance(value, Formula):
+            book.enter(place, "=" + value.text.replace(",", ";"), array=value.array)
+        else:
+            book.set(place, value)
+    return changes

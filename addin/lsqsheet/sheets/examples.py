@@ -41,12 +41,13 @@ def pasta() -> list[Sheet]:
         sheet = residuals_sheet(analyse(grid, Request(model, versus)), predict=(2300, 2400), inverse=(100,))
         return replace(sheet, name=name)
 
+    best = step("Best line", "line", rounded)
     return [
         _data_sheet("Water volume (ml)", "Rating", _PASTA),
         step("By hand", by_hand, "endpoints"),
         step("Rounded line", rounded, by_hand),
-        step("Best line", "line", rounded),
-        working_sheet(analyse(grid, Request())),
+        best,
+        working_sheet(analyse(grid, Request()), following=best),
         step("Curve", "exponential-offset", "line"),
         compare_sheet(compare(grid, Request())),
     ]

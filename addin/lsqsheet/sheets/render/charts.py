@@ -124,6 +124,13 @@ def _set_axis(target: Any, axis: Axis, side: str) -> None:
     target.txPr = _text_style()
 
 
+class _OrderedBars(ErrorBars):
+    """openpyxl writes minus before plus, which the schema forbids."""
+
+    __elements__ = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus", "spPr")
+    __nested__ = ErrorBars.__nested__
+
+
 class _Series(XYSeries):
     """openpyxl's has room for error bars in one direction only."""
 
@@ -140,7 +147,7 @@ def _series(series: Series, index: int, sheet: Sheet) -> XYSeries:
     label = SeriesLabel(_text_in(absolute(series.name_cell, sheet.name), name)) if series.name_cell else None
     count = len(_points(sheet.values(series.y)))
     bars: Any = [
-        ErrorBars(
+        _OrderedBars(
             direction,  # type: ignore[arg-type]
             "both",
             "cust",

@@ -63,7 +63,7 @@ class Settings:
 
 
 def options_to_keep(request: Request) -> dict[str, str]:
-    kept = (*options_for("fit"), *options_for("predictions"))
+    kept = (*options_for("fit", "groups"), *options_for("predictions"))
     return {option.name: text for option in kept if (text := request.text(option.name))}
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 from typing import Literal
@@ -22,6 +22,7 @@ from lsqsheet.sheets.pieces.table import DataTable
 # Formulas refit the first three. "typed" is a line in input cells, and "stored" is any other model.
 ModelKind = Literal["line", "origin", "mean", "typed", "stored"]
 
+NOISE = 1e-14  # Of the size of y.
 SQUARES_OF_X = "(spread_x+weight_total*mean_x^2)"  # About zero.
 
 _TITLES = {"line": "The best line", "origin": "Line through 0", "mean": "The mean", "typed": "Your line"}
@@ -129,10 +130,19 @@ class ShownFit:
         offsets = [np.abs(values).max() / (np.ptp(values) or np.inf) for values in (self.fit.x, self.fit.y)]
         digits = min(15, 10 + int(math.log10(max(1, *offsets))))
         if self.line:
-            return self.line.equation(digits, x, y)
+            return self._without_noise(self.line).equation(digits, x, y)
         ((term, value),) = self.estimates.items()
         equation = y + " = " + number(self.names[term], value, digits)
         return (equation + "*" + x if self.kind == "origin" else equation).or_else("")
+
+    def _without_noise(self, line: Line) -> Line:
+        """Decimals are not exact in binary, which leaves a perfect line through 0 with an intercept such as 3E-17."""
+        if self.kind == "typed":
+            return line
+        slope, intercept = line.names
+        is_noise = abs(line.intercept) < NOISE * math.sqrt(np.mean(self.fit.y**2))
+        formula = f"IF(ABS({intercept})<{NOISE:G}*SQRT(SUMSQ(observed_y)/COUNT(observed_y)),0,{intercept})"
+        return replace(line, intercept=0 if is_noise else line.intercept, names=(slope, formula))
 
 
 def shown_fits(model: Fit, versus: Fit) -> tuple[ShownFit, ShownFit]:

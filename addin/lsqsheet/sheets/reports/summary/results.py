@@ -29,7 +29,11 @@ def answer_lines(parts: ReportParts, top: int, shown: ShownFit, equation: Phrase
     reported = [index for index in range(count) if terms[index].name == model.dose] + list(derived)
     if chosen := (asked or reported)[:MOST_RESULTS]:
         return _results(parts, top, shown, terms, chosen), equation
-    return equation, _results(parts, top, shown, terms, range(count)) if count <= MOST_RESULTS else quoted("")
+    if count > MOST_RESULTS:
+        return equation, quoted("")
+    results = _results(parts, top, shown, terms, range(count))
+    # An exact fit has no errors, and its equation says all.
+    return equation, results if shown.fit.known_sigma else quoted("").when("exact_fit=1", shown.fit.exact, results)
 
 
 def _results(parts: ReportParts, top: int, shown: ShownFit, terms: Sequence[Term], chosen: Sequence[int]) -> Phrase:
@@ -41,7 +45,8 @@ def _results(parts: ReportParts, top: int, shown: ShownFit, terms: Sequence[Term
     for index in chosen:
         row, term = top + 1 + index, terms[index]
         found = Phrase(f"A{row}", labels[index]) + " = "
-        found += with_error(f"B{row}", term.estimate, f"C{row}", term.standard_error)
+        error = f"C{row}" if shown.fit.known_sigma else f"IF(exact_fit=1,0,C{row})"
+        found += with_error(f"B{row}", term.estimate, error, _error(shown.fit, term))
         if index == 0 and shown.line and parts.table.x[0].number_format in DATE_FORMATS.values():
             found += " per day"
         text = found.text if math.isfinite(term.estimate) else ""
@@ -57,5 +62,9 @@ def result_text(fit: Fit, label: str, term: Term) -> str:
     if not math.isfinite(estimate):
         return f"{label} has no value"
     sides = [side for side, value in (("lower", term.lower), ("upper", term.upper)) if math.isinf(value)]
-    text = f"{label} = {with_error('', estimate, '', term.standard_error).text}"
+    text = f"{label} = {with_error('', estimate, '', _error(fit, term)).text}"
     return text + f" (no {' or '.join(sides)} limit)" * bool(sides)
+
+
+def _error(fit: Fit, term: Term) -> float:
+    return 0.0 if fit.exact and not fit.known_sigma else term.standard_error

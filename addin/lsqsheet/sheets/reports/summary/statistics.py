@@ -101,7 +101,9 @@ def _chi_squared(parts: ReportParts, top: int, fit: Fit) -> Iterator[Item]:
 def anova_block(shown: ShownFit, anova: Anova) -> Block:
     def draw(parts: ReportParts, top: int) -> Iterator[Item]:
         fit = shown.fit
-        yield from block_header(parts.frame, top, "ANOVA", ["df", "squares", "mean square", "F", "p"])
+        yield from block_header(
+            parts.frame, top, "ANOVA", ["df", "squares", "mean square", "F" + ", by sigma" * fit.known_sigma, "p"]
+        )
         regression, residual, total = top + 1, top + 2, top + 3
         about, total_df = ("total, about 0", "fit_n") if fit.uncentred else ("total", "fit_n-1")
         rows = (
@@ -116,8 +118,10 @@ def anova_block(shown: ShownFit, anova: Anova) -> Block:
             yield figure(f"C{row}", value, formula)
         for row, value in ((regression, anova.regression_ms), (residual, anova.residual_ms)):
             yield figure(f"D{row}", value, f"C{row}/B{row}")
-        yield figure(f"E{regression}", anova.f, f'IF(exact_fit=1,"",D{regression}/D{residual})')
-        tail = f"FDIST(E{regression},B{regression},B{residual})"
+        f, tail = f'IF(exact_fit=1,"",D{regression}/D{residual})', f"FDIST(E{regression},B{regression},B{residual})"
+        if fit.known_sigma:  # The scatter is then known, and is not the residuals' mean square.
+            f, tail = f"D{regression}", f"CHIDIST(C{regression},B{regression})"
+        yield figure(f"E{regression}", anova.f, f)
         yield figure(f"F{regression}", anova.p, tail, PROBABILITY, needs=f"E{regression}")
         if shown.goes_stale:
             yield parts.struck_when_stale(f"B{regression}:F{total}")

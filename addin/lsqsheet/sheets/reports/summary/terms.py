@@ -169,9 +169,9 @@ def _live_derived(parts: ReportParts, row: int, tag: str, shown: ShownFit, term:
     cells, size = shown.parameter_cells, term.standard_error
     slopes = [f"({cell_formula(derivative(term.expression, name), cells)})" for name in cells]
     if shown.line:  # The slope, and the height at the mean of x, have errors that are independent.
-        variance = f"({slopes[0]}-{slopes[1]}*{shown.centre})^2/spread_x+{slopes[1]}^2/weight_total"
+        variance = f"({slopes[0]}-{slopes[1]}*{shown.centre})^2/spread_x+ABS{slopes[1]}^2/weight_total"
     else:
-        variance = f"{slopes[0]}^2*({shown.variances()[0][0]})"
+        variance = f"ABS{slopes[0]}^2*({shown.variances()[0][0]})"
     yield figure(f"B{row}", term.estimate, cell_formula(term.expression, cells), error_format(term.estimate, size))
     if shown.fit.scored:
         return

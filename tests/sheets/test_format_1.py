@@ -1,0 +1,86 @@
+"""Reports that the first release saved still refit. Its own code made these files, and they are never remade."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+from scipy.optimize import curve_fit
+
+from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.refit import Formula, refit
+from tests.support.reports import find, press_refit
+
+FILES = Path(__file__).with_name("format_1")
+
+
+def table_of(name, columns):
+    """The first row's number, and the numbers in some columns."""
+    rows = list(openpyxl.load_workbook(FILES / name, data_only=True).active.values)
+    first, totals = find(rows, "row 1"), find(rows, "Totals")
+    return first, np.array([[row[column] for column in columns] for row in rows[first - 1 : totals - 2]], float).T
+
+
+def test_a_sheet_saved_by_the_first_release_still_refits():
+    """It holds a report of a*EXP(b*x), whose data were then replaced by 2*EXP(x/2)."""
+    rows = json.loads((FILES / "exponential.json").read_text(encoding="utf-8"))
+    changes = {
+        (row, column): value for row, column, value in refit(Grid.from_rows(rows)) if not isinstance(value, Formula)
+    }
+    assert [changes[find(rows, term), 2] for term in "ab"] == pytest.approx([2, 0.5])
+    assert changes[find(rows, "The model"), 2] == "y = 2*EXP(0.5*x)"
+    hidden = {rows[row - 1][column - 2] for row, column in changes if column > 9}
+    assert hidden == {
+        *("centre 1", "rate 1", "centre 2", "rate 2", "hash", "hash tolerance", "p_copy 1", "p_copy 2", "notes"),
+        *("predict 1, given 1", "predict 1, margin", "inverse 1, given 1", "inverse 1, margin"),
+    }
+    # The old sheet's own formula must come to the hash that is written for it.
+    kept = {rows[row - 1][column - 2]: value for (row, column), value in changes.items() if column > 9}
+    x, y = np.array([row[1:3] for row in rows[find(rows, "Totals") - 7 : find(rows, "Totals") - 2]]).T
+    angles = 1 + (x - kept["centre 1"]) * kept["rate 1"] + (y - kept["centre 2"]) * kept["rate 2"]
+    assert np.sin(angles).sum() == pytest.approx(kept["hash"], abs=kept["hash tolerance"])
+
+
+def test_weights_of_1_over_y_squared_stay_those_of_the_readings(libreoffice):
+    first, (x, y) = table_of("curve_by_1_over_y_squared.xlsx", (1, 2))
+    y[10] = 0.7
+    with libreoffice.open(FILES / "curve_by_1_over_y_squared.xlsx") as book:
+        book.set(f"C{first + 10}", 0.7)
+        press_refit(book)
+        rows = book.used()
+        found = [book.value(name) for name in ("fit_status", "p_a", "p_b")]
+    (a, b), covariance = curve_fit(lambda x, a, b: a * np.exp(b * x), x, y, (40, -0.3), y, xtol=1e-14, ftol=1e-14)
+    assert found == ["OK", pytest.approx(a, rel=1e-6), pytest.approx(b, rel=1e-6)]
+    assert rows[find(rows, "b") - 1][2] == pytest.approx(covariance[1, 1] ** 0.5, rel=1e-4)
+    asked, value, lower, upper = rows[find(rows, "x for y") - 1][1:5]
+    slopes = np.array([asked / a, asked * value])
+    margin = 2.178812830 * np.sqrt(slopes @ covariance @ slopes + rows[find(rows, "How well")][4] ** 2 * asked**2)
+    assert [value - lower, upper - value] == pytest.approx([margin / abs(b * asked)] * 2, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["curve_by_1_over_y_squared.xlsx", "three_predictors.xlsx"])
+def test_refit_mends_the_check_of_the_data(name, libreoffice, tmp_path):
+    first, _ = table_of(name, ())
+    with libreoffice.open(FILES / name) as book:
+        changes = press_refit(book)
+        assert book.value("fit_status") == "OK"
+        assert all(
+            not book.sheet().Columns.getByIndex(at - 1).IsVisible for _, at, to in changes if type(to) is Formula
+        )
+        path = book.save(tmp_path / "mended.xlsx")
+    with libreoffice.open(path) as book:
+        book.set(f"C{first}", 99)
+        assert "no longer match" in book.value("fit_status")
+
+
+def test_refit_mends_a_weighted_line_too(libreoffice, tmp_path):
+    first, (x, y, weights) = table_of("weighted_line.xlsx", (1, 2, 9))
+    with libreoffice.open(FILES / "weighted_line.xlsx") as book:
+        press_refit(book)
+        press_refit(book)
+        path = book.save(tmp_path / "mended.xlsx")
+    y[0] = 99
+    with libreoffice.open(path) as book:
+        book.set(f"C{first}", 99)
+        assert [book.value("p_slope"), book.value("p_intercept")] == pytest.approx(np.polyfit(x, y, 1, w=weights**0.5))
