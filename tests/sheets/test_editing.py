@@ -229,7 +229,7 @@ def test_working_follows_residuals_or_says_that_it_cannot(edit, libreoffice, tmp
         points = edit(book, "Residuals", first_row(sheets[0]), list(CASES["weighted line"]["rows"][1:]))
         first = first_row(sheets[1])
         if edit is append:
-            assert "insert a copy" in book.value("Working!fit_status")
+            assert "copy of another" in book.value("Working!fit_status")
             book.insert_rows("Working", first)
             copy_row(book, "Working", first + 1, first)
         assert book.value("Working!fit_status") == "OK"
@@ -243,3 +243,13 @@ def test_the_shipped_pasta_curve_notices_the_first_edit_after_opening(libreoffic
     with libreoffice.open(ROOT / "workbooks" / "pasta.xlsx") as book:
         book.set(f"Curve!C{first + 2}", 99)
         assert STALE in book.value("Curve!fit_status")
+
+
+def test_a_long_workbook_survives_a_hard_recalculation(libreoffice, tmp_path):
+    """From 100 rows on, LibreOffice works out neighbouring columns together."""
+    points = [(x, 3 + 2 * x + x % 7) for x in range(1, 151)]
+    with opened(libreoffice, tmp_path, {"rows": [("x", "y"), *points], "weights": "1/x"}) as book:
+        book.recalculate()
+        for sheet in book.sheet_names:
+            assert book.value(f"{sheet}!fit_status") == "OK"
+            assert book.value(f"{sheet}!p_slope") == pytest.approx(line_through([(*p, 1 / p[0]) for p in points])[0])

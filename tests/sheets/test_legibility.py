@@ -9,7 +9,7 @@ from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
 from lsqsheet.hosts.files import read_grid
 from lsqsheet.reading.grid import Grid
-from lsqsheet.sheets.description import Chart
+from lsqsheet.sheets.description import Chart, Height
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet
 from lsqsheet.sheets.styles import data_format
 from tests.support.reading import columns, read, refusal
@@ -26,12 +26,13 @@ def test_a_unit_is_shown_once_even_if_its_letter_is_in_the_name():
     assert (chart.x.title, chart.y.title) == ("Mass hung (g)", "Length (cm)")
 
 
-def test_long_headers_are_left_to_the_table_and_the_axes():
+def test_long_headers_title_the_axes_and_are_given_room():
     names = ("Rainfall over the growing season at the north station", "Marketable yield of winter wheat after drying")
     rows = [names, *TEXTBOOK[1:]]
     chart, _ = charts(rows)
-    assert (chart.title, chart.x.title, chart.y.title) == ("Observed and expected", *names)
-    assert list(residuals_sheet(analysed(rows)).values("A1:A1")) == ["Residuals"]
+    assert (chart.title, chart.x.title, chart.y.title) == ("", *names)
+    heights = {height.row: height.points for height in residuals_sheet(analysed(rows)).each(Height)}
+    assert heights[1] > 25
 
 
 def test_logged_times_show_all_their_places():

@@ -3,6 +3,7 @@
 Nothing is read before the first edit, since reading a cell wakes formulas that would otherwise miss it.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -95,12 +96,18 @@ def figures(rows, width, typed_rival):
     return found
 
 
+def agree(one, other):
+    numbers = isinstance(one, float) and isinstance(other, float)
+    return math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-7) if numbers else one == other
+
+
 def check(book, user, analysis, width, refitted=False):
-    status, rows = book.value(f"{user.name}!fit_status"), book.used(user.name)
+    status = book.value(f"{user.name}!fit_status")
     if status != "OK":
         assert not refitted
         assert "no longer match" in status
         return False
+    rows = book.values(f"{user.name}!A1:{letter(width)}{user.first + user.count + 1}")
     fresh = analyse_observations(user.observations(rows, analysis.observations), analysis.request)
     if user.name == "Working":
         sheet = working_sheet(fresh)
@@ -121,9 +128,8 @@ def check(book, user, analysis, width, refitted=False):
     shown, wanted = figures(rows, width, typed_rival), figures(expected, width, typed_rival)
     shared = wanted if refitted else shown
     assert len(shared) > 30
-    assert {key: shown.get(key) for key in shared} == {
-        key: pytest.approx(wanted.get(key), rel=1e-6, abs=1e-7) for key in shared
-    }
+    pairs = {key: (shown.get(key), wanted.get(key)) for key in shared}
+    assert {key: pair for key, pair in pairs.items() if not agree(*pair)} == {}
     return True
 
 

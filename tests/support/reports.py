@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime, timedelta
+from itertools import groupby
 
 import numpy as np
 
@@ -160,10 +161,17 @@ def first_row(sheet):
 
 def press_refit(book, sheet=""):
     changes = refit(Grid.from_rows(book.used(sheet), top=1, left=1))
-    for row, column, value in changes:
+    for _, run in groupby(enumerate(changes), _run_of):
+        (row, column, value), *others = (change for _, change in run)
         place = f"{sheet}!{letter(column)}{row}"
         if isinstance(value, Formula):
             book.enter(place, "=" + value.text.replace(",", ";"), array=value.array)
         else:
-            book.set(place, value)
+            book.set(place, [[value], *([other] for *_, other in others)])
     return changes
+
+
+def _run_of(numbered):
+    """The same for values that go one under another, which are written at once."""
+    index, (row, column, value) = numbered
+    return index if isinstance(value, Formula) else (column, row - index)

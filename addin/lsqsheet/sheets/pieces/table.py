@@ -30,6 +30,9 @@ class Given:
     number_format: str = "General"
     formula: str | None = None
     totalled: bool = True  # A sum of dates, doses or sigmas means nothing.
+    # Its formula goes on into the blank row. LibreOffice works out long columns of one length together, and takes
+    # them for circular if one depends on the sum of another.
+    overhangs: bool = False
     stored: bool = False  # The values are Python's, and not the user's to type.
 
     @property
@@ -146,6 +149,8 @@ def given_columns(table: DataTable) -> Iterator[Item]:
         yield DefinedName(name, table.area(column))
         yield Cell(f"{column}{table.header}", header, HEADER)
         yield Run(f"{column}{table.first}", table.count, given.values, style, given.formula, shared=table.long)
+        if given.overhangs:
+            yield Cell(f"{column}{table.last + 1}", "", NUMBER, given.formula)
         if not given.totalled:
             yield Cell(f"{column}{table.totals}", style=TOTAL)
             continue

@@ -22,8 +22,7 @@ from lsqsheet.sheets.styles import NUMBER, OUTLIER, SUBHEADER
 
 MARK = "outlier"
 
-# LibreOffice takes a long column for circular if its neighbour adds it up, so the first is left blank.
-_WIDTHS = (1, 8.5, 11.5, 8.5, 7)
+_WIDTHS = (8.5, 11.5, 9, 7.5)
 _COLUMNS = (("leverage", "0.000"), ("studentized residual", "0.00"), ("Cook's distance", "0.000"), ("mark", "General"))
 
 
@@ -37,7 +36,7 @@ class Diagnostics:
     def __init__(self, parts: ReportParts, shown: ShownFit) -> None:
         self._parts, self._shown = parts, shown
         table, fit = parts.table, shown.fit
-        self._letters = [letter(table.last_column + 2 + index) for index in range(len(widths(table, shown)) - 1)]
+        self._letters = [letter(table.last_column + 1 + index) for index in range(len(widths(table, shown)))]
         self.is_outlier = np.isin(np.arange(fit.n), fit.outliers)
         self.outlier = (
             f'${self._letters[-1]}{{row}}="{MARK}"' if self._letters else "" if fit.scored else self._by_size()
@@ -58,6 +57,7 @@ class Diagnostics:
         if not self._letters:
             return
         formulas = self._formulas() if self._shown.kind != "stored" else [None] * len(_COLUMNS)
+        overhangs = not (table.weights and table.weights.overhangs)  # Their length must differ from their neighbour's.
         numbers = (fit.leverage, fit.studentized, fit.cooks_distance)
         columns: list[list[Stored]] = [[each if np.isfinite(each) else "" for each in one.tolist()] for one in numbers]
         columns.append([MARK * each for each in self.is_outlier.tolist()])
@@ -66,6 +66,8 @@ class Diagnostics:
         ):
             yield Cell(f"{at}{table.header}", header, SUBHEADER)
             yield Run(f"{at}{table.first}", table.count, values, replace(NUMBER, number_format=number_format), formula)
+            if formula and overhangs:
+                yield Cell(f"{at}{table.last + 1}", "", NUMBER, formula)
             self._parts.record.tag_column(at, header, None if formula else values)
         if self._shown.kind == "stored":
             yield self._parts.struck_when_stale(f"{self._letters[0]}{table.first}:{self._letters[-1]}{table.last + 1}")

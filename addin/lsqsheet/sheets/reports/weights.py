@@ -42,7 +42,7 @@ def weight_columns(
 
     def in_complete_rows(name: str, values: np.ndarray, formula: str, totalled: bool = True) -> Given:
         formula = f'IF(COUNT(B{{row}}:{y_cell})={len(x_cells) + 1},{formula},"")'
-        return Given(name, values, data_format(values), formula, totalled)
+        return Given(name, values, data_format(values), formula, totalled, overhangs=True)
 
     def deviations(
         name: str, asked: Column | str | None, values: np.ndarray | None, of: tuple[str, np.ndarray]

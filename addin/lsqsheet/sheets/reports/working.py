@@ -96,7 +96,7 @@ def _following(table: DataTable, other: Sheet) -> tuple[DataTable, list[Fault]]:
 
     def linked(name: str, given: Given) -> Given:
         cell = from_there(theirs[name]) if name in theirs else None
-        return replace(given, formula=f'IF(ISNUMBER({cell}),{cell},"")') if cell else given
+        return replace(given, formula=f'IF(ISNUMBER({cell}),{cell},"")', overhangs=True) if cell else given
 
     x, y, *weights = (linked(name, given) for name, (_, given) in table.sources.items())
     top, _, bottom, _ = corners(areas["observed_x"])

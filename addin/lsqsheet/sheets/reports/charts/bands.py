@@ -10,7 +10,7 @@ from lsqsheet.sheets.reports.charts.curves import Plotted, Spacing, XGrid
 from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import ACCENT, PALE_ACCENT
 
-FORECAST_POINTS = 61
+FORECAST_POINTS = 41
 
 
 def confidence_band(parts: ReportParts, shown: ShownFit, grid: XGrid, curve: Plotted) -> Iterator[Series]:
