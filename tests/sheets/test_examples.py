@@ -73,11 +73,12 @@ def test_pasta(read):
         first = find(rows, "y for x") - 1
         return [*rows[find(rows, "How well")][1:4], *(row[2] for row in rows[first : first + 3])]
 
-    def term(name, label, column=0):
-        return sheets[name][find(sheets[name], label, column) - 1][column + 1]
+    def term(name, label, which=0):
+        """The model's, or with -1 its rival's."""
+        return [row[1] for row in sheets[name] if row[0] == label][which]
 
     assert figures("By hand") == approx([7475, 86.46, 20.38, 88.4, 93.2, 2541.67], abs=0.005)
-    assert [term("By hand", "slope", 7), term("By hand", "intercept", 7)] == approx([81 / 1700, -21.8235], rel=2e-6)
+    assert [term("By hand", "slope", -1), term("By hand", "intercept", -1)] == approx([81 / 1700, -21.8235], rel=2e-6)
     assert figures("Rounded line") == approx([1612.4, 40.15, 9.46, 65.6, 69.8, 3119.05], abs=0.005)
     assert [term("Best line", "slope"), term("Best line", "intercept")] == approx(
         [0.04151702786, -30.99243206], rel=1e-9
@@ -111,7 +112,9 @@ def test_the_tables_are_values_in_b_and_c_and_readable_formulas_elsewhere():
     book = openpyxl.load_workbook(WORKBOOKS / "textbook.xlsx")
     for sheet, last in ((book["Residuals"], 9), (book["Working"], 8)):
         body, totals = table_rows(list(sheet.values))
-        assert all(isinstance(cell, int | float) for row in body for cell in row[1:3])
+        assert all(isinstance(cell, int | float) for row in body for cell in row[1:3]) == (
+            last == 9
+        )  # Working follows.
         assert all(cell.startswith("=") for cell in [*totals[1:last], *(cell for row in body for cell in row[3:last])])
     rows = list(book["Residuals"].values)
     n = find(rows, "row 1")

@@ -61,7 +61,5 @@ def test_a_report_can_be_fitted_again_as_its_refusal_says(sheet, tmp_path):
     path = saved([*sheets, compare_sheet(compare(Grid.from_rows(pairs), Request()))], tmp_path / "report.xlsx")
     grid, expected = read_grid(path, sheet=sheet), columns(read(pairs))
     assert columns(read(grid, x="Dose", y="Area")) == expected
-    if sheet != "Working":
-        (area,) = re.findall(r"(\w+:\w+) \('Dose', 'Area'", refusal(grid))
-        grid = read_grid(path, sheet=sheet, area=area)
-    assert columns(read(grid)) == expected
+    (area,) = re.findall(r"(\w+:\w+) \('Dose', 'Area'", refusal(grid))
+    assert columns(read(read_grid(path, sheet=sheet, area=area))) == expected
