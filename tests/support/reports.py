@@ -155,7 +155,7 @@ def copy_row(book, sheet, source, target):
 
 
 def first_row(sheet):
-    """Of a described sheet's table. A test that reads it from the open file hides what goes wrong before any reading."""
+    """Of a described sheet's table. Reading it from the open file would hide what goes wrong before any reading."""
     return corners(next(name.area for name in sheet.each(DefinedName) if name.name == "observed_y"))[0] + 1
 
 
