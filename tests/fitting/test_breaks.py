@@ -36,6 +36,12 @@ def test_two_breaks_reach_the_rss_of_an_exhaustive_search(seed):
     assert fit.parameters["k1"] < fit.parameters["k2"]
 
 
+def test_one_break_reaches_the_rss_of_an_exhaustive_search():
+    for seed in range(150):
+        y = np.minimum(X, 11.3) + np.random.default_rng(seed).normal(0, 3, 30)
+        assert lsqsheet.fit(X, y, "segmented").rss == pytest.approx(least_rss(X, y, 1), rel=1e-7)
+
+
 @pytest.mark.parametrize(
     "model", ["MIN(a + b*x, c)", "c + a*MIN(x/k, 1)", "IF(x < k, a + b*x, a + b*k)", "a - b*MAX(k - x, 0)"]
 )

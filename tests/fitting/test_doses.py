@@ -41,7 +41,7 @@ def test_the_direction_is_taken_from_the_data(hill, fixed):
 
 def test_a_misleading_trend_does_not_put_top_below_bottom():
     y = np.array([100, 40, 42, 46, 50, 55, 60, 65, 72.0])
-    assert np.corrcoef(np.arange(9), y)[0, 1] > 0
+    assert y[5:].sum() > y[:4].sum()
     values = lsqsheet.fit(DOSES, y, "dose-response", fixed={"ec50": 0.015}).parameters
     assert values["hill"] > 0 and values["top"] > values["bottom"]
 

@@ -43,14 +43,17 @@ def require_logarithms(x: Floats, header: str) -> None:
 
 def _spans_decades(x: Floats) -> bool:
     """Most of a series of dilutions lies in the lowest tenth of its range, as its logarithms never do."""
-    return bool(x.min() >= 0 and len(levels := np.unique(x)) > 3 and np.median(levels) < levels[-1] / 10)
+    if x.min() < 0:
+        return False
+    ordered = np.sort(x)
+    levels = ordered[1:][ordered[1:] > ordered[:-1]]  # Each distinct x but the least.
+    return bool(len(levels) > 2 and levels[(len(levels) - 1) // 2] < levels[-1] / 10)
 
 
 def _hill_signs(points: Points) -> tuple[float, float]:
     """The likelier first. With top above bottom, hill is positive for a falling curve."""
-    x = points.columns["x"]
-    ranks = np.searchsorted(np.sort(x), x)
-    return (-1.0, 1.0) if (ranks - ranks.mean()) @ points.y > 0 else (1.0, -1.0)
+    y, half = points.y[points.columns["x"].argsort()], len(points) // 2
+    return (-1.0, 1.0) if (y[len(y) - half :] - y[:half]).sum() > 0 else (1.0, -1.0)
 
 
 def unit_hill(points: Points) -> list[Constraints]:

@@ -14,6 +14,7 @@ from lsqsheet.expression import (
     Name,
     Node,
     corners,
+    derivative,
     evaluate,
     factors,
     names,
@@ -66,9 +67,16 @@ def in_breaks(separation: Separation, points: Points, theta: Floats, bounded: fr
     single = []
     for corner in movable_corners(separation):
         symbols = [name for name in names(corner) if name in points.columns]
-        if len(symbols) == 1 and len(gaps_crossed(corner, values, symbols[0], points)) <= 1:
+        if len(symbols) != 1:
+            continue
+        if _is_straight(corner, symbols[0]) or len(gaps_crossed(corner, values, symbols[0], points)) <= 1:
             single.append((corner, symbols[0]))
     return _in_breaks(separation, tuple(single), bounded)
+
+
+@lru_cache(maxsize=256)
+def _is_straight(corner: Node, symbol: str) -> bool:
+    return symbol not in names(derivative(corner, symbol)) and not corners(corner)
 
 
 def gaps_crossed(corner: Node, values: dict[str, float], symbol: str, points: Points) -> list[tuple[float, float]]:

@@ -14,7 +14,7 @@ from lsqsheet.expression import names
 from lsqsheet.fitting.nonlinear.breaks import InBreaks, in_breaks, movable_corners
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge, minimum_at
 from lsqsheet.fitting.nonlinear.descent import Box
-from lsqsheet.fitting.nonlinear.gaps import INSET, GapSearch, pinning
+from lsqsheet.fitting.nonlinear.gaps import INSET, REDUNDANT, GapSearch, pinning
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.symmetries import canonical_form
 
@@ -37,18 +37,21 @@ def across_corners(projection: Projection, minimum: Minimum, box: Box | None) ->
 def _by_gaps(projection: Projection, model: InBreaks, minimum: Minimum, limits: Box) -> Minimum:
     gaps = GapSearch(model, projection, limits)
     start = model.rewritten(minimum.estimates[projection.count :], projection.points)
+    if minimum.settled and _is_firm(minimum) and gaps.has_no_rival(start, minimum.rss):
+        return minimum
     theta = gaps.best(start)
     if theta is None:
         return minimum
     if gaps.cell_of(theta) != gaps.cell_of(start):
         theta = canonical_form(gaps.projection, theta, limits)
-    inside, pinned = gaps.settled(theta)
-    exact = gaps.snapped(inside, pinned)
+    near, pinned = gaps.settled(theta)
+    exact = gaps.snapped(near, pinned)
     if minimum.settled and not pinned.any() and gaps.is_as_good(minimum.rss, exact.rss):
         return minimum  # A start may have chosen it among equal fits.
     if not gaps.is_as_good(exact.rss, minimum.rss, INSET):
         return minimum  # A break may do best outside the data.
     p = projection.count
+    inside = near.estimates[p:]
     held = pinned | ~exact.free[p:] & ~gaps.at_a_point(inside)
     # On a crease the standard errors come from the slopes just beside it.
     beside = minimum_at(projection, model.original(inside), ~held)
@@ -56,6 +59,12 @@ def _by_gaps(projection: Projection, model: InBreaks, minimum: Minimum, limits: 
     estimates[p:] = model.original(estimates[p:])
     step = 0 * exact.step if exact.settled else exact.step
     return beside._replace(estimates=estimates, rss=exact.rss, step=step, settled=exact.settled)
+
+
+def _is_firm(minimum: Minimum) -> bool:
+    """Whether every parameter has an effect of its own, as a jump's place has not."""
+    sizes = minimum.column_sizes
+    return bool(sizes.all() and (sizes * np.abs(minimum.factor).max(axis=1, initial=0)).max() < 1 / REDUNDANT)
 
 
 def _on_a_crease(projection: Projection, minimum: Minimum, limits: Box) -> Minimum:
