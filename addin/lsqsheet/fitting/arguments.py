@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,13 +65,18 @@ def _number(option: str, name: str, value: Any) -> float:
 def read_derived(given: str | Sequence[str], model: Model) -> dict[str, Node]:
     """Each `name = formula`, or bare formula, after the preset's own. A formula can use the names before it."""
     texts = re.split("[;\n]", given) if isinstance(given, str) else given
-    found = {name: parse_in(formula, model.parameters) for name, formula in model.derived}
+    found = dict(_derived_by_preset(model))
     for text in filter(str.strip, texts):
         name, formula = read_quantity(text, model, found)
         if name in model.parameters:
             raise LsqError(f"{name} is a parameter already; give the derived quantity another name.")
         found[name] = formula
     return found
+
+
+@lru_cache(maxsize=256)
+def _derived_by_preset(model: Model) -> list[tuple[str, Node]]:
+    return [(name, parse_in(formula, model.parameters)) for name, formula in model.derived]
 
 
 def read_quantity(text: str, model: Model, known: Mapping[str, Node]) -> tuple[str, Node]:

@@ -26,7 +26,8 @@ from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution
 
-_IS_DATA = "is data?"  # Columns of 1 and 0 that choose what the model is at each point. No parameter has such a name.
+# Columns of 1 and 0 that choose what the model is at each point. No parameter can have such a name.
+_IS_DATA, _IS_ADDED = "is data?", "is added?"
 _LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
 _ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
 
@@ -58,7 +59,6 @@ class Puller:
             tuple(scales),
             tuple(name for name in free if name in problem.bounds or name in searched),
         )
-        self._choices = np.eye(len(quantities))
         nonlinear = self.separation.nonlinear
         self.best = np.array([self.inward(name, estimates[name]) for name in nonlinear])
         self.best_linear = np.array([estimates[name] for name in self.separation.linear])
@@ -71,7 +71,9 @@ class Puller:
         self._columns = {symbol: np.append(column, column[0]) for symbol, column in points.columns.items()}
         self._columns[_IS_DATA] = np.append(np.ones(len(points)), 0.0)
         self._constants = {_unit(name): unit for name, unit in self.units.items()}
-        self._columns |= {name: np.full(len(points) + 1, unit) for name, unit in self._constants.items()}
+        self._columns[_IS_ADDED] = 1 - self._columns[_IS_DATA]
+        self._names = [*map(_choice, range(len(quantities))), *self._constants]
+        self._of_trials = np.c_[np.eye(len(quantities)), np.tile(list(self.units.values()), (len(quantities), 1))]
         self._y, self._root_weights = np.append(points.y, 0.0), np.append(points.weighted(np.ones(len(points))), 0.0)
 
     def inward(self, name: str, value: float) -> float:
@@ -101,8 +103,7 @@ class Puller:
         y, root_weights = np.empty((2, len(which), len(self._y)))
         y[:], root_weights[:] = self._y, self._root_weights
         y[:, -1], root_weights[:, -1] = targets, strengths
-        chosen = self._choices[which].T[..., None] * (1 - self._columns[_IS_DATA])
-        columns = self._columns | {_choice(place): column for place, column in enumerate(chosen)}
+        columns = self._columns | dict(zip(self._names, self._of_trials[which].T[..., None], strict=True))
         return self.projection(Points(columns, y, root_weights))
 
     def projection(self, points: Points) -> Projection:
@@ -134,7 +135,9 @@ def _with_quantities(
     scales = {name: multiply(Name(_unit(name)), exponential(Name(name))) for name in scale_names}
     pulled = [quantity if isinstance(quantity, Name) else substitute(quantity, scales) for quantity in quantities]
     choices = (multiply(quantity, Name(_choice(place))) for place, quantity in enumerate(pulled))
-    whole = reduce(add, choices, multiply(substitute(expression, scales), Name(_IS_DATA)))
+    whole = add(
+        multiply(substitute(expression, scales), Name(_IS_DATA)), multiply(reduce(add, choices), Name(_IS_ADDED))
+    )
     separation = separate(whole, parameters, searched)
     if not separation.nonlinear:  # The solver needs something to descend in.
         separation = separate(whole, parameters, parameters[:1])

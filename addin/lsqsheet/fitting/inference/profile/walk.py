@@ -26,11 +26,11 @@ from lsqsheet.fitting.solution import Bounds, Solution
 _MOST_STEPS = 40
 _ARRIVED = 2e-4  # From this near z = 1, one more Newton step is right to seven digits and needs no check.
 _NEAR = 0.2  # A fit further than this beyond z = 1 may have fallen out of the valley, and is no guide to θ.
-_STRENGTH = 30.0  # The pull is this many times stiffer than a profile that reached z = 1 at the target.
-_BOLD, _WARY, _RETREAT = 5.0, 2.0, 0.25  # What a step is multiplied by: after success, once one has failed, on failure.
+_STRENGTH = 150.0  # The pull is this many times stiffer than a profile that reached z = 1 at the target.
+_BOLD, _WARY, _RETREAT = 8.0, 2.0, 0.25  # What a step is multiplied by: after successes, after one, and on failure.
 _LONGEST_IN_LOGARITHMS = 2.5  # A factor of twelve. A longer step can pass from flat to lost in rounding.
 _FAR, _FAR_IN_LOGARITHMS = 1e8, 35.0  # In sizes of the estimate. A limit beyond this is as good as none.
-_LEVEL = 1e-3  # z has levelled off if doubling the distance would close less than this share of its gap to 1,
+_LEVEL = 0.03  # z has levelled off if doubling the distance would close less than this share of its gap to 1,
 _RUNAWAY = 100.0  # and some parameter has grown this many times over, so that this is no shelf between two doses.
 _WALL, _EDGE = 1e-4, 1e-2  # Of the distance. Steps this short still fail at a jump in the RSS, or at the domain's edge.
 _BLOCKED = 1e-3  # A quantity that makes less than this share of its step is held by a bound, or is at its extreme.
@@ -156,7 +156,8 @@ class Walk:
         progress = (reached - distance) / step
         arrived = (np.abs(z - 1) < _ARRIVED) & (np.abs(newton) < _EDGE * aim)
         held = self.puller.at_bound(pulled.theta) & self.involves[rows]
-        blocked = (z < 1) & (np.abs(progress) < _BLOCKED) & (held.any(axis=1) | self.is_derived[rows])
+        stalled = np.abs(reached - distance) < _BLOCKED * (step + self.slack[rows])
+        blocked = (z < 1) & stalled & (held.any(axis=1) | self.is_derived[rows])
         good = arrived | blocked | ((z < 1) & (progress >= _BLOCKED))
 
         if (failed := ~good).any():
@@ -173,7 +174,8 @@ class Walk:
         rows = rows[good]
         self.limit[rows], self.step[rows], self.z[rows] = limit[good], following[good], z[good]
         self.theta[rows], self.tangent[rows], self.distance[rows] = pulled.theta[good], tangent[good], reached[good]
-        self.slack[rows] = np.where(following < 0.1 * reached, slack, 0.0)[good]
+        self.slack[rows] = np.where(arrived | (following < 0.1 * reached), slack, 0.0)[good]
+        self.growth[rows] = np.minimum(self.growth[rows] * _WARY, _BOLD)
         self.walled[rows] &= (following < reached / 2)[good]
 
     def _retreat(self, rows: Indexes, share: Floats, overshot: Flags) -> None:
@@ -205,17 +207,18 @@ class Walk:
         shares = 1.5 * np.array([hypercube.uniform() for _ in best]).T - 0.25
         starts = np.vstack([self.theta, best + least + shares * (greatest - least)])
 
-        self.slack[rows], each = 0.0, rows.repeat(len(starts))
+        each = rows.repeat(len(starts))
         costs = self.puller.cost(*self._pulls(each, self.limit[each], np.tile(starts, (len(rows), 1))))
         chosen = costs.reshape(len(rows), -1).argsort(axis=1)[:, :_DESCENDED].ravel()
         each = rows.repeat(_DESCENDED)
-        pulled, reached, _, z, _ = self._pull(each, self.limit[each], starts[chosen])
-        z = np.where(reached > _LOWER * self.limit[each], np.nan_to_num(z, nan=np.inf), np.inf)
-        lowest = z.reshape(-1, _DESCENDED).argmin(axis=1) + _DESCENDED * np.arange(len(rows))
-        lowest = lowest[z[lowest] < _LOWER * np.minimum(self.z[rows], 1)]
+        pulled, reached, _, z, slope = self._pull(each, self.limit[each], starts[chosen])
+        short = self.limit[each] - reached
+        at_limit = np.where((short < _EDGE * reached) & (z < 1), z + np.nan_to_num(slope) * short, np.inf)
+        lowest = at_limit.reshape(-1, _DESCENDED).argmin(axis=1) + _DESCENDED * np.arange(len(rows))
+        lowest = lowest[at_limit[lowest] < _LOWER * np.minimum(self.z[rows], 1)]
 
         rows = np.asarray(each[lowest])
         self.theta[rows], self.distance[rows], self.z[rows] = pulled.theta[lowest], reached[lowest], z[lowest]
         self.step[rows] = np.minimum(reached[lowest] / 10, self.longest[rows])
-        self.tangent[rows], self.growth[rows], self.limit[rows] = 0.0, _BOLD, np.nan
+        self.tangent[rows], self.slack[rows], self.growth[rows], self.limit[rows] = 0.0, 0.0, _BOLD, np.nan
         return rows
