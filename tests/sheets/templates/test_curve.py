@@ -8,7 +8,7 @@ from scipy.optimize import brentq, curve_fit
 import lsqsheet
 from lsqsheet.sheets.templates.fits.curve import TOP_ROWS
 from tests.support.calc import RATINGS
-from tests.support.templates import assert_agrees, paste
+from tests.support.templates import IronBook, assert_agrees, paste
 
 PASTA = [(500 + 100 * index, rating) for index, rating in enumerate(RATINGS)]
 # Each kind's x values, rate, amplitude at the first x, and offset.
@@ -238,3 +238,44 @@ def test_the_verdict_allows_for_the_curve_s_extra_term(opened):
     assert book.value("Residuals!B14").startswith("The curve is better")
     paste(book, x, x + 0.01 * x**2 + 0.3 * np.cos(2.5 * x))
     assert "no better than chance" in book.value("Residuals!B14")
+
+
+def assert_same_limits(book, terms, rows):
+    for term, row in zip(terms, rows, strict=True):
+        limits = [term.lower, term.upper]
+        assert_allclose(book.values(f"Residuals!D{row}:E{row}")[0], limits, atol=1e-4 * np.ptp(limits), rtol=0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_terms_limits_are_the_extremes_of_a_fine_scan_of_the_allowed_curves(kind, template_file):
+    book, (x, rate, amplitude, offset) = IronBook(template_file("curve")), KINDS[kind]
+    y = amplitude * np.exp(rate * (x - x[0])) + offset
+    y += 0.01 * np.ptp(y) * np.random.default_rng(4).normal(size=len(x))
+    paste(book, x, y)
+    allowed = book.value("fit_rss") * (1 + stats.t.ppf(0.975, len(x) - 3) ** 2 / (len(x) - 3))
+    rates = book.value("fit_rate") + 1.5 * book.value("Residuals!C12") * np.linspace(-2, 2, 40_001)
+    shapes = np.exp(np.outer(rates, x - x[0]))
+    means = shapes.mean(axis=1)
+    spreads = ((shapes - means[:, None]) ** 2).sum(axis=1)
+    heights = (shapes - means[:, None]) @ y / spreads
+    spare = allowed - (len(x) * y.var() - heights**2 * spreads)
+    reach = np.sqrt(np.where(spare > 0, spare, np.nan)) * np.array([[-1], [1]])
+    a = (heights + reach / spreads**0.5) * np.exp(rates * (book.value("fit_origin") - x[0]))
+    c = y.mean() - heights * means + reach * np.sqrt(1 / len(x) + means**2 / spreads)
+    for row, values in (9, a), (11, c), (12, rates[spare > 0]):
+        assert_allclose(book.values(f"Residuals!D{row}:E{row}")[0], [np.nanmin(values), np.nanmax(values)], rtol=2e-4)
+
+
+def test_profile_limits_are_python_s_unless_the_bend_is_in_doubt(opened):
+    book, x = opened("curve"), np.arange(8.0)
+    assert_same_limits(book, lsqsheet.fit(*np.transpose(PASTA), "exponential-offset").terms, [9, 10, 11])
+    y = x + 0.01 * x**2 + 0.3 * np.cos(2.5 * x)
+    paste(book, x, y)
+    assert_same_limits(book, lsqsheet.fit(x, y, "exponential-offset").terms[1:2], [10])
+    assert [list(book.values(f"Residuals!D{row}:E{row}")[0]) for row in (9, 11)] == [["", ""]] * 2
+    assert "too wide to be sure of the bend" in book.value("Residuals!B6")
+    book.set("fit_model", "a*x^b")
+    assert_same_limits(book, lsqsheet.fit(x, y, "a*x^b").terms, [9, 10])
+    paste(book, [0, 1, 2, 3, 4, 5], [10, 1.3, 0.6, 1.4, 0.7, 0.9])
+    book.set("fit_model", "a*b^x + c")
+    assert book.value("Residuals!D12") == "none"

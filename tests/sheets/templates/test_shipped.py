@@ -82,7 +82,7 @@ SETTINGS = {
     "line": ("your_slope", [1, 2.5]),
     "curve": ("fit_model", ["a*b^x + c", "a*b^x", "a*x^b"]),
     "multiple": ("fit_degree", [1, 2, 3]),
-    "calibration": ("fit_weights", ["1", "1/x", "1/x^2"]),
+    "calibration": ("fit_weights", ["1", "1/x", "1/x^2", "1/y^2"]),
 }
 
 

@@ -3,6 +3,7 @@
 from lsqsheet.analysis.fits import analyse_observations
 from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.calibration import layout as calibration
 from lsqsheet.sheets.refit import format_1
 from lsqsheet.sheets.refit.tagged import Change, Formula, TaggedSheet
 from lsqsheet.sheets.reports.charts.curves import Spacing
@@ -25,8 +26,11 @@ def refit(grid: Grid) -> list[Change]:
         settings = Settings.from_stored(stored)
         rows, observations = sheet.observations(settings)
         analysis = analyse_observations(observations, settings.request)
-        rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
         spacing = Spacing(settings.curve_points, settings.logarithmic)
-        record = ResidualsLayout(analysis, rival, *sheet.questions(settings), spacing).report().record
+        if calibration.TAG in sheet.rows:
+            record = calibration.CalibrationLayout(analysis, spacing=spacing).report().record
+        else:
+            rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
+            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), spacing).report().record
         changes = sheet.changes(record, rows)
     return sorted(changes, key=lambda change: (change[1], change[0]))

@@ -11,19 +11,27 @@ from lsqsheet.sheets.templates.data.inputs import example_sheets
 from lsqsheet.sheets.templates.fits.curve import FORMS, fit_curve
 from lsqsheet.sheets.templates.fits.curve_limits import band_crossing, curve_inverse, curve_margin, name_errors
 from lsqsheet.sheets.templates.fits.line import counted_from_origin, steps_to_best_line
+from lsqsheet.sheets.templates.fits.profile import name_limits
 from lsqsheet.sheets.templates.overtyping import guard_formulas
 from lsqsheet.sheets.templates.steps import Steps, when_fitted
 
 RIVAL = Line(names=("line_slope", "line_intercept"))
-TERMS = (
-    summary.TermRow('"a"', ("p_a",), "curve_a", "a_error"),
-    summary.TermRow('"b"', ("p_b",), "curve_b", "b_error"),
-    summary.TermRow('IF(has_c=1,"c","")', ("p_c",), 'IF(has_c=1,curve_c,"")', 'IF(has_c=1,c_error,"")'),
-    summary.TermRow(
-        'IF(is_power,"","rate, LN(b)")', ("fit_rate",), 'IF(is_power,"",curve_rate)', 'IF(is_power,"",rate_error)'
-    ),
-)
 B_NEAR_ONE = Highlight("B9:E12", 'AND($A9="b",ABS(N(B9)-1)<0.1)', NUMBER.showing("0.00000000"))
+
+
+def _term(label: str, name: str, step: str, shown: str = "TRUE") -> summary.TermRow:
+    """A row that only some of the models have is blank for the others."""
+    formulas = f'"{label}"', f"curve_{step}", f"{step}_error", f"{step}_lower", f"{step}_upper"
+    text, estimate, error, lower, upper = (f'IF({shown},{formula},"")' for formula in formulas)
+    return summary.TermRow(text, (name,), estimate, error, (lower, upper))
+
+
+TERMS = (
+    _term("a", "p_a", "a"),
+    _term("b", "p_b", "b"),
+    _term("c", "p_c", "c", "has_c=1"),
+    _term("rate, LN(b)", "fit_rate", "rate", "NOT(is_power)"),
+)
 
 
 def _height(x: str) -> str:
@@ -42,6 +50,7 @@ def curve_sheets(rows: int) -> list[Sheet]:
     steps = steps_to_best_line(rows, "curve_rss", parameters="(2+has_c)")
     search = fit_curve(steps)
     name_errors(steps)
+    profile = name_limits(steps)
     model = predictions.Predictor(
         _height,
         curve_inverse,
@@ -51,7 +60,8 @@ def curve_sheets(rows: int) -> list[Sheet]:
     residuals, (data, sample) = _residuals(steps), example_sheets("pasta", rows)
     predict = predictions.predict_sheet(predictions.both_ways(model, xs=[2300, 2400], ys=[100]))
     guard_formulas(steps, [residuals, predict])
-    return [residuals, data, predict, steps.finish(["curve_a", "curve_b", "curve_c", "curve_rss"]), search, sample]
+    hidden = steps.finish(["curve_a", "curve_b", "curve_c", "curve_rss"]), search, profile, sample
+    return [residuals, data, predict, *hidden]
 
 
 def _residuals(steps: Steps) -> Sheet:
@@ -67,7 +77,7 @@ def _residuals(steps: Steps) -> Sheet:
         Validation("B3", "Choose a*b^x + c, a*b^x or a*x^b.", FORMS),
         Cell("C3", "  Choose from the list. Each is true least squares in y, which a chart's trend line is not.", HINT),
         B_NEAR_ONE,
-        *summary.terms_table(TERMS, limits="≈95%"),
+        *summary.terms_table(TERMS),
         *summary.statistics("curve_rss", doubling),
         Cell("A13", "The best line", LABEL),
         Cell("B13", None, SENTENCE, when_fitted(summary.equation_text(RIVAL.equation, "x_size/x_span>1000")), span=8),

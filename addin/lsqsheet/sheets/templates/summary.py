@@ -41,6 +41,7 @@ class TermRow:
     names: tuple[str, ...]
     estimate: str
     error: str
+    limits: tuple[str, str] | None = None  # In place of the estimate ± t standard errors.
 
 
 def readable(area: str, size: str | None = None) -> Iterator[Item]:
@@ -96,15 +97,16 @@ def equation_text(phrase: Callable[[int], Phrase], cancels: str) -> str:
     return f"IF({cancels},{phrase(15).formula},{phrase(10).formula})"
 
 
-def terms_table(terms: Sequence[TermRow], limits: str = "95%") -> Iterator[Item]:
+def terms_table(terms: Sequence[TermRow]) -> Iterator[Item]:
     """Columns A to E."""
     top = BODY_ROW
     yield Cell(f"A{top}", "Term", HEADING)
-    for column, text in zip("BCDE", ("estimate", "standard error", f"lower {limits}", f"upper {limits}"), strict=True):
+    for column, text in zip("BCDE", ("estimate", "standard error", "lower 95%", "upper 95%"), strict=True):
         yield Cell(f"{column}{top}", text, SUBHEADER)
     for row, term in enumerate(terms, top + 1):
         yield Cell(f"A{row}", style=TEXT, formula=term.label)
-        formulas = term.estimate, term.error, f"B{row}-t_critical*C{row}", f"B{row}+t_critical*C{row}"
+        symmetric = f"B{row}-t_critical*C{row}", f"B{row}+t_critical*C{row}"
+        formulas = term.estimate, term.error, *(term.limits or symmetric)
         for column, formula in zip("BCDE", formulas, strict=True):
             yield Cell(f"{column}{row}", style=NUMBER, formula=when_fitted(formula))
         yield from (DefinedName(name, f"B{row}", workbook=True) for name in term.names)

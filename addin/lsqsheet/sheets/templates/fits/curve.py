@@ -84,20 +84,20 @@ def _name_searched_points(steps: Steps) -> None:
         steps.column(name, f'IF({searched}=1,IF(({distance})/u_span>1E-13,{distance},""),"")')
 
 
-def _shape(rate: str, anchor: str) -> str:
+def shape_at(rate: str, anchor: str) -> str:
     return f"EXP({rate}*(safe_u-{anchor}))"
 
 
-def _centre(column: str) -> str:
+def centre_of(column: str) -> str:
     """The mean, or without c nothing. It is not quite 0, as LibreOffice's ^ fails on a square that underflows."""
     return f"IF(has_c=1,SUMPRODUCT(searched,{column})/searched_count,-1E-100)"
 
 
-def _anchor(rate: str) -> str:
+def anchor_for(rate: str) -> str:
     return f"IF(SIGN({rate})=1,u_greatest,u_least)"
 
 
-def _row(row: int, formulas: Mapping[str, str], *, headed: bool) -> Iterator[Item]:
+def search_row(row: int, formulas: Mapping[str, str], *, headed: bool) -> Iterator[Item]:
     return headed_row(row, {name: _quick_when_short(formula) for name, formula in formulas.items()}, headed=headed)
 
 
@@ -115,16 +115,16 @@ def _scan() -> Iterator[Item]:
     falls = [f"-{GENTLEST_FALL}*(steepest_fall/{GENTLEST_FALL})^({step}/{last})" for step in range(last, -1, -1)]
     rises = [f"{GENTLEST_RISE}*(steepest_rise/{GENTLEST_RISE})^({step}/{last})" for step in range(last + 1)]
     for row, bend in enumerate(falls + rises, 2):
-        centred = f"({_shape(f'A{row}', f'B{row}')}-C{row})"
+        centred = f"({shape_at(f'A{row}', f'B{row}')}-C{row})"
         dip = f'IF(AND(D{row}<=D{row - 1},D{row}<D{row + 1}),D{row},"")'
         formulas = {
             "rate": f"{bend}/u_span",
-            "anchor": _anchor(f"A{row}"),
-            "mean shape": _centre(_shape(f"A{row}", f"B{row}")),
+            "anchor": anchor_for(f"A{row}"),
+            "mean shape": centre_of(shape_at(f"A{row}", f"B{row}")),
             "unexplained": f"1-SUMPRODUCT(target,{centred})^2/SUMPRODUCT(searched,{centred}^2)/spread_target",
             "dip": dip if 2 < row < _SCAN_END else '""',
         }
-        yield from _row(row, formulas, headed=row == 2)
+        yield from search_row(row, formulas, headed=row == 2)
     for name, column in ("scan_rates", "A"), ("scan_shares", "D"), ("scan_dips", "E"):
         yield DefinedName(name, f"{column}2:{column}{_SCAN_END}", workbook=True)
 
@@ -133,7 +133,7 @@ def _refine(top: int, dip: str) -> Iterator[Item]:
     for step in range(BISECTIONS + SECANTS):
         row = top + 1 + step
         last, before = row - 1, row - 2
-        shape = _shape(f"C{row}", f"D{row}")
+        shape = shape_at(f"C{row}", f"D{row}")
         centred, tilt = f"({shape}-E{row})", f"(safe_u-D{row})*{shape}"
         residual = f"(target-F{row}*{centred})"
         slope = f"-2*F{row}*SUMPRODUCT(searched,{residual},{tilt}-G{row})"
@@ -148,14 +148,14 @@ def _refine(top: int, dip: str) -> Iterator[Item]:
             "low": low,
             "high": high,
             "rate": f"(A{row}+B{row})/2" if step < BISECTIONS else f"MEDIAN(A{row},B{row},IFERROR({secant},C{last}))",
-            "anchor": _anchor(f"C{row}"),
-            "mean shape": _centre(shape),
+            "anchor": anchor_for(f"C{row}"),
+            "mean shape": centre_of(shape),
             "amplitude": f"SUMPRODUCT(target,{centred})/SUMPRODUCT(searched,{centred}^2)",
-            "mean tilt": _centre(tilt),
+            "mean tilt": centre_of(tilt),
             # On perfectly straight data the rate closes in on 0 until the shape is constant and the amplitude 0/0.
             "RSS derivative": f"IFERROR({slope}/u_span/spread_target,0)",
         }
-        yield from _row(row, formulas, headed=step == 0)
+        yield from search_row(row, formulas, headed=step == 0)
     yield Cell(f"I{top}", "RSS", HEADER)
     yield Cell(f"I{row}", formula=_quick_when_short(f"IFERROR(SUMPRODUCT(searched,{residual}^2),line_rss)"))
 
@@ -176,7 +176,7 @@ def _polish(steps: Steps) -> None:
     steps.column("shape", f"IF({power}<-1,EXP({power})-1,{small})")
     steps.column("tilt", f"{distance}*EXP({power})")
     steps.value("mean_shape", "IF(has_c=1,SUMPRODUCT(searched,shape)/searched_count,-1)")
-    steps.value("mean_tilt", _centre("tilt"))
+    steps.value("mean_tilt", centre_of("tilt"))
     centred = "(shape-mean_shape)"
     residual, across = f"(target-found_amplitude*{centred})", f"(tilt-mean_tilt-tilt_on_shape*{centred})"
     steps.value("spread_shape", f"SUMPRODUCT(searched,{centred}^2)")

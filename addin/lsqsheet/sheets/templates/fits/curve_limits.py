@@ -19,9 +19,6 @@ def name_errors(steps: Steps) -> None:
     steps.value(
         "c_error", f"scatter*SQRT({_leverage('0', '0')})", "c is the curve's height where the exponential is 0."
     )
-    steps.note(
-        "AND(has_c=1,t_critical*rate_error/ABS(curve_rate)>1)", "The scatter is too wide to be sure of the bend."
-    )
 
 
 def _leverage(exponential: str, tilt: str) -> str:

@@ -1,0 +1,35 @@
+"""The Key: the Worksheet's page, filled in, with the best line in place of the student's."""
+
+from lsqsheet.sheets.description import Cell, Sheet
+from lsqsheet.sheets.pieces.residuals import Expected, residual_table, verdict
+from lsqsheet.sheets.pieces.sentences import number
+from lsqsheet.sheets.styles import LABEL, NUMBER, SENTENCE, result_format
+from lsqsheet.sheets.worksheet.exercise import Exercise
+from lsqsheet.sheets.worksheet.page import COLUMNS, ExercisePage, beside_line, written
+
+BEST_FORMULAS = "SLOPE(observed_y,observed_x)", "INTERCEPT(observed_y,observed_x)"
+BEST_DIGITS = 6
+
+
+def key_sheet(exercise: Exercise) -> Sheet:
+    best = exercise.best
+    page = ExercisePage(exercise, best, "Best line")
+    table, row = page.table, page.last_line_row
+    halves = [
+        Expected(title.replace("Best", "The best"), line.formula("B{row}"), line.at(exercise.x.values))
+        for title, line, _ in page.halves()
+    ]
+    residuals = f"C{table.first}:C{table.last}-({best.formula(f'B{table.first}:B{table.last}')})"
+    least = number(f"SUMPRODUCT(({residuals})^2)", exercise.squares(best), BEST_DIGITS)
+    estimates = best.slope, best.intercept
+    style = NUMBER.showing(result_format(min(filter(None, map(abs, estimates)), default=0), 4))
+    items = [
+        *page.line_row(row, "Best line", [*zip(estimates, BEST_FORMULAS, strict=True)], style),
+        beside_line(row, written(best, BEST_DIGITS)),
+        Cell(f"A{row + 1}", "Least total", LABEL),
+        (least + ", which no line can beat.").or_else("").cell(f"B{row + 1}", span=COLUMNS - 1),
+        *residual_table(table, *halves),
+        verdict(table, *halves).cell(f"A{table.totals + 2}", SENTENCE, COLUMNS),
+    ]
+    task = f"The points are {exercise.title}. A student's own line is marked on the Worksheet, by typing it in there."
+    return page.sheet("Key", "Key: which line fits best?", task, items, "Worksheet", drawn=True)
