@@ -27,24 +27,24 @@ STATISTICS = {
     "root_rss": Statistic("root RSS", "√RSS", lambda fit: fit.root_rss),
     "rmse": Statistic("RMSE", "√(RSS/n)", lambda fit: fit.rmse),
     "residual_sd": Statistic("residual SD", "√(RSS/df), LINEST's standard error of y", lambda fit: fit.residual_sd),
-    "r_squared": Statistic("R²", "Share of y's variation that the model explains", lambda fit: fit.r_squared),
+    "r_squared": Statistic("R²", "R-squared: the share of y's variation that is explained", lambda fit: fit.r_squared),
     "adjusted_r_squared": Statistic("adjusted R²", "R², allowing for the terms", lambda fit: fit.adjusted_r_squared),
     "aicc": Statistic("AICc", "Lower is better, among models of the same data", lambda fit: fit.aicc),
     "f": Statistic("F", "Of a linear model against the mean", lambda fit: fit.anova.f if fit.anova else math.nan),
-    "f_p": Statistic("p of F", "Chance of such an F by luck", lambda fit: fit.anova.p if fit.anova else math.nan),
+    "f_p": Statistic("p of F", "The p-value of F", lambda fit: fit.anova.p if fit.anova else math.nan),
 }
 
 # These exist for some fits only. LSQ_FIT shows those that do beside the others.
 FURTHER_STATISTICS = {
-    "r": Statistic("r", "Correlation of y with x for a line, and otherwise with the fitted y", lambda fit: fit.r),
+    "r": Statistic("r", "Correlation of y with x, or for a curve with the fitted y", lambda fit: fit.r),
     "centred_r_squared": Statistic(
         "R² from the mean",
-        "For a linear model with no intercept, whose own R² measures y from zero as LINEST does",
+        "For a linear model with no intercept, whose R² is otherwise LINEST's",
         lambda fit: fit.centred_r_squared if fit.uncentred else math.nan,
     ),
     "chi2": Statistic("χ²", "Chi-squared, when sigma is known", lambda fit: fit.chi_squared),
     "reduced chi2": Statistic("reduced χ²", "χ²/df, near 1 if sigma is right", lambda fit: fit.reduced_chi_squared),
-    "chi2 p": Statistic("p of χ²", "Chance of such a χ² if the model and sigma hold", lambda fit: fit.chi_squared_p),
+    "chi2 p": Statistic("p of χ²", "The p-value of χ²", lambda fit: fit.chi_squared_p),
     "lack of fit p": Statistic(
         "p of lack of fit",
         "When x repeats: small if the curve misses the replicates' means",

@@ -5,7 +5,7 @@ import sys
 from lsqsheet.analysis.options import OPTIONS
 from lsqsheet.analysis.statistics import DETECTION_LIMITS, FURTHER_STATISTICS, STATISTICS
 from lsqsheet.fitting import PRESETS
-from lsqsheet.functions import REGISTRY
+from lsqsheet.functions import REGISTRY, Argument
 
 
 def markdown_table(headers: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
@@ -18,48 +18,34 @@ def presets_table() -> str:
 
 
 def options_table() -> str:
-    rows: list[tuple[str, ...]] = [
-        (f'`"{name}"`', "" if option.concern == "cells" else f"`{option.flag}`", option.help)
-        for name, option in OPTIONS.items()
-    ]
-    return markdown_table(("in a cell", "flag", "value"), rows)
+    return markdown_table(("name", "value"), [(f"`{name}`", option.help) for name, option in OPTIONS.items()])
 
 
 def functions_page() -> str:
     parts = [
         "# Worksheet functions",
-        "A result of several cells spills in Excel 2021 and later. In an older Excel, and in Calc, select the cells "
-        "first and enter the formula with Ctrl+Shift+Enter. The examples take x in B2:B6 and y in C2:C6.",
-        "A failure is a `#VALUE!` that IFERROR catches. LSQ_FIT, LSQ_TABLE and LSQ_COMPARE put a sentence beside it "
-        "that says what to mend. To see why another function failed, give LSQ_FIT the same data, model and options.",
+        "Results spill in Excel 2021 and later. In an older Excel, and in Calc, select the cells first and press "
+        "Ctrl+Shift+Enter. The examples have x in B2:B6 and y in C2:C6.",
+        "A failure is a `#VALUE!` that IFERROR catches. To see what to mend, give LSQ_FIT the same data, model and "
+        "options: it puts a sentence beside the error.",
     ]
+    described: set[Argument] = set()
     for function in REGISTRY.values():
-        parts += [
-            f"## {function.name}",
-            f"`{function.signature}`",
-            f"{function.summary} {function.details}",
-            markdown_table(("argument", "meaning"), [(f"`{each.name}`", each.help) for each in function.arguments]),
-            f"Example: `{function.example}`",
-        ]
+        arguments = [f"- `{each.name}`: {each.help}" for each in function.arguments if each not in described]
+        described.update(function.arguments)
+        parts += [f"## {function.name}", f"`{function.signature}`", f"{function.summary} {function.details}"]
+        parts += ["\n".join([*arguments, f"- Example: `{function.example}`"])]
+    statistics = STATISTICS | FURTHER_STATISTICS | DETECTION_LIMITS
     parts += [
         "## Options",
-        "Options follow the other arguments in pairs, as in SUMIFS: "
-        '`=LSQ_FIT(C2:C6, "line", "x", B2:B6, "weights", "1/x^2")`. A range can stand for a column, and a range of '
-        "names beside values for `start` or `fixed`. The same options are flags of the command, and boxes beside the "
-        "buttons.",
+        'Options come last, in pairs: `=LSQ_FIT(C2:C6, "line", "x", B2:B6, "weights", "1/x^2")`. A range can stand '
+        "for a column, or hold names beside values. Each is also a flag, such as `--sigma-x`, and all but the last two "
+        "are boxes beside the buttons.",
         options_table(),
         "## Statistics",
-        'LSQ_FIT lists these down to p of F, and LSQ_STAT takes either the name or the label (so `"r2"` works too).',
-        markdown_table(
-            ("name", "label", "meaning"),
-            [
-                (f'`"{name}"`', each.label, each.meaning)
-                for name, each in (STATISTICS | FURTHER_STATISTICS | DETECTION_LIMITS).items()
-            ],
-        ),
+        "LSQ_STAT takes these names, or LSQ_FIT's labels.",
+        markdown_table(("name", "meaning"), [(f"`{name}`", each.meaning) for name, each in statistics.items()]),
         "## Presets",
-        'A model is one of these names, or any formula in x, such as `"a*EXP(-x/tau) + c"`. Every other name in a '
-        "formula is a parameter, and none needs a starting value.",
         presets_table(),
     ]
     return "\n\n".join(parts) + "\n"

@@ -23,7 +23,9 @@ from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
 from lsqsheet.reading.grid import CellError
 
-DATA = Argument("data", "The cells, with or without headers. By default y is the last numeric column, and x the rest.")
+DATA = Argument(
+    "data", "The cells, with or without headers. Two columns are x, then y. With more, y is the last, or you are asked."
+)
 MODEL = Argument(
     "model", 'A preset such as "exponential", or a formula such as "a*b^x+c". The default is "line".', True
 )

@@ -25,6 +25,7 @@ def term(fit: FittedModel, name: str, quantity: Node, limits: Callable[[], Inter
     return Term(name, estimate, error, t, t_tails(t, fit.scatter_df), is_fixed, quantity, limits)
 
 
+@np.errstate(all="ignore")
 def standard_error(fit: FittedModel, quantity: Node) -> float:
     """By the delta method."""
     if set(fit.solution.free).isdisjoint(names(quantity)) or not math.isfinite(evaluate(quantity, fit.parameters)):

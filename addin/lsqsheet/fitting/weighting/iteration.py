@@ -72,11 +72,9 @@ def settle(
     weighting: Weighting, points: Points, curve: FittedCurve, refit: Callable[[Points], FittedCurve], parameters: int
 ) -> Reweighted:
     """From the fit with the `first_weights`. The last curve that `refit` gives is the answer."""
-    if weighting.robust and len(points) <= 2 * parameters:  # Half of the points could then be met exactly.
-        raise LsqError(
-            f"A robust fit of {parameters} parameters needs more than {2 * parameters} points and there are "
-            f"{len(points)}; add data, or leave out robust."
-        )
+    too_few = 2 * max(parameters, 1)  # Half of so few points could be met exactly.
+    if weighting.robust and len(points) <= too_few:
+        raise LsqError(f"A robust fit of this model needs more than {too_few} points; add data, or leave out robust.")
     level, true_x, scale = _away_from_zero(points.y, curve.at(points)), points.columns.get("x", points.y), 0.0
     for round_number in range(_MOST_ROUNDS):
         share = 1.0 if round_number < _PATIENT_ROUNDS else 0.3
