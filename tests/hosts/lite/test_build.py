@@ -32,7 +32,8 @@ def test_the_workbook_is_valid_and_has_the_points_where_its_instructions_say(bui
     assert [str(error) for error in openxml_audit.OpenXmlValidator().validate(workbook).errors] == []
     sheet = openpyxl.load_workbook(workbook).worksheets[0]
     assert [[cell.value for cell in row] for row in sheet["B2:C6"]] == TEXTBOOK
-    assert "=LSQ_FIT(B2:C6)  in cell G1" in sheet["E4"].value and sheet.max_column < 7
+    assert "=LSQ_FIT(B2:C6)  in cell B10" in sheet["E4"].value
+    assert not any(cell.value for row in sheet["B10:J60"] for cell in row)  # Room for a result to spill.
     assert not any(cell.data_type == "f" for row in sheet.rows for cell in row)
     requirements = settings(workbook)["requirements.txt"].splitlines()
     assert [line for line in requirements if not line.endswith("# required")] == ["numpy"]
