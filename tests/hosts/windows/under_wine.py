@@ -10,6 +10,7 @@ import re
 import shutil
 from contextlib import contextmanager
 from importlib import metadata
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -106,9 +107,10 @@ def test_install_fit_and_uninstall(wine, installer):
     assert [verdict for verdict, _ in findings] == ["ok", "ok", "ok", "MEND"], findings
     assert "lsqsheet.xlam is up to date" in findings[2][1] and "Excel could not run" in findings[3][1]
 
-    # The add-in's own VBA reaches the installed Python through xlwings' real DLL.
-    check = f"import sys; sys.path.append({wine.path(ROOT)!r}); import tests.hosts.excel.real_dll as it; it.main()"
-    output = wine.run(folder / "runtime/python.exe", "-c", check).stdout
+    # The add-in's own VBA reaches the installed Python through xlwings' real DLL. The simulator borrows our pytest.
+    borrowed = [wine.path(ROOT), wine.path(Path(pytest.__file__).parents[1])]
+    check = f"import sys; sys.path += {borrowed}; import tests.hosts.excel.real_dll as it; it.main()"
+    output = wine.run(folder / "runtime/python.exe", "-B", "-c", check).stdout
     assert "Passed, through C:" in output, output
 
     packages = folder / "runtime/Lib/site-packages"
