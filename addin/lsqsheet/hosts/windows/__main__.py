@@ -18,5 +18,5 @@ for installation in installations:
         done += getattr(installation, job)()
     except LsqError as refusal:
         refusals.append(str(refusal))
-print(" ".join(refusals or done))
+sys.stdout.buffer.write(" ".join(refusals or done).encode("mbcs", "replace"))  # A user's name may have any letter.
 sys.exit(2 if refusals else 0)

@@ -13,6 +13,7 @@ AllowSkipFiles off
 !define ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\lsqsheet"  ; Its place under Installed apps.
 !define MENU "$SMPROGRAMS\lsqsheet"
 !define UNINSTALLER "uninstall-lsqsheet.exe"  ; Also the sign that a folder's runtime and licences are ours.
+!define SCAN_SECONDS 30  ; A folder cannot be renamed while a virus scanner is still reading its new files.
 
 Name "lsqsheet"
 Caption "lsqsheet ${VERSION}"
@@ -116,10 +117,15 @@ Section
   SetOutPath "$INSTDIR\runtime.new"
   File /r "${CONTENTS}/runtime/*"
   SetOutPath "$INSTDIR"
-  Rename "$INSTDIR\runtime" "$INSTDIR\runtime.old"
-  ClearErrors
-  Rename "$INSTDIR\runtime.new" "$INSTDIR\runtime"
-  ${If} ${Errors}
+  ${For} $0 1 ${SCAN_SECONDS}
+    Rename "$INSTDIR\runtime" "$INSTDIR\runtime.old"
+    Rename "$INSTDIR\runtime.new" "$INSTDIR\runtime"
+    ${IfNot} ${FileExists} "$INSTDIR\runtime.new"
+      ${Break}
+    ${EndIf}
+    Sleep 1000
+  ${Next}
+  ${If} ${FileExists} "$INSTDIR\runtime.new"
     Rename "$INSTDIR\runtime.old" "$INSTDIR\runtime"
     RMDir /r "$INSTDIR\runtime.new"
     !insertmacro Refuse "Another program is using $INSTDIR\runtime. Close it, and install again."
