@@ -30,7 +30,7 @@ def read_labels(labels: Any, levels: Sequence[Hashable] | None, n: int) -> dict[
         raise LsqError("Each label must be a piece of text, a number, or a row of those.") from None
     if len(numbers) > MAX_GROUPS:
         raise LsqError(f"There are {len(numbers):,} groups and the limit is {MAX_GROUPS:,}; fit fewer at a time.")
-    codes = np.fromiter(map(numbers.__getitem__, given), np.intp, n)
+    codes = np.fromiter(map(numbers.__getitem__, given), np.uint16, n)  # Which numpy sorts in linear time.
     order, ends = codes.argsort(kind="stable"), np.bincount(codes).cumsum().tolist()
     rows = {label: order[start:end] for label, start, end in zip(numbers, [0, *ends], ends, strict=False)}
     if missing := [int(indexes[0]) for label, indexes in rows.items() if _is_missing(label)]:

@@ -6,30 +6,27 @@ sample of the clean ones, and if any shows a second valley, the model is one tha
 What is still in doubt is left to the full search, which alone may refuse a fit.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from lsqsheet.arrays import Flags, Floats, Indexes
+from lsqsheet.arrays import Flags, Floats
 from lsqsheet.expression import corners
+from lsqsheet.fitting.groups.forms import Forms, patterns_of
 from lsqsheet.fitting.groups.settling import Minima, held_by, minima, settle
 from lsqsheet.fitting.groups.stack import Stack, StackedProjection, of_like_size
 from lsqsheet.fitting.groups.starts import most_promising
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
-from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
-from lsqsheet.fitting.nonlinear.symmetries import canonical_form
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution
 
 _MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
 _TOLERANCE = 1e-4  # Of a descent, which need only tell one valley from another.
 _SAME_VALLEY = 1e-3  # Of the RSS.
-_EXACT = 1e4  # Residuals within this many rounding errors are no residuals at all.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
 _AUDITED = 16  # Clean results that get the thorough pass too.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
@@ -38,20 +35,21 @@ _RIVAL = 10.0  # A valley within this many times the best RSS could be the deepe
 class Effort(NamedTuple):
     drawn: int  # Candidates for each θ.
     starts: int
-    steps: int  # Of a descent. One that takes more began a long way off, and is not waited for.
+    laps: tuple[int, ...]  # The steps of a descent. One that takes more began a long way off.
+    behind: float  # How many times the best RSS a start may have after a lap, and still go on.
     agreeing: int  # Starts that must end in the best valley.
     unexplained: float  # The greatest share of y's variation that the curve may leave.
 
 
-_QUICK = Effort(drawn=20, starts=2, steps=10, agreeing=1, unexplained=0.1)
-_THOROUGH = Effort(drawn=128, starts=24, steps=30, agreeing=4, unexplained=0.5)
+_QUICK = Effort(drawn=16, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
+_THOROUGH = Effort(drawn=128, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
 
 
 class Stacked(NamedTuple):
     """One data set's result. Those with the same `pattern` have estimates of the same signs, in the same order."""
 
     solution: Solution
-    pattern: tuple[int, ...]
+    pattern: bytes
     unexplained: float
     has_rival: bool
 
@@ -72,13 +70,16 @@ def box_of(separation: Separation, bounds: Sequence[Bounds]) -> Box | None:
 
 def solve_stacked(separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds]) -> dict[int, Stacked]:
     """The results that are beyond doubt, by the places of their data sets."""
+    forms = Forms()
 
     def solved(places: Sequence[int], effort: Effort) -> dict[int, Stacked]:
         found: dict[int, Stacked] = {}
         for batch in of_like_size([sets[place] for place in places]):
             chosen = [places[row] for row in batch]
             box = box_of(separation, [bounds[place] for place in chosen])
-            found |= {chosen[row]: each for row, each in _pass(separation, [sets[i] for i in chosen], box, effort)}
+            found |= {
+                chosen[row]: each for row, each in _pass(separation, [sets[i] for i in chosen], box, effort, forms)
+            }
         return found
 
     quick = solved(range(len(sets)), _QUICK)
@@ -91,36 +92,47 @@ def solve_stacked(separation: Separation, sets: Sequence[Points], bounds: Sequen
 
 
 def _pass(
-    separation: Separation, sets: Sequence[Points], box: Box | None, effort: Effort
+    separation: Separation, sets: Sequence[Points], box: Box | None, effort: Effort, forms: Forms
 ) -> Iterator[tuple[int, Stacked]]:
     stack = Stack.of(sets)
     projection = StackedProjection(separation, stack, np.arange(len(sets)))
     theta, agreed, has_rival = _search(projection, box, effort)
-    theta, natural = _natural_forms(projection, theta, box, sets, agreed)
-    found, trusted = _finish(projection, theta, box, effort)
-    linear, theta = np.hsplit(found.estimates, [projection.count])
-    columns = (projection.sets, *found[:4], _patterns(linear, theta), found.rss / stack.variation, has_rival)
+    theta, is_natural = forms.natural(projection, theta, box, sets)
+    found, is_sound = _finish(projection, theta, box, effort)
+    solutions = solutions_of(separation, found.estimates, found.rss, found.free, found.factor)
+    patterns = patterns_of(*np.hsplit(found.estimates, [projection.count]))
+    results = map(Stacked, solutions, patterns, (found.rss / stack.variation).tolist(), has_rival.tolist())
+    return compress(enumerate(results), (agreed & is_natural & is_sound).tolist())
+
+
+def solutions_of(
+    separation: Separation, estimates: Floats, rss: Floats, free: Flags, factors: Floats
+) -> list[Solution]:
+    """One for each row of these."""
     parameters = (*separation.linear, *separation.nonlinear)
-    for row, estimates, rss, free, factor, pattern, unexplained, rivalled in zip(
-        *(each[trusted & agreed & natural].tolist() for each in columns), strict=True
-    ):
-        names = parameters
-        if not all(free):
-            names, factor = tuple(compress(parameters, free)), np.array(factor)[np.ix_(free, free)].tolist()
-        solution = Solution(dict(zip(parameters, estimates, strict=True)), rss, names, factor)
-        yield row, Stacked(solution, tuple(pattern), unexplained, rivalled)
+    solutions = [
+        Solution(dict(zip(parameters, values, strict=True)), least, parameters, factor)
+        for values, least, factor in zip(estimates.tolist(), rss.tolist(), factors.tolist(), strict=True)
+    ]
+    for row in np.flatnonzero(~free.all(axis=1)):
+        names, factor = tuple(compress(parameters, free[row])), factors[row][np.ix_(free[row], free[row])]
+        solutions[row] = solutions[row]._replace(free=names, factor=factor.tolist())
+    return solutions
 
 
 def _search(projection: StackedProjection, box: Box | None, effort: Effort) -> tuple[Floats, Flags, Flags]:
     """The best θ for each data set, whether enough starts led to it, and whether some found a rival valley."""
     sets, q = projection.sets, len(projection.separation.nonlinear)
     starts = most_promising(projection, box, effort.starts, effort.drawn * q, effort.starts)
-    each = np.tile(sets, effort.starts)
-    theta, rss = descend(
-        projection.keeping(each), starts.reshape(-1, q), box and box.keeping(each), effort.steps, _TOLERANCE, None
-    )
-    theta, rss, rounding = theta.reshape(starts.shape), rss.reshape(effort.starts, -1), projection.stack.rounding
-    best_valley = rss.min(axis=0) * (1 + _SAME_VALLEY) + np.square(_EXACT * rounding)
+    theta, rss = starts.reshape(-1, q), np.zeros(starts.shape[:2])
+    for steps in effort.laps:  # After each, a start that is still far above the best one is given up.
+        going = np.flatnonzero(rss <= effort.behind * rss.min(axis=0))
+        each = np.tile(sets, effort.starts)[going]
+        theta[going], rss.flat[going] = descend(
+            projection.keeping(each), theta[going], box and box.keeping(each), steps, _TOLERANCE, None
+        )
+    theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
+    best_valley = rss.min(axis=0) * (1 + _SAME_VALLEY) + np.square(projection.stack.exact)
     others = np.where(rss < best_valley, np.inf, rss)
     has_rival = (others.min(axis=0) < _RIVAL * best_valley) & (effort is _THOROUGH)
     if len(rows := np.flatnonzero(has_rival)):  # It may be only a slope, or a descent that was cut short.
@@ -128,39 +140,6 @@ def _search(projection: StackedProjection, box: Box | None, effort: Effort) -> t
         ended, settled = settle(rivals, runners_up, box and box.keeping(rows), rounding[rows])
         has_rival[rows] = settled & (rivals.rss(ended) > best_valley[rows])
     return theta[rss.argmin(axis=0), sets], (rss < best_valley).sum(axis=0) >= effort.agreeing, has_rival
-
-
-def _patterns(linear: Floats, theta: Floats) -> Indexes:
-    return np.hstack([theta < 0, linear < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1)])
-
-
-def _natural_forms(
-    projection: StackedProjection, theta: Floats, box: Box | None, sets: Sequence[Points], wanted: Flags
-) -> tuple[Floats, Flags]:
-    """θ in its canonical form, and whether that was found.
-
-    The form depends on the estimates' signs and order. So one data set with each pattern of those is asked, and what
-    it does to its θ is done to the others, provided that their curves stay the same.
-    """
-    trials = projection.trials(theta)
-    alike = defaultdict(list)
-    for row, pattern in zip(
-        np.flatnonzero(wanted).tolist(), _patterns(trials.linear, theta)[wanted].tolist(), strict=True
-    ):
-        alike[*pattern].append(row)
-    natural, unexplained = np.full(theta.shape, np.nan), trials.rss / projection.stack.variation
-    for rows in alike.values():
-        asked = rows[unexplained[rows].argmin()]
-        alone = Projection(projection.separation, sets[asked])
-        form = canonical_form(alone, theta[asked], box and Box(box.lower[asked], box.upper[asked]))
-        sources = np.abs(np.abs(form[:, None] / theta[asked]) - 1).argmin(axis=1)
-        natural[rows] = theta[rows][:, sources] * np.sign(form / theta[asked, sources])
-        if not np.array_equal(natural[asked], form):  # It is more than a change of sign or of order.
-            natural[rows] = np.nan
-    inside = natural.clip(box.lower, box.upper) if box else natural
-    rounding = _EXACT * projection.stack.rounding
-    same = np.abs(np.sqrt(projection.rss(inside)) - np.sqrt(trials.rss)) <= 1e-8 * np.sqrt(trials.rss) + rounding
-    return inside, same
 
 
 def _finish(projection: StackedProjection, theta: Floats, box: Box | None, effort: Effort) -> tuple[Minima, Flags]:

@@ -21,7 +21,7 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import listed
 from lsqsheet.expression import corners, names
-from lsqsheet.fitting.groups.batch import box_of
+from lsqsheet.fitting.groups.batch import box_of, solutions_of
 from lsqsheet.fitting.groups.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
 from lsqsheet.fitting.groups.stack import EPSILON, Stack, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.models.separation import Separation
@@ -159,19 +159,15 @@ class Joint(Projection):
         k, outer = self.k, self.trials(self.shared[None])
         held = held_by(self.box, outer)
         rows = unabsorbed(outer, held)[0, :-1, :-1]
-        parameters = (*self.separation.linear, *self.separation.nonlinear)
         for part, (trials, _) in zip(self.parts, self.best, strict=True):
             own_held = held_by(part.box, trials)
             own_held[:, -k:] = held
             triangle = whole_triangle(trials, own_held)[:, :-1, :-1]
             triangle[:, -k:, -k:] = rows
-            estimates = np.hstack([trials.linear, trials.theta]).tolist()
-            are_free = np.hstack([np.ones(trials.linear.shape, dtype=bool), ~own_held])
-            for place, values, rss, free, factor in zip(
-                part.places.tolist(), estimates, trials.rss.tolist(), are_free, inverses(triangle), strict=True
-            ):
-                values, names = dict(zip(parameters, values, strict=True)), tuple(compress(parameters, free))
-                yield place, Solution(values, rss, names, factor[free][:, free].tolist())
+            estimates = np.hstack([trials.linear, trials.theta])
+            free = np.hstack([np.ones(trials.linear.shape, dtype=bool), ~own_held])
+            found = solutions_of(self.separation, estimates, trials.rss, free, inverses(triangle))
+            yield from zip(part.places.tolist(), found, strict=True)
 
     def _sizes(self) -> tuple[Floats, Floats]:
         """The size of all the curves' terms; and the value of each shared parameter that would matter as much."""

@@ -13,23 +13,25 @@ from functools import cached_property
 import numpy as np
 
 from lsqsheet.arrays import Floats, Indexes
-from lsqsheet.expression import Program
+from lsqsheet.expression import Value
 from lsqsheet.fitting.models.separation import Separation
-from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
 
 EPSILON = 2e-16
 
+_EXACT = 1e4  # Rounding errors, which a fit's cancelling terms can multiply this far.
 _STACK_CELLS = 2**16  # Points in one stack, which bounds the memory however many data sets there are.
 _CACHED_CELLS = 2**14  # Points worked on at a time: a few such columns stay in the processor's cache.
-_PADDING = 1.5  # No data set is padded to more than this many times its length, unless the stack is short anyway.
+_PADDING = 1.5  # No data set is padded to more than this many times its length,
+_SHORT = 2**12  # unless the stack has so few points that padding costs less than another stack.
 _MANY = 64  # Matrices. From here on, a few calls that each serve them all beat LAPACK's call for each.
 
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """Each array is (points, data sets), in order of x. A short set repeats its last point, with a weight of 0."""
+    """Each array is (points, data sets), in order of x. A short set repeats one of its points, with a weight of 0."""
 
     columns: dict[str, Floats]
     y: Floats
@@ -40,9 +42,10 @@ class Stack:
     def of(cls, sets: Sequence[Points]) -> Stack:
         sizes = np.array([len(points.y) for points in sets])
         columns = {symbol: np.concatenate([points.columns[symbol] for points in sets]) for symbol in sets[0].columns}
-        order = np.lexsort((next(iter(columns.values())), np.arange(len(sets)).repeat(sizes)))
         depths = np.arange(sizes.max())[:, None]
-        rows = order[sizes.cumsum() - sizes + np.minimum(depths, sizes - 1)]
+        rows = sizes.cumsum() - sizes + np.minimum(depths, sizes - 1)
+        order = np.where(depths < sizes, next(iter(columns.values()))[rows], np.nan).argsort(axis=0, kind="stable")
+        rows = np.take_along_axis(rows, order, axis=0)
         root_weights = None if sizes.min() == sizes.max() else (depths < sizes).astype(float)
         if weights := [points.root_weights for points in sets if points.root_weights is not None]:
             root_weights = np.concatenate(weights)[rows] * (depths < sizes)
@@ -61,6 +64,11 @@ class Stack:
         """How far each data set's fitted values are moved by rounding alone."""
         return EPSILON * self.y_sizes
 
+    @property
+    def exact(self) -> Floats:
+        """Residuals that are no longer than this are no residuals at all."""
+        return _EXACT * self.rounding
+
     @cached_property
     def variation(self) -> Floats:
         """The RSS of each data set about its mean."""
@@ -75,9 +83,7 @@ def of_like_size(sets: Sequence[Points]) -> Iterator[list[int]]:
     batch: list[int] = []
     for place in sorted(range(len(sets)), key=sizes.__getitem__):
         cells = sizes[place] * (len(batch) + 1)
-        if batch and (
-            cells > _STACK_CELLS or (sizes[place] > _PADDING * sizes[batch[0]] and cells > _CACHED_CELLS / 4)
-        ):
+        if batch and (cells > _STACK_CELLS or (sizes[place] > _PADDING * sizes[batch[0]] and cells > _SHORT)):
             yield batch
             batch = []
         batch.append(place)
@@ -89,58 +95,90 @@ class StackedProjection(Projection):
     """The trial in row i is made on the data set `sets[i]`."""
 
     def __init__(self, separation: Separation, stack: Stack, sets: Indexes) -> None:
-        super().__init__(separation, Points({}, stack.y[:, 0]))
-        self.stack, self.sets = stack, sets
+        self.separation, self.count, self.stack, self.sets = separation, len(separation.linear), stack, sets
 
     def keeping(self, trials: np.ndarray | slice) -> StackedProjection:
         return StackedProjection(self.separation, self.stack, self.sets[trials])
 
     def rss(self, theta: Floats) -> Floats:
-        return self._valid_rss(self._triangle(self.separation.values, theta, self.count + 1))
+        return np.concatenate([self._valid_rss(triangles(each._values(rows)[0])) for each, rows in self._chunks(theta)])
+
+    def trials(self, theta: Floats) -> Trials:
+        p, parts = self.count, [each._linearised(rows) for each, rows in self._chunks(theta)]
+        linear, triangle = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        jacobian, bases = triangle[:, :, p + 1 :], triangle[:, :p, :p]
+        return Trials(theta, self._valid_rss(triangle), linear, triangle[:, p, p], jacobian, bases)
 
     def stacked_residuals(self, theta: Floats, linear: Floats) -> Floats:
         """(points, trials), weighted."""
-        *bases, y = self._values(self.separation.values, theta, self.sets, self.count + 1)
+        *bases, y = self._values(theta)[0]
         return np.asarray(y - sum(map(np.multiply, linear.T, bases)))
 
-    def _triangle(self, program: Program, theta: Floats, width: int) -> Floats:
+    def _chunks(self, theta: Floats) -> Iterator[tuple[StackedProjection, Floats]]:
         step = max(1, _CACHED_CELLS // len(self.stack.y))
-        parts = [
-            triangles(self._values(program, theta[start : start + step], self.sets[start : start + step], width))
-            for start in range(0, len(theta), step)
-        ]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        for start in range(0, len(theta), step):
+            yield self.keeping(slice(start, start + step)) if len(theta) > step else self, theta[start : start + step]
 
-    def _values(self, program: Program, theta: Floats, sets: Indexes, width: int) -> Floats:
-        """The bases, y less the offset, and any derivatives: (columns, points, trials), weighted."""
-        stack, p = self.stack, self.count
-        inputs = {symbol: column.take(sets, axis=1) for symbol, column in stack.columns.items()}
-        values = program(inputs | dict(zip(self.separation.nonlinear, np.ascontiguousarray(theta.T), strict=True)))
-        y = stack.y.take(sets, axis=1)
-        values[p] = y - values[p] if self.separation.has_offset else y
-        columns = np.empty((width, *y.shape))
-        for place, value in enumerate(values):
-            columns[place] = value
-        if not np.isfinite(columns[p + 1 :].sum()):
-            np.copyto(columns[p + 1 :], 0.0, where=~np.isfinite(columns[p + 1 :]))
-        if stack.root_weights is not None:
-            columns *= stack.root_weights.take(sets, axis=1)
-        return columns
+    def _linearised(self, theta: Floats) -> tuple[Floats, Floats]:
+        """The linear parameters, and the triangle of [bases, y, Jacobian of θ], which needs them."""
+        p, (columns, slopes) = self.count, self._values(theta, with_slopes=True)
+        known = triangles(columns[: p + 1])
+        linear = np.einsum("mjk,mk->jm", inverses(known[:, :p, :p]), known[:, :p, p])
+        jacobian, started = columns[p + 1 :], set()
+        for (owner, place, _), slope in zip(self.separation.slopes, slopes, strict=True):
+            if not np.isfinite(np.sum(slope)):
+                slope = np.where(np.isfinite(slope), slope, 0.0)  # The limit of such as x^b·LN(x) at x = 0.
+            multiplier = linear[owner] if owner < p else 1.0
+            if place in started:
+                jacobian[place] += slope * multiplier
+            else:
+                np.multiply(slope, multiplier, out=jacobian[place])
+                started.add(place)
+        if self._root_weights is not None:
+            jacobian *= self._root_weights
+        return linear.T, triangles(columns, known)
+
+    def _values(self, theta: Floats, with_slopes: bool = False) -> tuple[Floats, list[Value]]:
+        """The bases and y less the offset, as weighted (columns, points, trials). Slopes come with room for more."""
+        stack, separation, p = self.stack, self.separation, self.count
+        inputs = {symbol: column.take(self.sets, axis=1) for symbol, column in stack.columns.items()}
+        inputs |= zip(separation.nonlinear, np.ascontiguousarray(theta.T), strict=True)
+        values = (separation.values_and_slopes if with_slopes else separation.values)(inputs)
+        columns = np.empty((p + 1 + with_slopes * theta.shape[1], len(stack.y), len(theta)))
+        for place in range(p):
+            columns[place] = values[place]
+        stack.y.take(self.sets, axis=1, out=columns[p], mode="clip")  # Any other mode copies twice.
+        if separation.has_offset:
+            columns[p] -= values[p]
+        if self._root_weights is not None:
+            columns[: p + 1] *= self._root_weights
+        return columns, values[p + 1 :]
+
+    @cached_property
+    def _root_weights(self) -> Floats | None:
+        return None if self.stack.root_weights is None else self.stack.root_weights.take(self.sets, axis=1)
 
 
-def triangles(columns: Floats) -> Floats:
-    """Each matrix's R, with no negative diagonal, from (columns, rows, matrices), which is overwritten."""
+def triangles(columns: Floats, known: Floats | None = None) -> Floats:
+    """Each matrix's R, with no negative diagonal, from (columns, rows, matrices), which may be overwritten.
+
+    `known` is what an earlier call gave for the first few of these very columns.
+    """
     width, _, count = columns.shape
     if count < _MANY:
         triangle = triangle_of(columns.transpose(2, 0, 1))
         return np.where(triangle.diagonal(0, 1, 2)[..., None] < 0, -triangle, triangle)
-    triangle, scratch = np.zeros((width, width, count)), np.empty(columns.shape[1:])
+    triangle, scratch, done = np.zeros((width, width, count)), np.empty(columns.shape[1:]), 0
+    if known is not None:
+        done = known.shape[1]
+        triangle[:done, :done] = known.transpose(1, 2, 0)
     for j, column in enumerate(columns):  # Modified Gram–Schmidt, whose R is as accurate as LAPACK's.
-        products = np.einsum("krm,rm->km", columns[j:], column)
-        square = np.maximum(products[0], 1e-300)
-        triangle[j, j:] = products / np.sqrt(square)
-        for later, share in zip(columns[j + 1 :], products[1:] / square, strict=True):
-            later -= np.multiply(column, share, out=scratch)
+        if j >= done:
+            triangle[j, j] = np.sqrt(np.einsum("rm,rm->m", column, column))
+        length = np.maximum(triangle[j, j], 1e-150)
+        for k in range(max(j + 1, done), width):
+            triangle[j, k] = along = np.einsum("rm,rm->m", columns[k], column) / length
+            columns[k] -= np.multiply(column, along / length, out=scratch)
     return triangle.transpose(2, 0, 1)
 
 

@@ -33,7 +33,7 @@ class _StackedDrawing(Drawing):
         self.stack = stack
         everything = Points({symbol: column.ravel() for symbol, column in stack.columns.items()}, stack.y.ravel())
         super().__init__(separation, everything, _SameForEachSet(hypercube, len(self.sets)), {})
-        self.in_longest = Drawing(separation, projection.points, hypercube, {})
+        self.in_longest = Drawing(separation, Points({}, stack.y[:, 0]), hypercube, {})
 
     def pair(self) -> np.ndarray:
         if self.rows is None:
