@@ -124,7 +124,8 @@ def _search(projection: StackedProjection, box: Box | None, effort: Effort) -> t
     """The best θ for each data set, whether enough starts led to it, and whether some found a rival valley."""
     sets, q = projection.sets, len(projection.separation.nonlinear)
     starts = most_promising(projection, box, effort.starts, effort.drawn * q, effort.starts)
-    theta, rss = starts.reshape(-1, q), np.zeros(starts.shape[:2])
+    rss: Floats = np.zeros(starts.shape[:2])
+    theta: Floats = starts.reshape(-1, q)
     for steps in effort.laps:  # After each, a start that is still far above the best one is given up.
         going = np.flatnonzero(rss <= effort.behind * rss.min(axis=0))
         each = np.tile(sets, effort.starts)[going]
