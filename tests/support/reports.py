@@ -17,6 +17,17 @@ from tests.support.workbooks import saved
 
 TEXTBOOK = [("x", "y"), (3, 6), (10, 7), (15, 13), (19, 14), (25, 22)]
 
+# Treloar (1974), as R's datasets package has it.
+_SUBSTRATE = np.repeat([0.02, 0.06, 0.11, 0.22, 0.56, 1.1], 2).tolist()
+_RATES = {
+    "treated": (76, 47, 97, 107, 123, 139, 159, 152, 191, 201, 207, 200),
+    "untreated": (67, 51, 84, 86, 98, 115, 131, 124, 144, 158, 160),
+}
+PUROMYCIN = [
+    ("state", "conc", "rate"),
+    *((state, *point) for state, rates in _RATES.items() for point in zip(_SUBSTRATE, rates, strict=False)),
+]
+
 # For each preset: x, and the curve that the points scatter about.
 _X = np.linspace(1, 12, 14)
 PRESET_CURVES = {
@@ -70,6 +81,15 @@ def pendulum_rows():
     squares = scattered(lengths, lambda x: 4.0257 * x, noise=0.005) + 0.5 * (np.arange(12) == 3)
     columns = lengths.tolist(), squares.round(3).tolist(), (0.015 + 0.02 * lengths).round(3).tolist()
     return [("Trial", "Length (m)", "Period² (s²)", "SD"), *zip("ABCDEFGHIJKL", *columns, strict=True)]
+
+
+def screen_rows(count):
+    generator, doses = np.random.default_rng(4), (10 / 3.0 ** np.arange(8)).round(5)
+    rows = [("Compound", "Dose (µM)", "Viability (%)")]
+    for number, ec50 in enumerate(10 ** generator.uniform(-1.7, 1.2, count), 1):
+        responses = (5 + 95 / (1 + (doses / ec50) ** 1.1) + generator.normal(0, 3, 8)).round(1)
+        rows += [(f"Cpd-{number:03}", *point) for point in zip(doses.tolist(), responses.tolist(), strict=True)]
+    return rows
 
 
 def strayed(rows, place=4, by=1.5):

@@ -5,8 +5,10 @@ Formulas have no leading "=". A `value` is a constant, or the cached result when
 text, whatever it starts with.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -89,8 +91,8 @@ class Validation:
 
 
 # Specks are small points, and rings go round points that are drawn already.
-# Dots are a thin dotted line, such as the edge of a band.
-Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots"]
+# Dots are a thin dotted line, such as the edge of a band, and hairs are a thin line, for one of many.
+Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots", "hairs"]
 
 
 @dataclass(frozen=True)
@@ -171,11 +173,19 @@ class Sheet:
         top, left, bottom, right = corners(area)
         width = right - left + 1
         found: list[CellValue] = [None] * (width * (bottom - top + 1))
-        for run in self.runs():
-            row, column = position(run.at)
-            if left <= column <= right:
+        for column in range(left, right + 1):
+            for row, run in self._by_column.get(column, ()):
                 for index in range(max(0, top - row), min(len(run.values), bottom - row + 1)):
                     found[(row + index - top) * width + column - left] = run.values[index]
+        return found
+
+    @cached_property
+    def _by_column(self) -> dict[int, list[tuple[int, Run]]]:
+        """Each run with its first row. Hundreds of charts may each ask for a few columns."""
+        found = defaultdict(list)
+        for run in self.runs():
+            row, column = position(run.at)
+            found[column].append((row, run))
         return found
 
     def with_values(self, value_at: Callable[[int, int], CellValue]) -> "Sheet":

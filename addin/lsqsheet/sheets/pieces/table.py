@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from lsqsheet.sheets.addresses import absolute, letter
-from lsqsheet.sheets.description import Cell, DefinedName, Height, Item, Run
+from lsqsheet.sheets.description import Cell, DefinedName, Height, Item, Run, Values
 from lsqsheet.sheets.styles import HEADER, INPUT, NUMBER, QUIET, TOTAL, lines_needed, result_format
 
 COLUMN_WIDTH = 12.5
@@ -52,6 +52,7 @@ class DataTable:
     totals_at: int | None = None  # In place of two rows under the data.
     labels: Sequence[str] = ()  # Or the points' own names.
     others: Mapping[str, Given] = field(default_factory=dict)  # Further columns that a row needs, by their names.
+    scored: np.ndarray | None = None  # Which rows have a result, if not all: those of a group with no fit have none.
 
     @property
     def first(self) -> int:
@@ -114,6 +115,9 @@ class DataTable:
             return np.ones_like(self.y.values)
         return self.weights.values**-2.0 if self.sigma else self.weights.values
 
+    def of_scored_rows(self, values: np.ndarray) -> np.ndarray:
+        return values if self.scored is None else values[self.scored]
+
     def weighted(self, formula: str, *, whole: bool = False) -> str:
         """A product times its row's weight; `whole` is for array formulas."""
         if self.weights is None:
@@ -154,7 +158,7 @@ def given_columns(table: DataTable) -> Iterator[Item]:
         if not given.totalled:
             yield Cell(f"{column}{table.totals}", style=TOTAL)
             continue
-        total = float(given.values.sum())
+        total = float(table.of_scored_rows(given.values).sum())
         formula = f"SUMIF({absolute(table.area(table.column('D')))},{ANY_NUMBER},{table.area(column)})"
         fits = given.number_format == "General" or (given.number_format[0] in "0#" and _near(total, given.values))
         style = TOTAL.showing(given.number_format if fits else result_format(total))
@@ -172,10 +176,13 @@ def computed_column(
     totalled: bool = True,
 ) -> Iterator[Item]:
     """A header, a formula for each complete row, and their total."""
-    column, total = table.column(usual), float(values.sum())
+    column, missing = table.column(usual), np.isnan(values)
+    cached: Values = np.where(missing, "", values.astype(object)).tolist() if missing.any() else values
+    values = values[~missing] if missing.any() else values
+    total = float(values.sum())
     yield Cell(f"{column}{table.header}", header, HEADER)
     style, formula = NUMBER.showing(number_format), table.guarded(formula, inputs)
-    yield Run(f"{column}{table.first}", table.count, values, style, formula, shared=table.long)
+    yield Run(f"{column}{table.first}", table.count, cached, style, formula, shared=table.long)
     if totalled:
         style = TOTAL.showing(number_format if _near(total, values) else result_format(total))
         yield Cell(table.total(usual), total, style, f"SUM({table.area(column)})")
@@ -190,7 +197,7 @@ def header_height(table: DataTable, others: Sequence[str] = ()) -> Height:
 
 
 def row_points(lines: int) -> float:
-    return min(409, max(15, LINE_HEIGHT * lines + 3))
+    return min(409, max(15, LINE_HEIGHT * lines + 2))
 
 
 def _near(total: float, values: np.ndarray) -> bool:

@@ -4,7 +4,7 @@ from lsqsheet.analysis.fits import analyse_observations
 from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.calibration import layout as calibration
-from lsqsheet.sheets.refit import format_1
+from lsqsheet.sheets.refit import format_1, groups
 from lsqsheet.sheets.refit.tagged import Change, Formula, TaggedSheet
 from lsqsheet.sheets.reports.charts.curves import Spacing
 from lsqsheet.sheets.reports.record import Settings
@@ -22,8 +22,9 @@ def refit(grid: Grid) -> list[Change]:
     stored = sheet.settings()
     if stored["format"] == 1:
         changes = format_1.refit(sheet, stored)
+    elif (settings := Settings.from_stored(stored)).groups:
+        changes = groups.refit(sheet, settings)
     else:
-        settings = Settings.from_stored(stored)
         rows, observations = sheet.observations(settings)
         analysis = analyse_observations(observations, settings.request)
         spacing = Spacing(settings.curve_points, settings.logarithmic)

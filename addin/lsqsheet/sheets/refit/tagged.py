@@ -15,7 +15,7 @@ from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.reports.record import FORMAT, KEPT, MARKER, Record, Settings, Stored, plain
 
-NO_REPORT = "Refit works on a Residuals, Calibration or Groups sheet made by lsqsheet; go to that sheet first."
+NO_REPORT = "Refit works on a Groups, Calibration or Residuals sheet, and this is not one; go to that sheet first."
 DAMAGED = "A row or column that Refit needs has been deleted from this sheet; undo that, or make a new residual table."
 
 

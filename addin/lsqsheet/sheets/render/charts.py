@@ -187,7 +187,12 @@ def _marker(series: Series, count: int) -> Marker:
 
 
 def _stroke(series: Series) -> LineProperties:
-    strokes: dict[Mark, tuple[float, Any]] = {"line": (1.75, "solid"), "dashes": (1.75, "dash"), "dots": (1, "sysDash")}
+    strokes: dict[Mark, tuple[float, Any]] = {
+        "line": (1.75, "solid"),
+        "dashes": (1.75, "dash"),
+        "dots": (1, "sysDash"),
+        "hairs": (0.5, "solid"),
+    }
     if series.mark not in strokes:
         return LineProperties(noFill=True)
     points, pattern = strokes[series.mark]

@@ -3,10 +3,11 @@
 from lsqsheet.analysis.fits import Analysis
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.reports.compare import compare_sheet
+from lsqsheet.sheets.reports.groups import groups_sheets
 from lsqsheet.sheets.reports.residuals import NewPoints, Numbers, residuals_sheet
 from lsqsheet.sheets.reports.working import has_working, working_sheet
 
-__all__ = ["compare_sheet", "report_sheets", "residuals_sheet", "working_sheet"]
+__all__ = ["compare_sheet", "groups_sheets", "report_sheets", "residuals_sheet", "working_sheet"]
 
 
 def report_sheets(analysis: Analysis, *, predict: NewPoints = (), inverse: Numbers = ()) -> list[Sheet]:

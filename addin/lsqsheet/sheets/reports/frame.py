@@ -13,7 +13,7 @@ from lsqsheet.sheets.description import Chart, Height, Item, Page, Width
 
 LABEL_WIDTH, WIDEST_LABELS, NUMBER_WIDTH = 18, 26, 12  # Column widths are in digits.
 PAGE_WIDTH = 162  # Of US Letter, the shorter paper, at the least scale.
-PAGE_HEIGHT = 650  # Points. Of A4, the narrower paper, at the least scale.
+PAGE_HEIGHT = 660  # Points. Of A4, the narrower paper, at the least scale.
 LEAST_SCALE = 81  # Percent.
 USUAL_ROW, GAP = 15, 6  # Points. A gap is the row between two blocks.
 CENTIMETRE = 72 / 2.54  # Points.

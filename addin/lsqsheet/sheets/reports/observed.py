@@ -1,9 +1,11 @@
 """The table of observations that all reports share: the data, what weights them, and the frame around them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lsqsheet.errors import listed
+from lsqsheet.fitting.models.model import Model
 from lsqsheet.reading.cells.numbers import names_unit
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
@@ -30,9 +32,7 @@ SPARE_ROWS = 30  # Between the table and the hidden cells beneath it, for the re
 
 
 def table_of(observations: Observations, shown: ShownFit, header: int) -> DataTable:
-    fit, x = shown.fit, tuple(map(given, observations.x))
-    if len(x) == 1 and (fit.model.dose or is_dilution_series(x[0].values)):
-        x = (replace(x[0], totalled=False),)
+    fit, x = shown.fit, predictors(observations, shown.fit.model)
     expected = shown.formula([f"{letter(2 + index)}{{row}}" for index in range(len(x))])
     columns = weight_columns(observations, fit, expected, given)
     return DataTable(
@@ -47,17 +47,24 @@ def table_of(observations: Observations, shown: ShownFit, header: int) -> DataTa
     )
 
 
+def predictors(observations: Observations, model: Model) -> tuple[Given, ...]:
+    x = tuple(map(given, observations.x))
+    doses = len(x) == 1 and (model.dose or is_dilution_series(x[0].values))
+    return (replace(x[0], totalled=False),) if doses else x
+
+
 def labels(observations: Observations) -> list[str]:
     """What the source calls each point, or nothing if it calls none of the first few anything."""
     rows = range(len(observations.y.values))
     if not any(map(observations.label, rows[:LABELS_SOUGHT])):
         return []
-    return [name_of_point(observations, index) for index in rows]
+    return [observations.label(index) or f"row {index + 1}" for index in rows]
 
 
 def name_of_point(observations: Observations, index: int) -> str:
-    """As column A has it."""
-    return observations.label(index) or f"row {index + 1}"
+    """By what column A has, for a note."""
+    label = observations.label(index) or f"row {index + 1}"
+    return label if re.fullmatch(r"row \d+", label) else f"the row labelled {label}"
 
 
 def given(column: Column) -> Given:

@@ -25,6 +25,7 @@ from lsqsheet.sheets.styles import TEXT, Style
 FORMAT = 2
 MARKER = "lsqsheet report"  # Where the row of column tags crosses the column of row tags.
 KEPT = "kept"  # The tag of the hidden column that holds values. Up to I, a column's tag is the letter it was made with.
+MOST_TESTED = 20  # Predictors.
 OPEN_LIMIT = "none"  # What stands for a limit that the data leave open.
 
 Stored = float | str | None
@@ -41,12 +42,12 @@ class Settings:
     # Of "weights", "sigma" and "sigma_x", those that were given: their text, or None for the column with that tag.
     uncertainties: dict[str, str | None] = field(default_factory=dict)
     options: dict[str, str] = field(default_factory=dict)  # The others, as they were typed.
-    origin: float = 0.0
+    origin: float | None = 0.0  # None where each group has its own.
     versus: str | None = None
     versus_origin: float = 0.0
     curve_points: int = 0  # The grid on which the chart's band is kept.
     logarithmic: bool = False
-    groups: list[str] = field(default_factory=list)  # On a Groups sheet, the headers of the labels.
+    groups: dict[str, Any] = field(default_factory=dict)  # What only a Groups sheet needs.
     format: int = FORMAT
 
     def as_json(self) -> str:
@@ -152,9 +153,9 @@ def same_data(
         terms.append(f"({area}-{record.kept(f'centre {index + 1}', centre)})*{record.kept(f'rate {index + 1}', rate)}")
         angles += (values - centre) * rate
         size += largest * rate
-    total = float(np.sin(angles).sum())
     # Testing each of many predictors would not fit in a cell. A row's result says as much.
-    among = [table.area(table.column("D"))] if len(table.x) > 1 else []
+    among = [table.area(table.column("D"))] if len(table.x) > MOST_TESTED else []
+    total = float(np.sin(table.of_scored_rows(angles) if among else angles).sum())
     formula = table.over_complete_rows(f"SIN(1+{'+'.join(terms)})", among=among)
     now = hidden_cells.cell("hash now", total, formula, array=True)
     then = record.kept("hash", total)

@@ -48,14 +48,17 @@ def data_faults(table: DataTable, typed: Sequence[str] = ()) -> list[Fault]:
     return faults
 
 
-def row_fault(table: DataTable, results: str) -> Fault:
-    """Counting down to the totals finds a row that was inserted anywhere, even below the blank one."""
+def row_fault(table: DataTable, results: str, excused: str = "0") -> Fault:
+    """Counting down to the totals finds a row that was inserted anywhere, even below the blank one.
+
+    `excused` is a formula for how many rows are meant to have no result.
+    """
     columns = _typed_columns(table) or [*table.x_columns, table.column("C")]
     criteria = ",".join(f"{column}{table.header}:{column}{table.totals},{ANY_NUMBER}" for column in columns)
     totals = f"(COUNT({','.join(f'{column}{table.totals}' for column in columns)})={len(columns)})"
     counts = ",".join(f"COUNT({table.area(table.column(column))})" for column in results)
     return (
-        f"COUNTIFS({criteria})-{totals}>MIN({counts})",
+        f"COUNTIFS({criteria})-{totals}>MIN({counts})+{excused}",
         "A row has numbers but no result. Start a new row as a copy of another, and keep x in the model's domain.",
     )
 

@@ -38,6 +38,7 @@ def is_dilution_series(x: np.ndarray) -> bool:
 
 
 def linear_axis(title: str, values: np.ndarray, number_format: str = "General") -> Axis:
+    values = np.extract(np.isfinite(values), values)
     span, size = float(np.ptp(values)), float(np.abs(values).max())
     if number_format not in DATE_FORMATS.values():
         # Long rows of zeros cannot be read, but three digits must be enough to tell the ticks apart.

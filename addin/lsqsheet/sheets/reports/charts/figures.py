@@ -10,7 +10,7 @@ from lsqsheet.sheets.pieces.table import DataTable
 from lsqsheet.sheets.reports.blocks import ReportParts
 from lsqsheet.sheets.reports.charts.axes import linear_axis, logarithmic_axis
 from lsqsheet.sheets.reports.charts.curves import XGrid
-from lsqsheet.sheets.reports.charts.points import ChartPoints
+from lsqsheet.sheets.reports.charts.points import ChartPoints, sample
 from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import ACCENT, CONTRAST, INK, OUTLIER_MARK, PALE_INK, THIRD
 
@@ -37,9 +37,11 @@ class Figures:
         self._parts, self._fit = parts, fits[0][0].fit
         table, fit = parts.table, self._fit
         across = table.x[0].values if grid else fit.fitted
-        weighted, factors, self._residual_title = _weighting(table)
+        weighted, factors, self._residual_title = weighting_of(table)
         residuals = [factors * shown.fit.residuals for shown, _ in fits]
-        self._points = points = ChartPoints(table, parts.hidden_cells, across, residuals)
+        rows = sample(across, [table.y.values, *residuals]) if table.long else None
+        self._caption = "" if rows is None else f"{len(rows):,} of {table.count:,} points, with the extremes"
+        self._points = points = ChartPoints(table, parts.hidden_cells, rows)
         self._residuals = [
             (shown.title, points.area(table.cell(column) + weighted, values, column), values)
             for (shown, column), values in zip(fits, residuals, strict=True)
@@ -69,7 +71,7 @@ class Figures:
         again = [replace(lines[0], in_legend=False)] if table.count > CROWD else []
         series = (*again, *self._observed(), *lines, *marked)
         y_axis = linear_axis(table.y.name, table.y.values, table.y.number_format)
-        return Chart("A1", self._points.caption, self._x_axis, y_axis, series)
+        return Chart("A1", self._caption, self._x_axis, y_axis, series)
 
     def residuals(self) -> Chart:
         """Each times the root of its weight, so that all should scatter alike."""
@@ -78,7 +80,7 @@ class Figures:
             for (title, area, _), mark, colour in zip(self._residuals, MARKS, COLOURS, strict=False)
         )
         return Chart(
-            "A1", self._points.caption, self._x_axis, linear_axis(self._residual_title, self._residuals[0][2]), series
+            "A1", self._caption, self._x_axis, linear_axis(self._residual_title, self._residuals[0][2]), series
         )
 
     def diagonal(self) -> Series:
@@ -116,7 +118,7 @@ class Figures:
         return [observed]
 
 
-def _weighting(table: DataTable) -> tuple[str, np.ndarray | float, str]:
+def weighting_of(table: DataTable) -> tuple[str, np.ndarray | float, str]:
     """What turns a residual into a weighted one, as the end of a formula and as factors; and what to call it then.
 
     Robust weights are passed over, since they would draw an outlier at zero.

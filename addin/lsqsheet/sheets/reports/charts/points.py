@@ -15,20 +15,13 @@ MOST_REPLICATES = 500  # Rows. Each looks through all the others for its own x.
 class ChartPoints:
     """Hidden copies of the table's columns for charts, with #N/A for a gap, since Excel draws text as zero.
 
-    A short table has them in its own rows. A long one has a sample of its rows, beneath it, which keeps the extremes
-    of each of `columns` along `across`.
+    A short table has them in its own rows. A long one has a `sample` of its rows, beneath it.
     """
 
-    def __init__(
-        self, table: DataTable, hidden_cells: HiddenCells, across: np.ndarray, columns: Sequence[np.ndarray]
-    ) -> None:
-        self._table, self._hidden_cells, self._used = table, hidden_cells, 0
-        self._sample = None
-        self.caption = ""
-        if table.long:
-            self._sample = sample(across, [table.y.values, *columns])
-            self._top = hidden_cells.rows("sample for the charts", len(self._sample))
-            self.caption = f"{len(self._sample):,} of {table.count:,} points, with the extremes"
+    def __init__(self, table: DataTable, hidden_cells: HiddenCells, sample: np.ndarray | None) -> None:
+        self._table, self._hidden_cells, self._sample, self._used = table, hidden_cells, sample, 0
+        if sample is not None:
+            self._top = hidden_cells.rows("sample for the charts", len(sample))
 
     def given(self, column: str, given: Given) -> str:
         """Typed numbers need no copy, since a cleared cell is a gap already."""
@@ -71,7 +64,7 @@ class ChartPoints:
         return self._hidden_cells.column(self._used)
 
 
-def sample(x: np.ndarray, columns: Sequence[np.ndarray]) -> np.ndarray:
+def sample(x: np.ndarray, columns: Sequence[np.ndarray], most: int = LONG_TABLE) -> np.ndarray:
     """Indexes of both ends, of each column's least and greatest in each band of x, and of random others."""
     order = np.argsort(x, kind="stable")
     kept = {int(order[0]), int(order[-1])}
@@ -80,7 +73,7 @@ def sample(x: np.ndarray, columns: Sequence[np.ndarray]) -> np.ndarray:
             values = column[band]
             kept.update((int(band[values.argmin()]), int(band[values.argmax()])))
     # Multiples of the golden ratio spread evenly, yet cannot fall into step with a periodic signal.
-    for index in order[(np.arange(4 * LONG_TABLE) * 0.6180339887498949 % 1 * len(x)).astype(int)].tolist():
-        if len(kept) < LONG_TABLE:
+    for index in order[(np.arange(4 * most) * 0.6180339887498949 % 1 * len(x)).astype(int)].tolist():
+        if len(kept) < most:
             kept.add(index)
     return np.array(sorted(kept))

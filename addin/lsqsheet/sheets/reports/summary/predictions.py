@@ -59,7 +59,7 @@ def questions(
     x = np.asarray(predict if len(predict) else [middle], dtype=float).reshape(-1, count)
     if len(inverse):
         fit.inverse(inverse)  # Refuses several predictors.
-    y = inverse if len(inverse) or count > 1 else [_round_within(fit.fitted, float(np.median(fit.fitted[:10_000])))]
+    y = inverse if len(inverse) or count > 1 else [_round_within(fit.fitted, (fit.fitted.min() + fit.fitted.max()) / 2)]
     return Questions(
         x, np.asarray(y, dtype=float).ravel(), analysis.request.value("limits") == "mean", analysis.fit.job.readings
     )
@@ -172,4 +172,4 @@ def _round_within(values: np.ndarray, near: float) -> float:
     if np.isin(values[:10_000], (0, 1)).all():  # A category, of which 0 is the base level.
         return 0.0
     spread = float(np.ptp(values)) or abs(near) or 1.0
-    return round(near, -math.floor(math.log10(min(spread / 5, abs(near) or spread))))
+    return round(float(near), -math.floor(math.log10(min(spread / 5, abs(near) or spread))))
