@@ -80,6 +80,7 @@ class GroupsLayout:
         record.tag_column(numbers, NUMBERS)
         beside = self._charts.beside_summary()
         items = [
+            *parts.frame.placed(beside),
             *self._marks(),
             *self._stack.items(parts, charts=len(beside)),
             *observed.around_table(parts, self._stack.end, observed.REFIT_HINT),
@@ -89,7 +90,6 @@ class GroupsLayout:
                 "Type a group's number.",
                 between=(1, len(self._titles)),
             ),
-            *parts.frame.placed(beside),
         ]
         self._model.keep(parts)
         self._rival.keep(parts)
