@@ -1,7 +1,8 @@
 import pytest
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import CellError, Grid, column_letters, column_number, parse_area
+from lsqsheet.hosts.files.source import parse_area
+from lsqsheet.reading.grid import CellError, Grid, column_letters, column_number
 from tests.support.reading import columns, read, refusal
 
 
@@ -91,6 +92,16 @@ def test_a_range_of_weights_within_the_data_is_not_also_y():
 def test_a_range_for_y_may_hold_replicates():
     found = read(column([1, 2], 2, 1), y=at([[5, 6], [7, 8]], 2, 2))
     assert columns(found) == {"x": [1, 1, 2, 2], "y": [5, 6, 7, 8]}
+
+
+def test_more_replicates_than_doses():
+    doses, replicates = [1, 10, 100, 1000], [[level + step for step in (0, 1, -1, 2, 0.5)] for level in (95, 70, 30, 8)]
+    expected = {"x": [dose for dose in doses for _ in range(5)], "y": [y for row in replicates for y in row]}
+    assert columns(read(column(doses, 2, 1), y=at(replicates, 2, 2))) == expected
+    assert columns(read(at(replicates, 2, 2), x=column(doses, 2, 1), y=list("BCDEF"))) == expected
+    rows = [[dose, *row] for dose, row in zip(doses, replicates, strict=True)]
+    assert columns(read([["x", *(f"Rep {number}" for number in range(1, 6))], *rows])) == expected
+    assert "could be replicates" in refusal(rows)
 
 
 @pytest.mark.parametrize("x", [column([1, 2, 4], 2, 1), column(["x", 1, 2, 4], 1, 1)])

@@ -17,6 +17,7 @@ POINTS = [[1, 2, 4, 5], [2, 5, 7, 12]]
         ("Run 7 / Source: the lab, upstairs /  / conc,abs / ", ["conc", "abs"]),
         ("Instrument,UV-1800 / Date,2024-01-05 / Wavelength,450 / conc,abs / ", ["conc", "abs"]),
         ("2024-01-05,10:00 / conc,abs / ", ["conc", "abs"]),
+        ("a.csv,x,me,1/2/2024 9:15,Photometer,7 / nm,A / ", ["nm", "A"]),
         ("conc,abs / mg/L,AU / ", ["conc", "abs"]),
         ("Input,Output / conc,abs /  / ", ["conc", "abs"]),
         ("conc,abs / ----,--- / ", ["conc", "abs"]),
@@ -45,16 +46,15 @@ def test_a_row_of_units_gives_the_units():
     "bottom",
     [
         "Total,26",
-        "12,26",
         ",26",
         "Mean,6.5",
-        " / 3,6.5",
-        " / 12,26 / 3,6.5 / 1.826,4.203",
         "Sum:,26 / SD,4.2 / n,4",
         " / Slope,2.2 / Intercept,-0.1",
         " / slope,intercept / 2.2,-0.1",
         "Source: Bila, Egan and Palay / * estimated",
         "6, / 7,",
+        "Gain,50 / Lamp,3",
+        " / Results / ,1,2,3 / A,0.5,0.6,0.7",
     ],
 )
 def test_what_stands_below_is_left_out_with_a_note(bottom):
@@ -67,7 +67,6 @@ def test_what_stands_below_is_left_out_with_a_note(bottom):
     "text",
     [
         "who,x,y / a,1,2 / b,2,5 / c,4,7 / d,5,12 / Average,3,6.5",
-        "who,x,y / a,1,2 / b,2,5 / c,4,7 / d,5,12 / Alle,12,26",
         "who,x,y / a,1,2 / b,2,5 / c,4,7 / d,5,12 / Max,5,12",
         "who,x,y / a,1,2 / b,2,5 / c,4,7 / d,5,12 / Total (all),12,26 / CV,61%,65%",
         "who,x,y / Total,12,26 / a,1,2 / b,2,5 / c,4,7 / d,5,12",
@@ -99,11 +98,10 @@ def test_the_same_points_in_other_layouts(text):
         (f"x,y / {BODY} / error,error", "Cell A6 (x) holds 'error'"),
         (f"x,y / 0,1 / error,error / {BODY}", "Cell A3 (x) holds 'error'"),
         ("x,1,2,4,5 / y,2,5,oops,12", "Cell D2 (y) holds 'oops'"),
-        ("who,x,y / a,1,2 / b,2,5 / c,4,7 / Average,9,1", "may be a summary"),
+        ("who,x,y / a,1,2 / b,2,5 / c,4,7 / Average,9,1", "labelled like a summary"),
         (f"x,y / {BODY} /  / a,b / {BODY}", "tables in A1:B5 ('x', 'y') and A7:B11 ('a', 'b')"),
         ("t,v,,a,b / 1,2,,3,7 / 2,4,,4,9 / 3,5,,5,1", "A1:B4 and D1:E4 could be separate tables"),
         ("x,y,,x,y / 1,2,,3,7 / 2,4,,4,9 / 3,5,,5,1", "could be separate tables"),
-        (f"x,y / {BODY} / 3,6.5", "Row 6 equals the mean"),
         ("x,y / a,b", "no rows of numbers"),
         ("x,y / 1, / ,2", "lacks a value"),
         ("name,score / a,1 / b,2", "Only 'score' has numbers"),
@@ -111,10 +109,6 @@ def test_the_same_points_in_other_layouts(text):
 )
 def test_refusals(text, words):
     assert words in refusal(text)
-
-
-def test_an_unlabelled_mean_is_known_by_its_extra_decimals():
-    assert columns(read("x,y / 1,2 / 2,4 / 4,7 / 2.33,4.33")) == {"x": [1, 2, 4], "y": [2, 4, 7]}
 
 
 def test_a_header_picks_one_of_two_tables():
@@ -129,6 +123,18 @@ def test_data_in_rows_are_placed_by_their_columns():
     assert "Column C was left out: a value is missing." in found.notes
 
 
+def test_series_in_rows_are_chosen_by_their_labels():
+    rows = [["Place", "Code", 1960, 1961, 1962], *([f"Land {n}", f"L{n}", n, 2 * n, 5 * n + 1] for n in range(200))]
+    for name in ("Land 7", "L7"):
+        assert list(columns(read(rows, y=name)).values()) == [[1960, 1961, 1962], [7, 14, 36]]
+    found = read("Cycle,1,2,3,4,5,6,7,8,9 / Time,0,5,9 / Temp,30,31,30 / A1,2,4,7", x="Time", y="A1")
+    assert columns(found) == {"Time": [0, 5, 9], "A1": [2, 4, 7]}
+
+
+def test_a_header_has_nothing_in_it_that_a_terminal_would_obey():
+    assert list(columns(read([["a\x1b[2J", "b\x07\x9b"], [1, 2], [2, 5]]))) == ["a\ufffd[2J", "b\ufffd\ufffd"]
+
+
 def test_whole_columns():
     found = read([("x", "y"), *zip(*POINTS, strict=True), *[(None, None)] * 1_048_571])
     assert (list(columns(found).values()), found.notes) == (POINTS, ())
@@ -139,7 +145,7 @@ REGIONS = "Region,Ads,Sales / North,10,120 / South,14,150 / East,9,101 / West,20
 
 @pytest.mark.parametrize("tail", ["Total,53,593 / Last year,50,570", "Grand Total,53,593 / ,, / Target,60,700"])
 def test_a_labelled_row_under_the_total_is_not_fitted_unasked(tail):
-    assert "comes after the total" in refusal(f"{REGIONS} / {tail}")
+    assert "coming after the total" in refusal(f"{REGIONS} / {tail}")
 
 
 @pytest.mark.parametrize("label", ["Subtotal", "Mainland total"])

@@ -8,11 +8,11 @@ import random
 import numpy as np
 import pytest
 
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, Question
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.reading.grid import CellError, Grid
 from lsqsheet.reading.reader import read_values
-from tests.support.reading import csv_bytes, read, xlsx_grid
+from tests.support.reading import answered, csv_bytes, read, xlsx_grid
 
 EFFORT = int(os.environ.get("LSQSHEET_FUZZ", "1"))
 
@@ -102,12 +102,22 @@ CARRIERS = {
 
 @pytest.mark.parametrize("carrier", CARRIERS)
 def test_an_untidy_table_gives_the_clean_points(carrier):
-    count, carry = CARRIERS[carrier]
+    (count, carry), asked = CARRIERS[carrier], 0
     for seed in range(count * EFFORT):
         random_ = random.Random(seed)
         rows, expected = untidy(random_)
-        found = read(carry(rows, random_))
+        try:
+            found = read(grid := carry(rows, random_))
+        except Question as question:  # Columns of random numbers can look like anything.
+            asked += 1
+            found = next(
+                each
+                for each in answered(grid, question)
+                if [column.category for column in each.x] == [None] * (len(expected) - 1)
+                and len(each.y.values) == len(expected[0])
+            )
         assert [column.values.tolist() for column in (*found.x, found.y)] == expected, f"seed {seed}"
+    assert asked < 0.3 * count * EFFORT
 
 
 @pytest.mark.parametrize(
@@ -176,7 +186,7 @@ ODDITIES = [
 
 def scrambled(random_):
     if random_.random() < 0.5:
-        rows = untidy(random_)[0]
+        rows = list(map(list, untidy(random_)[0]))
         for row in random_.choices([row for row in rows if row], k=random_.randint(1, 5)):
             row[random_.randrange(len(row))] = random_.choice(ODDITIES)
         return rows
@@ -265,6 +275,6 @@ def test_tidy_data_keep_every_row_however_regular_they_are():
         try:
             found = read(rows)
         except LsqError as error:
-            assert "equals the mean" in str(error) and (x[-1], y[-1]) == (np.mean(x), np.mean(y)), f"seed {seed}"
+            assert "may only sum up" in str(error) and (x[-1], y[-1]) == (np.mean(x), np.mean(y)), f"seed {seed}"
             continue
         assert (found.x[0].values.tolist(), found.y.values.tolist(), found.notes) == (x, y, ()), f"seed {seed}"

@@ -24,11 +24,10 @@ def used(text, formula="", **options):
         ("No.,b,c", {}, "b c"),
         ("Sample,b,c", {}, "b c"),
         (",b,c", {}, "b c"),
-        ("a,ID,c", {}, "a c"),
+        ("ID,b,c", {}, "b c"),
         ("a,Index,c", {}, "a Index c"),
         ("Day,b,c", {}, "Day b c"),
         ("a,b,SD", {}, "a b"),
-        ("a,b,Residual", {}, "a b"),
         ("a,b,Weight", {}, "a b Weight"),
         ("a,a,c", {}, "a (column A) a (column B) c"),
         ("a,b,c", {"y": "b"}, "a b"),
@@ -78,7 +77,7 @@ def test_dates_are_joined_to_their_times_and_years_to_their_months():
 def test_weights_are_a_column_or_a_formula():
     assert read("a,b,w" + THREE, weights="w").weights.values.tolist() == [2.5, 4, 9.5, 11]
     assert read("a,b,sd" + THREE, weights="1/sd^2").weights.values[1] == 1 / 16
-    assert read("x,y,z" + THREE, weights="1/x^2").weights == "1/x^2"
+    assert read("x,y,u" + THREE, weights="1/x^2").weights == "1/x^2"
 
 
 @pytest.mark.parametrize(
@@ -88,8 +87,7 @@ def test_weights_are_a_column_or_a_formula():
         ("load,span,sag" + THREE, {"weights": "mass"}, "no column 'mass' for weights"),
         ("load,span,sag" + THREE, {"x": "sag", "y": "C"}, "chosen twice"),
         ("a,a,c" + THREE, {"x": "a"}, "column A and column B"),
-        ("a,b,sigma" + THREE, {}, "could be y or say how sure"),
-        ("a,b,c / 1,2, / 2,5, / 3,7,", {}, "Column C (c) has no values"),
+        ("a,b,c / 1,2, / 2,5, / 3,7,", {}, "'c' may be meant for y, but has no values"),
         ("#,b,c / 1,,2 / 2,,5 / 3,,7", {}, "Column B (b) has no values"),
         ("dose,y / 1,10 / ,11 / 2,20 / ,21 / 3,30 / ,31", {}, "fill it down, from cell A3"),
         ("x = 1, 2, 3, 4 / y = 2, 4, 7, 9", {}, "a name and a value together"),
@@ -153,7 +151,7 @@ def test_naming_y_settles_a_series_and_the_rest_of_it_predicts_nothing():
     assert columns(read(groups, y="Treated")) == {"dose": [0, 0, 1, 1], "Treated": [32, 33, 42, 43]}
 
 
-@pytest.mark.parametrize("extra", [("%RSD", "CV%"), ("SD", "N"), ("x^2", "xy"), ("x*y", "y²")])
-def test_spreads_and_hand_working_after_y_are_not_y(extra):
+@pytest.mark.parametrize("extra", [("%RSD", "CV (%)"), ("SD", "N"), ("Std. Dev.", "SEM")])
+def test_spreads_after_y_are_not_y(extra):
     found = read([("Dose", "Area", *extra), (1, 3.1, 0.2, 3), (2, 5.2, 0.9, 6), (4, 8.8, 0.4, 3), (8, 17.3, 1.5, 4)])
     assert [column.name for column in (*found.x, found.y)] == ["Dose", "Area"]

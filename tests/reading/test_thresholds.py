@@ -44,20 +44,20 @@ def test_a_number_is_a_header_if_it_is_a_year_or_far_above_its_column():
         assert "Cell A1 holds 'one'" in refusal(beside(["one", top], X, [top // 8 * y for y in Y]))
 
 
-def test_a_column_is_passed_over_only_if_text_far_outnumbers_its_numbers():
+def test_a_column_is_asked_about_and_not_refused_if_text_far_outnumbers_its_numbers():
     assert "holds 'low'" in refusal(beside(["a", "b", "c"], X, ["low", 1, "high", 2, "low", "high"], Y))
-    rows = beside(["a", "b", "c"], [*X, 9], ["low", 1, "high", 2, "low", "high", "low"], [*Y, 20])
-    assert used(rows) == "a c"
+    rows = beside(["a", "b", "c"], [*X, 9], ["low", 1, "high", 2, "nil", "some", "top"], [*Y, 20])
+    assert "'b' has text where numbers may be meant" in refusal(rows)
 
 
 def test_a_few_numbers_with_no_header_are_strays_and_many_are_a_column():
     assert used(beside([None] * 3, X, Y, [2.2, 0.9, None, None, None, None])) == "x y"
-    assert used(beside([None] * 3, X, Y, [2.2, 0.9, 7, None, 3, 1])) == "x1 x2 y"
+    assert "Column C may be" in refusal(beside([None] * 3, X, Y, [2.2, 0.9, 7, None, 3, 1]))
 
 
 def test_a_count_of_the_rows_may_lack_a_few():
     assert used(beside(["Sample", "a", "b"], [1, 2, 3, 5, 6, 7], X, Y)) == "a b"
-    assert used(beside(["Sample", "a", "b"], [1, 2, 5, 10, 20, 50], X, Y)) == "Sample a b"
+    assert "may only name the rows" in refusal(beside(["Sample", "a", "b"], [1, 2, 5, 10, 20, 50], X, Y))
 
 
 def test_replicates_may_differ_by_chance_or_by_little():
@@ -73,8 +73,7 @@ def test_columns_with_no_headers_raise_a_doubt_only_if_they_nearly_coincide():
     unrelated, doses = [9, 1, 14, 3, 20, 2], [100 * x for x in X]
     assert "could be replicates" in refusal(list(zip(doses, Y, nearer, strict=True)))
     assert "could be replicates" in refusal(list(zip(doses, Y, near, nearer, strict=True)))
-    assert used(list(zip(doses, Y, near, strict=True))) == "x1 x2 y"
-    assert used(list(zip(doses, Y, near, unrelated, strict=True))) == "x1 x2 x3 y"
+    assert "could be replicates" not in refusal(list(zip(doses, Y, near, unrelated, strict=True)))
 
 
 def test_rows_labelled_mean_are_summaries_if_most_agree_with_their_groups_to_within_rounding():
@@ -86,7 +85,7 @@ def test_rows_labelled_mean_are_summaries_if_most_agree_with_their_groups_to_wit
 def test_a_long_run_of_rows_after_a_total_is_data():
     rows = [["who", "x", "y"], *([f"p{n}", n, n * n % 11] for n in range(40))]
     assert len(read([*rows[:31], ["Total", 435, 121], *rows[31:]]).y.values) == 40
-    assert "comes after the total" in refusal([*rows[:39], ["Total", 703, 150], *rows[39:]])
+    assert "coming after the total" in refusal([*rows[:39], ["Total", 703, 150], *rows[39:]])
 
 
 def test_a_header_is_found_above_its_units_and_a_sheet_of_many_tables_is_refused_at_once():

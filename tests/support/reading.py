@@ -6,23 +6,22 @@ import io
 import openpyxl
 import pytest
 
-from lsqsheet.errors import LsqError
+from lsqsheet.analysis.request import Request
+from lsqsheet.errors import LsqError, Question
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.hosts.files.workbook import workbook_grid
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import Choice
 from lsqsheet.reading.reader import read_observations
 
 
-def read(table, formula="", **options):
+def read(table, formula="", one_x=False, **options):
     """`table` is a grid, rows of cells, or the text of a file with ' / ' between its lines."""
     if isinstance(table, str):
         table = text_grid(table.replace(" / ", "\n").encode(), "data.csv")
     elif not isinstance(table, Grid):
         table = Grid.from_rows(table, top=1, left=1)
-    several = {name: tuple(value) if isinstance(value, list) else (value,) for name, value in options.items()}
-    choice = Choice(**{name: several[name] if name in ("x", "y", "by") else value for name, value in options.items()})
-    return read_observations(table, choice, formula)
+    typed = {name.replace("_", " "): value for name, value in options.items()}
+    return read_observations(table, Request(options=typed).columns, formula, one_x=one_x)
 
 
 def columns(observations):
@@ -34,6 +33,29 @@ def refusal(table, formula="", **options):
     with pytest.raises(LsqError) as caught:
         read(table, formula, **options)
     return str(caught.value)
+
+
+def question(table, formula="", **options):
+    with pytest.raises(Question) as caught:
+        read(table, formula, **options)
+    return caught.value
+
+
+def with_answer(options, answer):
+    """The options of `read`, with the answer's added."""
+    merged = {name: list(value) if isinstance(value, list) else [value] for name, value in options.items()}
+    for name, value in answer:
+        merged.setdefault(name, []).append(value)
+    return merged
+
+
+def answered(table, asked, **options):
+    """What is read with each answer, and with the answers to any further question."""
+    for answer in asked.answers:
+        try:
+            yield read(table, **with_answer(options, answer))
+        except Question as further:
+            yield from answered(table, further, **with_answer(options, answer))
 
 
 def csv_bytes(rows, separator=",", encoding="utf-8", line_end="\n", quoting=csv.QUOTE_MINIMAL):

@@ -12,13 +12,12 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
-from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.fields import Field, no_values
 from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
 from lsqsheet.reading.columns.uncertainties import has_plus_minus, in_units_of, plus_minus
-from lsqsheet.reading.columns.values import as_dates, joined_dates, read_column
+from lsqsheet.reading.columns.values import as_dates, ask_about_missing_codes, joined_dates, read_column
 from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, computed_summaries
 from lsqsheet.reading.observations import Column, Grouping, Observations
@@ -31,7 +30,7 @@ class Extraction:
     def __init__(self, table: Table, fields: list[Field], roles: Roles, notes: list[str]) -> None:
         self._table, self._fields, self._roles, self._notes = table, fields, roles, notes
         labelling = [*roles.by, *(field for field in roles.x if field.content == "labels")]
-        self._labels = {field: read_labels(table.scan, field.column, table.rows) for field in labelling}
+        self._labels = {field: read_labels(field) for field in labelling}
         self._in_weights = self._named_by_weights()
         others = (roles.weights, roles.sigma, roles.sigma_x, *self._in_weights)
         needed = [*roles.x, *roles.y, *(field for field in others if isinstance(field, Field))]
@@ -42,7 +41,7 @@ class Extraction:
         }
         if roles.clock:
             day = next(field for field in reversed(roles.x) if field.column < roles.clock.column)
-            clock = read_column(self._cells(roles.clock), [], new=roles.clock.content == "times")
+            clock = read_column(roles.clock.cells, [], new=roles.clock.content == "times")
             self._columns[day] = joined_dates(self._columns[day], clock)
         self._y = [self._columns[field] for field in roles.y]
         if len({(each.kind, same_unit(each.unit)) for each in self._y if each.unit or each.kind != "number"}) > 1:
@@ -69,16 +68,12 @@ class Extraction:
         place, label = self._describers()
         return Observations(x, y, weights, sigma, tuple(notes), place, sigma_x, self._groups(), label)
 
-    def _cells(self, field: Field) -> ColumnCells:
-        table = self._table
-        neighbours = tuple(other.column for other in self._fields if other.content in ("numbers", "dates"))
-        return ColumnCells(table.scan, field.column, table.rows, table.pick, field.name, neighbours)
-
     def _read(self, field: Field) -> Column:
-        column = read_column(self._cells(field), self._notes, self._table.heading.units.get(field.column, ""))
+        column = read_column(field.cells, self._notes, self._table.heading.units.get(field.column, ""))
+        ask_about_missing_codes(field.cells, column.values)
         if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
-            raise no_values(self._table, field)
-        return as_dates(column, self._notes) if field.names_a_date and field in self._roles.x else column
+            raise no_values(field)
+        return as_dates(column, self._notes) if field.says("date") and field in self._roles.x else column
 
     def _present(self) -> Flags:
         """For each y column, the rows that are fitted."""
@@ -123,7 +118,7 @@ class Extraction:
         if len(y) == 1 or self._roles.series:
             return "y" if self._roles.series else y[0].header or "y"
         self._notes.append(f"The replicates in {some([field.name for field in y])} were fitted together.")
-        return replicate_name(self._table, y)
+        return replicate_name(y)
 
     def _predictors(self, response: str) -> tuple[Column, ...]:
         """A predictor with no header is x, or x1, x2. Namesakes are told apart by their columns."""
@@ -167,10 +162,10 @@ class Extraction:
 
     def _uncertainty(self, named: Field | str | None, fields: list[Field], of: Column) -> Column | str | None:
         """What was named wins over ± in the cells."""
-        marked = [field for field in fields if field in self._columns and has_plus_minus(self._cells(field))]
+        marked = [field for field in fields if field in self._columns and has_plus_minus(field.cells)]
         several_x = fields is self._roles.x and len(fields) > 1
         if marked and not (named or self._roles.weights or several_x):
-            return self._stacked([plus_minus(self._cells(field), self._columns[field]) for field in fields])
+            return self._stacked([plus_minus(field.cells, self._columns[field]) for field in fields])
         if marked:
             self._notes.append(f"The ± in {some([field.name for field in marked])} was not used.")
         return (
@@ -191,7 +186,11 @@ class Extraction:
         """For a point's index: its place, and its label."""
         scan, rows, sources, y = self._table.scan, self._table.rows[self._rows], self._sources, self._roles.y
         naming = [
-            each.column for each in self._fields if each.names_rows and each not in (*self._labels, *self._columns)
+            each.column
+            for each in self._fields
+            if each.content in ("labels", "months")
+            and not each.says("remark")
+            and each not in (*self._labels, *self._columns)
         ]
 
         def place(index: int) -> str:
@@ -208,7 +207,7 @@ class Extraction:
 
 def _refuse_merged_x(table: Table, field: Field, no_y: Flags) -> None:
     """An x that is written once for each equal group of rows is merged across them, and not missing from most."""
-    blank = table.scan.kinds[field.column][table.pick] == CellKind.BLANK
+    blank = field.cells.kinds == CellKind.BLANK
     if field.content == "labels" or not blank.any():
         return
     starts = (~blank[~no_y]).nonzero()[0]

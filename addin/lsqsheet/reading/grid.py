@@ -1,6 +1,5 @@
 """What a cell can hold, and the grid of cells that every range and file becomes."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -73,18 +72,6 @@ def column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
-def parse_area(text: str) -> tuple[range, range]:
-    """The 1-based rows and columns of B2:C6, B:C or 2:6. An open end runs on without limit."""
-    corner = r"\$?([A-Za-z]{1,3})?\$?([1-9]\d{0,8})?"
-    match = re.fullmatch(f"{corner}:{corner}", text.strip() if ":" in text else f"{text.strip()}:{text.strip()}")
-    left, top, right, bottom = match.groups() if match else (None,) * 4
-    if not (left or top) or bool(left) != bool(right) or (bottom and not top) or not (right or bottom):
-        raise LsqError(f"'{text}' is not a range: write it like B2:C6 or B:C.")
-    rows = sorted((int(top or 1), int(bottom or 2**31)))
-    columns = sorted((column_number(left or "A"), column_number(right or "ZZZ")))
-    return range(rows[0], rows[1] + 1), range(columns[0], columns[1] + 1)
-
-
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Rows of cells, which may differ in length, and where they came from. Indexes count from 0."""
@@ -95,6 +82,7 @@ class Grid:
     hidden: Collection[int] = ()  # Indexes of the rows that a filter leaves out.
     separator: str = ""  # What stood between the fields, if this was a text file.
     notes: tuple[str, ...] = ()  # What the user should know about how the cells were fetched.
+    sums: Collection[tuple[int, int]] = ()  # Indexes of the cells whose formula sums or averages the cells above them.
 
     @classmethod
     def from_rows(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.grid import Grid
@@ -53,7 +53,7 @@ class Observations:
     x: tuple[Column, ...]
     y: Column
     weights: Column | str | None = None  # Text that named no column is a formula.
-    sigma: Any = None  # Text is one value for all, such as "0.01" or "2%".
+    sigma: Column | str | None = None  # Text is one value for all, such as "0.01" or "2%".
     notes: tuple[str, ...] = ()
     place: Callable[[int], str] = lambda index: f"point {index + 1}"  # Where a point came from: "row 7".
     sigma_x: Column | str | None = None
@@ -87,3 +87,12 @@ class Choice:
     sigma: str | Grid | None = None
     sigma_x: str | Grid | None = None
     by: tuple[str | Grid, ...] = ()
+    notation: tuple[str, ...] = ()  # Such as "decimal comma" and "day first".
+    missing: tuple[str, ...] | None = None  # Marks for a missing value. If these are given, no others are asked about.
+    skip: tuple[range, ...] = ()  # Rows of the sheet. An empty range says that any row in doubt is data.
+
+    def items(self) -> list[tuple[str, object]]:
+        """Each column that is named, with its option."""
+        single = {"weights": self.weights, "sigma": self.sigma, "sigma x": self.sigma_x}
+        several = [(name, item) for name in ("x", "y", "by") for item in getattr(self, name)]
+        return several + [(name, item) for name, item in single.items() if item is not None]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Indexes
-from lsqsheet.errors import CellRefusal, LsqError, listed
+from lsqsheet.errors import CellRefusal, listed
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.grid import column_letters
 
@@ -31,10 +31,14 @@ def address(scan: Scan, column: int, row: int) -> str:
     return scan.grid.address(*scan.index(column, row))
 
 
-def cell_refusal(scan: Scan, column: int, row: int, name: str, problem: str) -> LsqError:
+def cell_refusal(scan: Scan, column: int, row: int, name: str, problem: str) -> CellRefusal:
     where = address(scan, column, row) + (f" ({name[:60]})" if name and name != column_place(scan, column) else "")
     cause, _, advice = problem.partition(": ")
     return CellRefusal(where, quoted(scan.text(column, row)), cause, advice)
+
+
+def row_number(scan: Scan, row: int) -> int:
+    return scan.grid.locate(*scan.index(0, row))[scan.turned]
 
 
 def row_place(scan: Scan, row: int, column: int = 0) -> str:

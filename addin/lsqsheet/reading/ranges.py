@@ -7,22 +7,23 @@ from typing import Any
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan, scan
-from lsqsheet.reading.columns.roles import Wanted
 from lsqsheet.reading.grid import Content, Grid, side_by_side
 from lsqsheet.reading.observations import Choice
 
 _MOST_HEADING_ROWS = 50
 
 
-def gather(grid: Grid, choice: Choice, formula: str, one_x: bool) -> tuple[Scan, Wanted, bool]:
-    """The scan of everything that was given, what is wished of it, and whether it was joined from several ranges."""
-    items = {name: value if isinstance(value, tuple) else (value,) for name, value in vars(choice).items()}
-    given = [(name.replace("_", " "), item) for name in items for item in items[name] if isinstance(item, Grid)]
-    along_rows = bool(given) and _run_along_rows(grid, [item for _, item in given])
-    parts = [("the data", grid), *given]
-    if given:
-        parts = [(option, _transposed(part) if _lies_flat(part, along_rows) else part) for option, part in parts]
-    spans, start = {}, parts[0][1].width if given else 0
+def gather(grid: Grid, choice: Choice) -> tuple[Scan, Choice]:
+    """The scan of everything that was given, and the choice with each range turned into the columns it takes up."""
+    given = [(name, item) for name, item in choice.items() if isinstance(item, Grid)]
+    if not given:
+        return scan(grid), choice
+    along_rows = _run_along_rows(grid, [item for _, item in given])
+    parts = [
+        (name, _transposed(part) if _lies_flat(part, along_rows) else part)
+        for name, part in [("the data", grid), *given]
+    ]
+    spans, start = {}, parts[0][1].width
     for (_, item), (_, part) in zip(given, parts[1:], strict=True):
         spans[id(item)] = range(start, start := start + part.width)
 
@@ -31,11 +32,10 @@ def gather(grid: Grid, choice: Choice, formula: str, one_x: bool) -> tuple[Scan,
             return tuple(map(wished, item))
         return spans[id(item)] if isinstance(item, Grid) else item
 
-    wish = Wanted(**{name: wished(value) for name, value in vars(choice).items()}, formula=formula, one_x=one_x)
-    if not given:
-        return scan(grid), wish, False
     joined = side_by_side(_aligned(parts))
-    return scan(_transposed(joined)).transposed() if along_rows else scan(joined), wish, True
+    return scan(_transposed(joined)).transposed() if along_rows else scan(joined), Choice(
+        **{name: wished(value) for name, value in vars(choice).items()}
+    )
 
 
 def _run_along_rows(data: Grid, given: list[Grid]) -> bool:

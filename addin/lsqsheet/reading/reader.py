@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import CellRefusal, LsqError
-from lsqsheet.reading.cells.forms import MONTH, CellKind
+from lsqsheet.errors import CellRefusal, LsqError, Question
+from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import names_unit
 from lsqsheet.reading.cells.scan import Scan, as_typed, scan
+from lsqsheet.reading.cells.told import as_told, skipped
 from lsqsheet.reading.columns.conventions import ColumnCells
-from lsqsheet.reading.columns.fields import Field, by_header, handle, read_fields
-from lsqsheet.reading.columns.roles import Wanted, assign_roles
+from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, letter_of, read_fields
+from lsqsheet.reading.columns.roles import assign_roles
 from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
@@ -44,8 +45,10 @@ def read_observations(
 ) -> Observations:
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
-    table, fields, wish = _find_table(grid, choice, formula, one_x, notes)
-    return Extraction(table, fields, assign_roles(table, fields, wish, notes), notes).observations()
+    fields, choice = _find_table(grid, choice, notes)
+    return Extraction(
+        fields[0].table, fields, assign_roles(fields, choice, formula, one_x, notes), notes
+    ).observations()
 
 
 @np.errstate(all="ignore")
@@ -53,41 +56,37 @@ def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x
     """The table's columns, and which of them `read_observations` would fit. It never raises a refusal."""
     found = Preview()
     try:
-        table, fields, wish = _find_table(grid, choice, formula, one_x, [])
-        handles = {field: handle(table, fields, field) for field in fields if field.content != "empty"}
+        fields, choice = _find_table(grid, choice, [])
+        handles = {field: handle(fields, field) for field in fields if field.content != "empty"}
         numeric = [field for field in handles if field.content not in ("labels", "mostly text")]
         found = Preview(tuple(handles.values()), tuple(handles[field] for field in numeric))
-        roles = assign_roles(table, fields, wish, [])
-        Extraction(table, fields, roles, []).observations()
+        roles = assign_roles(fields, choice, formula, one_x, [])
+        Extraction(fields[0].table, fields, roles, []).observations()
     except LsqError as refusal:
         return replace(found, refusal=refusal.with_traceback(None))
-    x, y = (tuple(handle(table, fields, field) for field in role) for role in (roles.x, roles.y))
-    return replace(found, x=x, y=y)
+    return replace(found, x=tuple(map(handles.__getitem__, roles.x)), y=tuple(handle(fields, each) for each in roles.y))
 
 
-def _find_table(
-    grid: Grid, choice: Choice, formula: str, one_x: bool, notes: list[str]
-) -> tuple[Table, list[Field], Wanted]:
-    cells, wish, joined = gather(grid, choice, formula, one_x)
+def _find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field], Choice]:
+    cells, choice = gather(grid, given)
+    cells = as_told(cells, choice.missing or (), choice.notation)
+    cells = replace(cells, keeps_the_rest=range(0) in choice.skip, keeps_the_values=choice.missing is not None)
     if len(cells.hidden):
         hidden = rows_place(replace(cells, rows=cells.hidden), range(len(cells.hidden)))
         notes.append(left_out(hidden, f"a filter hides {'it' if len(cells.hidden) == 1 else 'them'}"))
     if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
         raise _no_numbers(cells)
-    if not joined and (turned := along_rows(cells, wish.texts)):
+    names = [item for item in (*choice.x, *choice.y) if isinstance(item, str)]
+    if choice is given and (turned := along_rows(cells, names, bool(choice.x))):
         cells = turned
         notes.append("The data were read along the rows.")
-    table = _choose_table(cells, wish, joined, notes)
-    notes += table.notes
-    return table, read_fields(table), wish
-
-
-def holds_a_table(grid: Grid) -> bool:
-    """Whether the first rows have enough numbers to be worth reading. For choosing among sheets."""
-    top = scan(Grid.from_rows(grid.cells[:200]))
-    numeric = (top.kinds >= CellKind.FAULTY) | top.marked(top.codes, MONTH.__eq__)
-    across, down = numeric.sum(axis=0), numeric.sum(axis=1)
-    return bool(min((across > 1).sum(), (down > 1).sum()) > 1 and numeric.sum() >= 2 * _FEWEST_ROWS)
+    if spans := [span for span in choice.skip if span]:
+        notes.append(left_out(rows_place(cells, rows := skipped(cells, spans)), "you chose to skip this"))
+        cells = cells.part(np.delete(np.arange(len(cells.rows)), rows))
+    parts = regions(cells)[:_MOST_REGIONS] if choice is given and len(cells.rows) else [list(range(len(cells.columns)))]
+    fields = _choose_table([table for columns in parts for table in find_tables(cells, columns)], names, notes)
+    notes += fields[0].table.notes
+    return fields, choice
 
 
 def _no_numbers(cells: Scan) -> LsqError:
@@ -100,34 +99,47 @@ def _no_numbers(cells: Scan) -> LsqError:
     )
 
 
-def _choose_table(cells: Scan, wish: Wanted, joined: bool, notes: list[str]) -> Table:
-    parts = [list(range(len(cells.columns)))] if joined else regions(cells)[:_MOST_REGIONS]
-    tables = [table for columns in parts for table in find_tables(cells, columns)]
+def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> list[Field]:
+    """`names` are those given for x and y."""
     if not tables:
         raise LsqError("No row has a number for both x and y: give a table with x and y side by side.")
-    if len(tables) == 1:
-        return tables[0]
-    described = [(table, read_fields(table)) for table in tables]
-    named = [table for table, fields in described if all(by_header(table, fields, text) for text in wish.texts)]
-    rivals = [
-        table
-        for table, fields in described
-        if table in (named or tables)
-        and len(table.rows) >= _FEWEST_ROWS
-        and sum(field.content not in ("labels", "empty", "stray") for field in fields) > 1
-    ]
-    if len(rivals) > 1:
-        places = [_with_headers(table) for table in sorted(rivals, key=lambda table: (table.columns[0], table.top))]
-        raise LsqError(f"There are tables in {some(places)}: give the range of one, or name its x and y columns.")
-    table = rivals[0] if rivals else max(named or tables, key=lambda table: len(table.rows))
-    others = [area_place(cells, other.columns, other.rows.tolist()) for other in tables if other is not table]
-    notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
-    return table
+    found = [read_fields(table) for table in tables]
+    if len(found) > 1:
+        named = [fields for fields in found if all(by_header(fields, name) for name in names)]
+        named = (
+            named
+            or [
+                fields for fields in found if all(by_header(fields, name) or find_field(fields, name) for name in names)
+            ]
+            or found
+        )
+        rivals = [
+            fields
+            for fields in named
+            if len(fields[0].table.rows) >= _FEWEST_ROWS
+            and sum(field.content not in ("labels", "empty", "stray") for field in fields) > 1
+        ]
+        if len(rivals) > 1:
+            raise _which_table(sorted(rivals, key=lambda fields: fields[0].column), bool(names))
+        found = rivals or [max(named, key=lambda fields: len(fields[0].table.rows))]
+        others = [
+            area_place(each.scan, each.columns, each.rows.tolist()) for each in tables if each is not found[0][0].table
+        ]
+        notes.append(f"The table in {found[0][0].table.place} was read, and not the numbers in {some(others)}.")
+    return found[0]
 
 
-def _with_headers(table: Table) -> str:
-    headers = [quoted(field.header) for field in read_fields(table) if field.header and field.is_variable]
-    return f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})"
+def _which_table(rivals: list[list[Field]], named: bool) -> Question:
+    """One is chosen by naming a column that only it has, or else by skipping the rows of the others."""
+    places, answers = [], []
+    for fields in rivals:
+        table, variables = fields[0].table, [field for field in fields if field.is_variable] or fields
+        headers = [quoted(field.header) for field in variables if field.header]
+        places.append(f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})")
+        others = [each[0].table for each in rivals if each is not fields]
+        beside = all(set(table.columns).isdisjoint(other.columns) for other in others) and letter_of(variables[0])
+        answers.append([("x", beside)] if beside and not named else [("skip", ",".join(each.span for each in others))])
+    return Question(f"There are tables in {some(places)}", *answers[:_FEWEST_ROWS])
 
 
 def read_values(grid: Grid, like: Sequence[Column]) -> Floats:
@@ -169,7 +181,7 @@ def _read_like(grid: Grid, like: Column) -> Floats:
     found, values = scan(grid), np.full(len(grid.cells), np.nan)
     if not len(found.rows):
         return values
-    strip = ColumnCells(found, 0, np.arange(len(found.rows)), slice(None), like.name)
+    strip = ColumnCells(found, 0, np.arange(len(found.rows)), like.name)
     with np.errstate(all="ignore"):
         column = read_column(strip, [], like.unit, new=True)
         if like.kind in ("date", "datetime"):
@@ -180,7 +192,7 @@ def _read_like(grid: Grid, like: Column) -> Floats:
         raise strip.refusal(known, "which is a date, but the data are not: give a number")
     if like_dated and (early := known & (column.values < min(like.values.min() / 2, 10_000))).any():
         raise strip.refusal(early, "but the data are dates: write a date like 2024-01-31")
-    with_unit = found.marked(strip.codes, lambda form: bool(form.unit))
+    with_unit = strip.flag(lambda form: bool(form.unit))
     if column.unit == "%":
         # Data such as 20, 55, 90 count in whole percent, and among them 50% is not meant as 0.5.
         largest = np.abs(like.values).max()

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -35,6 +37,20 @@ def test_a_failure_leaves_no_trace(old, failure, seen):
         with pytest.raises(seen), writing(path, force=True) as stream:
             stream.write(b"part")
             raise failure
+    assert contents(old.parent) == {"out.xlsx": b"old"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
+def test_a_request_to_terminate_leaves_no_draft(old):
+    program = (
+        "import pathlib, sys; from lsqsheet.hosts.files import writing\n"
+        "with writing(pathlib.Path(sys.argv[1]), force=True): print(flush=True); sys.stdin.read()"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, old], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        assert len(contents(old.parent)) == 2
+        child.terminate()
+        assert child.wait() == 143
     assert contents(old.parent) == {"out.xlsx": b"old"}
 
 

@@ -31,6 +31,13 @@ def test_encodings_separators_and_line_ends(encoding, separator, line_end):
         ("# a b / 1.5 2 / 2 -4.25 / 3 7", "a b"),
         ("Data:  y   x /   2   1.5 /   -4.25   2 /   7   3", "x y"),
         ("Water volume  Rating / 1.5 ml  2 / 2 ml  -4.25 / 3 ml  7", "Water volume Rating"),
+        ("   a b / 1  1.5 2 / 2  2 -4.25 / 3  3 7", "a b"),
+        ('"a" "b" / "1" 1.5 2 / "2" 2 -4.25 / "3" 3 7', "a b"),
+        ("      a     b / [1,] 1.5  2.00 / [2,] 2.0 -4.25 / [3,] 3.0  7.00", "a b"),
+        ("Dose (mg) Effect / 1.5     2 / 2     -4.25 / 3     7", "Dose (mg) Effect"),
+        ("#  the a    the b /   1.500     2.00 /   2.000    -4.25 /   3.000     7.00", "the a the b"),
+        ("No.\ta b / 1\t1.5 2 / 2\t2 -4.25 / 3\t3 7", "a b"),
+        ("Lamp 1\0\0\0\0\0\0\0\0\0\r / a;b / 1,5;2 / 2;-4,25 / 3;7\r / \x1a", "a b"),
         ("Water volume Rating / 1.5 2 / 2 -4.25 / 3 7", "x y"),
         ("| a | b | / |---|--:| / | 1.5 | 2 | / | 2 | -4.25 | / | 3 | 7 |", "a b"),
         ("```csv / a,b / 1.5,2 / 2,-4.25 / 3,7 / ```", "a b"),
@@ -65,7 +72,7 @@ def test_spaces_and_commas_within_values_do_not_part_them(separator, top):
 
 def test_a_long_file_keeps_its_rows_across_pieces():
     rows = [[index, index / 4, "two\nlines" if index % 3 == 0 else "µ"] for index in range(30_000)]
-    found = read(text_grid(csv_bytes(rows, encoding="cp1252"), "data.csv"))
+    found = read(text_grid(csv_bytes(rows, encoding="cp1252"), "data.csv"), x="A", y="B")
     assert found.y.values.tolist() == [index / 4 for index in range(30_000)]
     rows = [[index, "oops" if index == 29_000 else index / 4] for index in range(30_000)]
     assert refusal(text_grid(csv_bytes(rows), "data.csv")).startswith("Cell B29001 holds 'oops'")

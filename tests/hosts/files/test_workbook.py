@@ -80,7 +80,7 @@ def test_xlsb():
 
     sheet = record(129) + record(148, struct.pack("<4I", 0, 4, 0, 1)) + record(145)
     for number, row in enumerate(ROWS):
-        sheet += record(0, struct.pack("<I", number) + bytes(13))
+        sheet += record(0, struct.pack("<I7xB5x", number, 0x10 * (number == 2)))
         for column, cell in enumerate(row):
             place = struct.pack("<II", column, 0)
             sheet += record(6, place + text(cell)) if number == 0 else record(5, place + struct.pack("<d", cell))
@@ -94,6 +94,8 @@ def test_xlsb():
         package.writestr("xl/_rels/workbook.bin.rels", relation.format(kinds + "worksheet", "worksheets/sheet1.bin"))
         package.writestr("xl/worksheets/sheet1.bin", sheet + record(146) + record(130))
     assert columns(read(workbook_grid(stream.getvalue(), "data.xlsb", None))) == POINTS
+    with_filter = edited(stream.getvalue(), record(146), record(146) + record(163, bytes(6)) + record(164))
+    assert read(workbook_grid(with_filter, "data.xlsb", None)).x[0].values.tolist() == [1, 3, 4]
     sparse = edited(stream.getvalue(), struct.pack("<4I", 0, 4, 0, 1), struct.pack("<4I", 0, 1_048_575, 0, 77))
     with pytest.raises(LsqError, match="stray cells"):
         workbook_grid(sparse, "data.xlsb", None)
@@ -121,13 +123,24 @@ def filtered(sheet):
 
 
 def test_a_filter_leaves_rows_out_but_hiding_does_not(libreoffice, tmp_path):
-    for grid in (
-        xlsx_grid(ROWS, filtered),
-        read_grid(converted(libreoffice, tmp_path, xlsx_bytes(ROWS, filtered), "ods")),
-    ):
+    others = (read_grid(converted(libreoffice, tmp_path, xlsx_bytes(ROWS, filtered), each)) for each in ("ods", "xls"))
+    for grid in (xlsx_grid(ROWS, filtered), *others):
         found = read(grid)
         assert (found.x[0].values.tolist(), found.notes) == ([1, 3, 4], ("Row 3 was left out: a filter hides it.",))
-    assert columns(read(xlsx_grid(ROWS, lambda sheet: setattr(sheet.row_dimensions[3], "hidden", True)))) == POINTS
+    hidden = xlsx_bytes(ROWS, lambda sheet: setattr(sheet.row_dimensions[3], "hidden", True))
+    for suffix in ("xlsx", "xls"):
+        assert columns(read(read_grid(converted(libreoffice, tmp_path, hidden, suffix)))) == POINTS
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_a_sum_formula_is_a_total_where_the_same_numbers_are_data(libreoffice, tmp_path, suffix):
+    rows = [["t", "v"], [1, 2], [2, 4], [3, 6.1, None, 1], ["=SUM(A2:A4)", "=SUM($B$2:$B$4)", None, 2]]
+    path = converted(libreoffice, tmp_path, xlsx_bytes(rows), suffix)
+    assert (
+        read(read_grid(path)).y.values.tolist() == read(read_grid(path, area="A2:B5")).y.values.tolist() == [2, 4, 6.1]
+    )
+    rows[-1] = [6, 12.1, None, "=SUM(D2:D4)"]
+    assert len(read(read_grid(converted(libreoffice, tmp_path, xlsx_bytes(rows), suffix))).y.values) == 4
 
 
 @pytest.mark.parametrize(("corner", "suffix"), [("XFD1048576", "xlsx"), ("Z1048576", "xlsx"), ("AMJ1048576", "ods")])
@@ -155,7 +168,9 @@ def test_encrypted_workbooks(libreoffice, tmp_path):
     with libreoffice.open(tmp_path / "source.xlsx") as book:
         options = libreoffice.properties(FilterName="calc8", Password="secret")
         book.document.storeToURL((tmp_path / "locked.ods").as_uri(), options)
-    for name in ("locked.xlsx", "locked.ods"):
+        options = libreoffice.properties(FilterName="MS Excel 97", Password="secret")
+        book.document.storeToURL((tmp_path / "locked.xls").as_uri(), options)
+    for name in ("locked.xlsx", "locked.ods", "locked.xls"):
         with pytest.raises(LsqError, match="password"):
             read_grid(tmp_path / name)
 

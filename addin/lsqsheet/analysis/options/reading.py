@@ -1,6 +1,41 @@
 """The options that say how to read the cells. Each is a field of `Choice`."""
 
+import re
+
 from lsqsheet.analysis.options.option import Option
+from lsqsheet.errors import LsqError, listed
+
+_NOTATIONS = ("decimal point", "decimal comma", "day first", "month first", "times", "ratios")
+
+
+def _parts(text: str, marks: str = "[,;\n]") -> list[str]:
+    return [" ".join(part.split()) for part in re.split(marks, text) if part.strip()]
+
+
+def _rows(text: str) -> tuple[range, ...]:
+    spans = []
+    for part in _parts(text.lower()):
+        match = re.fullmatch(r"([0-9]{1,9})(?: ?(?:-|–|:|to) ?([0-9]{1,9}))?|none", part)
+        if not match:
+            raise LsqError(f'In skip, "{part[:40]}" is not a row; give numbers such as "7, 12-15", or "none".')
+        ends = [int(end) for end in match.groups() if end]
+        spans.append(range(min(ends), max(ends) + 1) if ends else range(0))
+    return tuple(spans)
+
+
+def _marks(text: str) -> tuple[str, ...]:
+    return tuple(part for part in _parts(text, "[;\n]|, ") if part.lower() != "none")
+
+
+def _notations(text: str) -> tuple[str, ...]:
+    given = _parts(text.lower().replace("-", " "))
+    if unknown := [part for part in given if part not in _NOTATIONS]:
+        raise LsqError(f'There is no notation "{unknown[0][:40]}"; use {listed(_NOTATIONS, "or")}.')
+    for one, other in zip(_NOTATIONS[::2], _NOTATIONS[1::2], strict=True):
+        if one in given and other in given:
+            raise LsqError(f'The notation cannot be both "{one}" and "{other}"; remove one.')
+    return tuple(given)
+
 
 READING_OPTIONS = [
     Option("x", "reading", "The predictor: a column's header, letter or number. Repeat it for several.", repeats=True),
@@ -33,5 +68,32 @@ READING_OPTIONS = [
         choices=("columns",),
         repeats=True,
         label="Groups",
+    ),
+    Option(
+        "skip",
+        "reading",
+        "Rows to leave out, by their numbers on the sheet: 7, 12-15. With none, a row that looks like a total is data.",
+        _rows,
+        default=(),
+        choices=("none",),
+        repeats=True,
+        label="Skip rows",
+    ),
+    Option(
+        "missing",
+        "reading",
+        "What the data write for a missing value, such as -999 or n.d. With none, no number is such a code.",
+        _marks,
+        choices=("none", "-999", "-"),
+        repeats=True,
+    ),
+    Option(
+        "notation",
+        "reading",
+        f"How to read cells such as 1,234 or 01/02/2024 or 1:10: {listed(_NOTATIONS, 'or')}.",
+        _notations,
+        default=(),
+        choices=_NOTATIONS,
+        repeats=True,
     ),
 ]

@@ -16,7 +16,7 @@ from fastnumbers import try_array
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells.scan import Block, TextRows, check_size, flattened
+from lsqsheet.reading.cells.scan import Batch, TextRows, check_size, flattened
 from lsqsheet.reading.grid import Content
 
 _PIECE = 100_000  # Characters that are split at a time.
@@ -24,7 +24,7 @@ _NUMERALS = b"0123456789.-+eE"
 _AS_COMMAS = bytes.maketrans(b"\n;\t|", b",,,,")
 
 
-def _with_numerals(block: Block) -> tuple[Block, Floats]:
+def _with_numerals(block: Batch) -> tuple[Batch, Floats]:
     return block, try_array(block.cells, dtype=np.float64, on_fail=np.nan)
 
 
@@ -59,7 +59,7 @@ class Lines(TextRows):
             stop = max(stop, self._line_end(stop + 1))
         return stop
 
-    def blocks(self) -> Iterator[tuple[Block, Floats]]:
+    def blocks(self) -> Iterator[tuple[Batch, Floats]]:
         for index, piece in enumerate(self._pieces):
             start = self._starts[index]
             even = self._split_evenly(start, self.text[piece])
@@ -69,7 +69,7 @@ class Lines(TextRows):
                 self._starts.append(start + height)
             yield from [even] if even else map(_with_numerals, flattened(self._records(index), start, ""))
 
-    def _split_evenly(self, start: int, text: str) -> tuple[Block, Floats] | None:
+    def _split_evenly(self, start: int, text: str) -> tuple[Batch, Floats] | None:
         """The fields of lines that have no quotes and equally many separators, which is most lines of a long file."""
         if '"' in text or self._separator not in ",;\t|":
             return None
@@ -85,8 +85,8 @@ class Lines(TextRows):
             with suppress(orjson.JSONDecodeError):
                 numbers = orjson.loads(b"[%b]" % encoded.translate(_AS_COMMAS))
                 if len(numbers) == len(skeleton):  # struct unboxes them in half of numpy's time.
-                    return Block(start, [], width), np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
-        return _with_numerals(Block(start, text.replace("\n", self._separator).split(self._separator), width))
+                    return Batch(start, [], width), np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
+        return _with_numerals(Batch(start, text.replace("\n", self._separator).split(self._separator), width))
 
     def _records(self, index: int) -> list[list[str]]:
         if self._latest[0] != index:

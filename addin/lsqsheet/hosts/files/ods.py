@@ -8,7 +8,7 @@ from xml.parsers import expat
 from xml.sax.saxutils import XMLGenerator
 from xml.sax.xmlreader import AttributesImpl
 
-from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, too_many_cells
+from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, sums_the_rows_above, too_many_cells
 
 _CONTENT = "content.xml"
 _ROW = "table:table-row"
@@ -53,6 +53,9 @@ class _Surveyor:
             self._column += int(attributes.get("table:number-columns-repeated", 1))
             if "office:value-type" in attributes:
                 self._fill()
+                formula = attributes.get("table:formula")
+                if formula and sums_the_rows_above(formula, self._rows.start, first):
+                    self._survey.sums.append((self._rows.start, first))
             elif "table:formula" in attributes:
                 self._fill()
                 self._bare = self._rows.start, first

@@ -1,7 +1,9 @@
 """Writing a file so that nothing is lost: all of it appears at once, or nothing changes."""
 
 import os
+import signal
 import stat
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,7 +20,7 @@ def writing(path: Path, *, force: bool = False, inputs: Iterable[Path | None] = 
         _check(path, target, force, inputs)
         draft = target.with_name(f".lsqsheet-{os.urandom(6).hex()}.part")
         try:
-            with draft.open("xb") as stream:
+            with _ending_in_order(), draft.open("xb") as stream:
                 if target.exists():
                     draft.chmod(stat.S_IMODE(target.stat().st_mode))  # A private file stays private.
                 yield stream
@@ -33,6 +35,25 @@ def writing(path: Path, *, force: bool = False, inputs: Iterable[Path | None] = 
         raise LsqError(f"{path} cannot be written: close it if it is open, or choose another folder.") from error
     except OSError as error:
         raise LsqError(f"{path} cannot be written ({error.strerror or error}): choose another place.") from error
+
+
+@contextmanager
+def _ending_in_order() -> Iterator[None]:
+    """A request to terminate unwinds the program as Ctrl-C does, so that the draft is removed."""
+
+    def end(number: int, _: object) -> None:
+        raise SystemExit(128 + number)
+
+    requests = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
+    in_main = threading.current_thread() is threading.main_thread()
+    fatal = [each for each in requests if in_main and signal.getsignal(each) == signal.SIG_DFL]
+    for each in fatal:
+        signal.signal(each, end)
+    try:
+        yield
+    finally:
+        for each in fatal:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def _check(path: Path, target: Path, force: bool, inputs: Iterable[Path | None]) -> None:

@@ -5,14 +5,18 @@ allocates the whole rectangle up to the farthest cell. So a sheet's XML is searc
 """
 
 import io
+import re
 import struct
 import zipfile
 from dataclasses import dataclass, field
 
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.grid import column_number
 
 MOST_UNPACKED_BYTES = 600_000_000
 MOST_SHEET_CELLS = 12_000_000
+
+_SUM = re.compile(r"(?:SUM\(|AVERAGE\(|SUBTOTAL\(\d+[,;])([A-Z]{1,3})(\d+):\1(\d+)\)")
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,16 @@ class Survey:
 
     filtered: list[int] = field(default_factory=list)  # The rows that a filter hides.
     uncalculated: list[tuple[int, int]] = field(default_factory=list)  # The formulas that have no stored value.
+    sums: list[tuple[int, int]] = field(default_factory=list)  # The formulas that sum or average the cells above them.
     has_errors: bool = True
     sparse: bool = False  # Whether a stray cell makes the rectangle too large for the parser.
     rows: list[int] = field(default_factory=list)  # If the parser gets it with empty rows left out: the ones that stay.
+
+
+def sums_the_rows_above(formula: str, row: int, column: int) -> bool:
+    """Whether a cell's formula, in Excel's or OpenDocument's spelling, is a total or a mean of its own column."""
+    match = _SUM.fullmatch(re.sub(r"^\w+:=|[$\[\]]|\.(?=\$?[A-Z])", "", formula))
+    return bool(match and column_number(match[1]) == column and int(match[2]) < int(match[3]) < row)
 
 
 def open_package(data: bytes, name: str) -> zipfile.ZipFile:

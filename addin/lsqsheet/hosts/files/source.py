@@ -1,5 +1,6 @@
 """Fetching the cells of a file or of standard input. What a file is depends on its bytes, not on its name."""
 
+import re
 import sys
 from bisect import bisect_left
 from dataclasses import replace
@@ -7,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from lsqsheet.errors import LsqError, nearest
-from lsqsheet.reading.grid import Grid, parse_area
+from lsqsheet.reading.grid import Grid, column_number
 
 MOST_BYTES = 250_000_000
 
@@ -33,6 +34,18 @@ def read_grid(path: Path | None, *, sheet: str | None = None, area: str | None =
 
         grid = text_grid(data, name)
     return _cut(grid, *wanted) if wanted else grid
+
+
+def parse_area(text: str) -> tuple[range, range]:
+    """The 1-based rows and columns of B2:C6, B:C or 2:6. An open end runs on without limit."""
+    corner = r"\$?([A-Za-z]{1,3})?\$?([1-9]\d{0,8})?"
+    match = re.fullmatch(f"{corner}:{corner}", text.strip() if ":" in text else f"{text.strip()}:{text.strip()}")
+    left, top, right, bottom = match.groups() if match else (None,) * 4
+    if not (left or top) or bool(left) != bool(right) or (bottom and not top) or not (right or bottom):
+        raise LsqError(f"'{text}' is not a range: write it like B2:C6 or B:C.")
+    rows = sorted((int(top or 1), int(bottom or 2**31)))
+    columns = sorted((column_number(left or "A"), column_number(right or "ZZZ")))
+    return range(rows[0], rows[1] + 1), range(columns[0], columns[1] + 1)
 
 
 def _read_bytes(path: Path | None, name: str) -> bytes:
@@ -72,4 +85,5 @@ def _cut(grid: Grid, rows: range, columns: range) -> Grid:
         cells=[row[left:right] for row in islice(grid.cells, top, bottom)],
         locate=lambda row, column: grid.locate(top + row, left + column),
         hidden={row - top for row in grid.hidden},
+        sums=[(row - top, column - left) for row, column in grid.sums],
     )

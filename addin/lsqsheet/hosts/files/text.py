@@ -6,17 +6,22 @@ import chardet
 
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.files.lines import Lines
+from lsqsheet.hosts.files.spaced import in_columns
 from lsqsheet.reading.grid import Grid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t| "
 _SAMPLE = 6000
+_ENCODING_SAMPLE = 1_000_000
 
 
 def text_grid(data: bytes, name: str) -> Grid:
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=1_000_000)["encoding"]
+    head = re.sub(rb"\0{4,}|\x1a", b"", data[:_ENCODING_SAMPLE])  # Instruments pad with NULs, and DOS with Ctrl-Z.
+    encoding = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)["encoding"]
     # A stray byte becomes U+FFFD, which is harmless in a label and is refused in a number.
-    text = data.decode(encoding, "replace").rstrip("\0\x1a") if encoding else ""  # Loggers and DOS pad the end.
+    text = data.decode(encoding, "replace").rstrip("\0\x1a") if encoding else ""
+    if "\0" in text:
+        text = re.sub(r"(?<!\0)\0+(?=[\r\n])", "", text)
     if not encoding or "\0" in text:
         raise LsqError(f"{name} is not text or a workbook, or it is damaged: save it again as CSV or xlsx.")
     if "\r" in text:
@@ -25,8 +30,9 @@ def text_grid(data: bytes, name: str) -> Grid:
         separator, text = stated[1], text[stated.end() :]
     else:
         separator = _separator(_sample(text), name)
-    padded = separator == " " and _is_padded(text)
-    rows = Lines(re.sub(r"(?<=\S)  +(?=\S)", "\t", text), "\t") if padded else Lines(text, separator)
+    if separator == "\t" and _has_spaces_for_tabs(text[-_SAMPLE:]):
+        separator, text = " ", text.expandtabs()
+    rows = Lines(*in_columns(text)) if separator == " " else Lines(text, separator)
     return Grid(rows, lambda row, column: (row + 1, column + 1), placed=True, separator=separator)
 
 
@@ -42,12 +48,11 @@ def _separator(sample: str, name: str) -> str:
     return dialect.delimiter or "\t"
 
 
-def _is_padded(text: str) -> bool:
-    """Whether two or more spaces part the columns throughout, so that one space may stand within a cell."""
-    head = text[:_SAMPLE]
-    if not re.search(r"\S \S", head) or re.search(r"^[#%] \S", head, re.MULTILINE):
-        return False
-    return bool(re.search(r"\S  +[-+.]?\d", text[-_SAMPLE:])) and not re.search(r" (?<=\d )[-+.]?\d", text)
+def _has_spaces_for_tabs(text: str) -> bool:
+    """Whether spaces part numbers as tabs do, in most lines. In `1 234,5` and `1 Jan 2024` they do not."""
+    lines = [line for line in text.split("\n") if re.fullmatch(r"[-+.\deE\s]*\d\.?\s*", line)]
+    parted = [line for line in lines if re.search(r"\.\d+ +[-+.\d]|\d +(?!\d{3}\b)[-+.\d]", line)]
+    return 2 * len(parted) > text.count("\n")
 
 
 def _sample(text: str) -> str:
@@ -55,7 +60,7 @@ def _sample(text: str) -> str:
     if len(text) > _SAMPLE:
         head, tail = text[: _SAMPLE // 2], text[-_SAMPLE // 2 :]
         text = (head.rpartition("\n")[0] or head) + "\n" + tail.partition("\n")[2]
-    lines = re.sub(r'(?<!\w)"[^"]{0,200}"|; (?=[^\W\d])|[\\\']', "q", text).split("\n")
+    lines = re.sub(r'(?<!\w)"[^"]{0,200}"|\[\d*,\d*\]|; (?=[^\W\d])|[\\\']', "q", text).split("\n")
     return "\n".join(_plain(line) for line in lines if re.search(r"[,;\t|]|\d\D* \S*\d", line)) or "q"
 
 

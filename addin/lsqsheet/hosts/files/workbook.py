@@ -8,12 +8,14 @@ from typing import Any
 import python_calamine as calamine
 
 from lsqsheet.errors import LsqError, nearest
+from lsqsheet.hosts.files.binary import survey_xls, survey_xlsb
 from lsqsheet.hosts.files.ods import survey_ods
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, encrypted, open_package, too_many_cells
 from lsqsheet.hosts.files.xlsx import sparse_rows, survey_xlsx
+from lsqsheet.reading.cells.forms import MONTH, CellKind
+from lsqsheet.reading.cells.scan import scan
 from lsqsheet.reading.grid import UNCALCULATED, CellError, Grid
 from lsqsheet.reading.places import quoted, some
-from lsqsheet.reading.reader import holds_a_table
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
@@ -44,6 +46,14 @@ def _find_sheet(titles: list[str], wanted: str, name: str) -> str:
     raise LsqError(f"{name} has no sheet {quoted(wanted)}: {advice}")
 
 
+def _holds_a_table(grid: Grid) -> bool:
+    """Whether the first rows have at least three points' worth of numbers, side by side."""
+    top = scan(Grid.from_rows(grid.cells[:200]))
+    numeric = (top.kinds >= CellKind.FAULTY) | top.marked(top.codes, MONTH.__eq__)
+    across, down = numeric.sum(axis=0), numeric.sum(axis=1)
+    return bool(min((across > 1).sum(), (down > 1).sum()) > 1 and numeric.sum() >= 6)
+
+
 def _parsed(data: bytes) -> calamine.CalamineWorkbook:
     return calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
@@ -56,6 +66,8 @@ class _Book:
         copy = b""
         if self._package and "content.xml" in self._package.namelist():
             copy, self._surveys = survey_ods(self._package)
+        elif not self._package:
+            self._surveys = survey_xls(data, name)
         self._book = _parsed(copy or data)
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         self.titles = [sheet.name for sheet in sheets]
@@ -68,7 +80,7 @@ class _Book:
         heights = {}
         for title in titles:
             grid = self.read(title)
-            if holds_a_table(grid):
+            if _holds_a_table(grid):
                 break
             heights[title] = len(grid.cells)
         else:
@@ -78,7 +90,7 @@ class _Book:
         return replace(grid, notes=(f"The sheet {quoted(title)} was read, and not {others}.",))
 
     def read(self, title: str) -> Grid:
-        survey = self._surveys.get(title) or (survey_xlsx(self._package, title) if self._package else Survey())
+        survey = self._survey(title)
         rows, top, left = (sparse_rows(self._data, title), 0, 0) if survey.sparse else self._rectangle(title, survey)
         kept = survey.rows
 
@@ -91,7 +103,14 @@ class _Book:
 
         for row, column in survey.uncalculated:
             _put(rows, index(row), column - 1 - left, UNCALCULATED)
-        return Grid(rows, locate, True, set(map(index, survey.filtered)))
+        sums = [(index(row), column - 1 - left) for row, column in survey.sums]
+        return Grid(rows, locate, True, set(map(index, survey.filtered)), sums=sums)
+
+    def _survey(self, title: str) -> Survey:
+        if title in self._surveys or not self._package:
+            return self._surveys.get(title, Survey())
+        is_binary = "xl/workbook.bin" in self._package.namelist()
+        return (survey_xlsb if is_binary else survey_xlsx)(self._package, title)
 
     def _rectangle(self, title: str, survey: Survey) -> tuple[list[Any], int, int]:
         """The cells, and how many rows and columns come before them."""

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from lsqsheet.errors import LsqError
-from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, too_many_cells
+from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, sums_the_rows_above, too_many_cells
 from lsqsheet.reading.grid import column_number
 
 _PIECE = 1 << 20
@@ -17,6 +17,7 @@ _COLUMN = re.compile(rb' r="([A-Z]{1,3})')
 _ROW = re.compile(rb' r="[A-Z]*(\d+)"')
 _REFERENCE = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
 _FILLED_CELL = re.compile(_REFERENCE.pattern + rb"[^<>]*(?<!/)>(?!</)")
+_WITH_FORMULA = re.compile(_REFERENCE.pattern + rb"[^<>]*><(?:\w+:)?f\b[^<>]*>([A-Z]+\([^<]*)<")
 _HIDDEN_ROW = re.compile(rb'row(?= )(?=[^<>]* hidden="(?:1|true)")[^<>]*? r="(\d+)"')
 
 
@@ -27,6 +28,7 @@ def survey_xlsx(package: zipfile.ZipFile, title: str) -> Survey:
     letters: set[bytes] = set()
     hidden: list[int] = []
     blank: list[tuple[int, int]] = []
+    sums: list[tuple[int, int]] = []
     height, prefix = 0, None
     has_errors = has_filter = has_formulas = has_results = False
     for piece in _pieces(package, part):
@@ -42,6 +44,7 @@ def survey_xlsx(package: zipfile.ZipFile, title: str) -> Survey:
             has_formulas = has_formulas or bool(_formula(tag, b"0").search(piece))
             has_results = has_results or bool(re.search(rb"(?:f>|/>)<%sv>(?!0<|<)" % tag, piece))
             blank += _formulas_holding(piece, tag, b"")
+            sums += _sums(piece) if re.search(rb">(?:SUM|AVERAGE|SUBTOTAL)\(", piece) else ()
 
     # Some libraries store 0 for every formula, and ask the spreadsheet to calculate when it opens the file.
     if has_formulas and not has_results and b'fullCalcOnLoad="1"' in package.read("xl/workbook.xml"):
@@ -50,7 +53,7 @@ def survey_xlsx(package: zipfile.ZipFile, title: str) -> Survey:
     width = max((column_number(text.decode()) for text in letters), default=0)
     if sparse := height * width > MOST_SHEET_CELLS:
         _check_occupied(package, part)
-    return Survey(filtered, blank, has_errors, sparse)
+    return Survey(filtered, blank, sums, has_errors, sparse)
 
 
 def sparse_rows(data: bytes, title: str) -> list[Any]:
@@ -73,14 +76,14 @@ def sparse_rows(data: bytes, title: str) -> list[Any]:
 def _sheet_part(package: zipfile.ZipFile, title: str) -> str | None:
     if "xl/workbook.xml" not in package.namelist():
         return None
-    targets = _relations(package, "xl/workbook.xml")
+    targets = relations(package, "xl/workbook.xml")
     for sheet in ElementTree.fromstring(package.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         if sheet.get("name") == title:
             return next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
     return None
 
 
-def _relations(package: zipfile.ZipFile, part: str) -> dict[str, str]:
+def relations(package: zipfile.ZipFile, part: str) -> dict[str, str]:
     folder, name = posixpath.split(part)
     by_spelling = {known.casefold(): known for known in package.namelist()}
     listing = by_spelling.get(f"{folder}/_rels/{name}.rels".casefold())
@@ -92,7 +95,7 @@ def _relations(package: zipfile.ZipFile, part: str) -> dict[str, str]:
 
 
 def _table_is_filtered(package: zipfile.ZipFile, part: str) -> bool:
-    tables = [target for target in _relations(package, part).values() if target.startswith("xl/tables/")]
+    tables = [target for target in relations(package, part).values() if target.startswith("xl/tables/")]
     return any(b"filterColumn" in package.read(table) for table in tables)
 
 
@@ -124,6 +127,12 @@ def _formulas_holding(piece: bytes, prefix: bytes, value: bytes) -> Iterator[tup
         if not (place := _REFERENCE.search(attributes)):
             raise LsqError("The sheet's formulas have no stored values: open the workbook, and save it again.")
         yield int(place[2]), column_number(place[1].decode())
+
+
+def _sums(piece: bytes) -> Iterator[tuple[int, int]]:
+    for letters, row, formula in _WITH_FORMULA.findall(piece):
+        if sums_the_rows_above(formula.decode(), int(row), column := column_number(letters.decode())):
+            yield int(row), column
 
 
 def _check_occupied(package: zipfile.ZipFile, part: str) -> None:

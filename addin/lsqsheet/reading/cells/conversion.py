@@ -73,11 +73,13 @@ def _convert_objects(
         elif isinstance(cell, str) or isinstance(cell := understood(cell), str):
             text_places.append(place)
             texts.append(cell)
-        elif isinstance(cell, (date, time, timedelta)):
+        elif isinstance(cell := as_python(cell), (date, time, timedelta)):
             values[place], form = moment(cell)
             places_of[form].append(place)
         elif isinstance(cell, (bool, np.bool_)):
             places_of[forms.LOGICAL].append(place)
+        elif cell is None:
+            places_of[forms.GAP].append(place)
         else:
             values[place] = number = _as_float(cell)
             if not isfinite(number):
@@ -86,6 +88,13 @@ def _convert_objects(
         if group:
             codes[group] = codes_of.setdefault(form, len(codes_of))
     return np.array(text_places, np.intp), np.fromiter(texts, object, len(texts))
+
+
+def as_python(cell: Any) -> Any:
+    """numpy's dates and durations as Python's, and None for their gaps and for those of pandas."""
+    if isinstance(cell, np.datetime64 | np.timedelta64):
+        return cell.astype(f"{cell.dtype.kind}8[us]").item()
+    return None if type(cell).__name__ in ("NAType", "NaTType") else cell
 
 
 def _as_float(cell: Any) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import isfinite
 
 import numpy as np
 
@@ -106,6 +107,12 @@ def _marks(digits: str) -> tuple[str, Reading] | None:
         ):
             return decimal, "" if not mark and other not in spacers else "point" if decimal == "." else "comma"
     return None
+
+
+def last_digit(values: Floats) -> float:
+    """The place of the last decimal that these numbers are written to: 0.01 for 1.5 and 2.25, and 1 for 20."""
+    parts = (f"{value:.12g}".partition("e") for value in values.tolist() if isfinite(value))
+    return 10.0 ** -min(300, max([0, *(len(digits.partition(".")[2]) - int(power or 0) for digits, _, power in parts)]))
 
 
 def same_unit(unit: str) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells import forms
-from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, convert, plain_numbers
+from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, as_python, convert, plain_numbers
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
 from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows, understood
@@ -26,7 +26,7 @@ _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]
 _BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one step and the next.
 
 
-class Block(NamedTuple):
+class Batch(NamedTuple):
     """Consecutive rows of one length, laid end to end."""
 
     start: int  # The index of the first.
@@ -40,7 +40,7 @@ class TextRows(Sequence[Sequence[Content]]):
     text: str
 
     @abstractmethod
-    def blocks(self) -> Iterator[tuple[Block, Floats]]:
+    def blocks(self) -> Iterator[tuple[Batch, Floats]]:
         """Each block with its plain numerals, and nan for other cells. If all are numerals it need have no cells."""
 
 
@@ -57,14 +57,17 @@ class Scan:
     forms: list[Form]
     hidden: Indexes  # Rows of the grid that held something and were filtered out.
     turned: bool = False  # The table runs along the grid's rows, so `rows` are the grid's columns.
+    notation: frozenset[str] = frozenset()  # What the user has said, such as "decimal comma".
+    keeps_the_rest: bool = False  # The user has said that a row in doubt is data.
+    keeps_the_values: bool = False  # The user has said which codes stand for a missing value.
 
     def part(self, rows: slice | Indexes) -> "Scan":
         matrices = {name: getattr(self, name)[:, rows] for name in ("values", "kinds", "codes")}
         return replace(self, rows=self.rows[rows], **matrices)
 
     def transposed(self) -> "Scan":
-        matrices = self.values.T, self.kinds.T, self.codes.T
-        return Scan(self.grid, self.columns, self.rows, *matrices, self.forms, self.hidden, not self.turned)
+        matrices = {name: getattr(self, name).T for name in ("values", "kinds", "codes")}
+        return replace(self, rows=self.columns, columns=self.rows, turned=not self.turned, **matrices)
 
     def index(self, column: int, row: int) -> tuple[int, int]:
         index = int(self.rows[row]), int(self.columns[column])
@@ -95,13 +98,13 @@ class Scan:
 
 def as_typed(cell: Content) -> str:
     """The cell as it would be typed: on one line, and with nothing in it that a terminal would obey."""
-    if isinstance(cell, bool | float):
+    if isinstance(cell := as_python(cell), bool | float):
         return str(cell).upper() if isinstance(cell, bool) else f"{cell:.15g}" if cell == cell else ""
     text = " ".join(str("" if cell is None else understood(cell)).strip(INVISIBLE).split())
     return _CONTROL.sub("\ufffd", text).removesuffix(" 00:00:00")
 
 
-def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Block]:
+def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Batch]:
     """The rows, filled out to one length. A long row among short ones gets a block of its own."""
     widths = set(map(len, rows))
     width, half = max(widths), len(rows) // 2
@@ -112,7 +115,7 @@ def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None)
     elif width:
         if len(widths) > 1:
             rows = [[*row, *[filler] * (width - len(row))] for row in rows]
-        yield Block(start, reduce(iadd, rows, []), width)
+        yield Batch(start, reduce(iadd, rows, []), width)
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,147 +1,145 @@
-"""The columns that are used unless others are named.
+"""The columns that are used unless they are named: y is the last, and those before it are x.
 
-Headers called x and y come first. Otherwise y is the last column of numbers, and those before it are x.
+If anything speaks against that rule, the user is asked, and is offered the options that give each reading.
 """
 
 import re
 from itertools import pairwise
 
-from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells.forms import CellKind
-from lsqsheet.reading.columns.fields import Field, no_values
-from lsqsheet.reading.columns.replicates import columns_under, find_replicates, other_responses
+from lsqsheet.errors import LsqError, Question
+from lsqsheet.reading.columns.doubts import doubts, unread, without_by_products
+from lsqsheet.reading.columns.fields import Field, counts_rows, handle, names_of, no_values
+from lsqsheet.reading.columns.labels import grouping_columns
+from lsqsheet.reading.columns.replicates import columns_under, find_replicates, other_responses, series_of
+from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.layout.regions import blocks
-from lsqsheet.reading.layout.tables import Table
-from lsqsheet.reading.places import area_place, quoted, some
+from lsqsheet.reading.places import area_place, sentence, some
+
+Axes = tuple[list[Field], list[Field]]  # The columns for x, and those for y.
+_MOST_ANSWERS = 4
 
 
-def default_y(table: Table, free: list[Field], x: list[Field]) -> list[Field]:
-    """`free` holds the columns that have no role yet, and `x` those chosen as x, if any."""
-    x = x or _called(free, "x")
-    called = _called(free, "y")
-    pool = [field for field in free if (field.is_variable or field in called) and field not in x]
-    pool = _before_residuals(table, pool)
-    if len(called) == 1:
-        merged = columns_under(table, free, called[0].header)
-        return merged if len(merged) > 2 else called  # One unnamed column beside y is likelier to be a calculation.
-    replicates = find_replicates(table, pool, has_x=bool(x))
-    if replicates and set(called) <= set(replicates):
-        return replicates
-    if called:
-        raise LsqError("Several columns are headed y: name one by its letter or number with the y option.")
-    return [_last(table, pool, [field for field in free if field not in x], bool(x))]
+class Defaults:
+    """Completes the `named` columns from the `free` ones, which have no role yet."""
+
+    def __init__(self, fields: list[Field], free: list[Field], named: Axes, by: list[Field], one_x: bool) -> None:
+        self._fields, self._free, self._named, self._by, self._one_x = fields, free, named, by, one_x
+        self._x, self._y = named  # These grow by the columns that are headed x or y.
+        usable = [*named[0], *named[1], *(field for field in free if field.is_variable), clock_of(free)]
+        self._pool = without_by_products([field for field in fields if field in usable], free, by)
+
+    def series(self) -> tuple[list[Field], dict[Field, str]]:
+        """For `by columns`: the first column is x, and each of the others is y for a group."""
+        others = [field for field in self._pool if field not in self._x + self._y]
+        x = self._x or (others[:1] if self._fields[0].content != "months" else []) or [self._makeshift(self._y)]
+        series = series_of(self._y or [field for field in others if field not in x] or [self._makeshift(x)])
+        self._ask_about_groups(self._groups(x, list(series)), (x, list(series)))
+        return x, series
+
+    def axes(self) -> Axes:
+        called_x, called_y = _called(self._free, "x"), _called(self._free, "y")
+        called_x = called_x if len(called_x) < 2 else []
+        has_z = bool(called_x and called_y and _called(self._pool[-1:], "z"))
+        if len(called_y) == 1 and not has_z and (self._x or called_x or len(self._pool) > 2):
+            merged = columns_under(self._free, called_y[0].header)
+            # One unnamed column beside y is likelier to be a calculation than a replicate.
+            self._y = self._y or (merged if len(merged) > 2 else called_y)
+        if self._y:
+            self._x = self._x or called_x or _called(self._free, r"x_?\d+")
+        if not (self._x and self._y):
+            self._ask_about_two_tables()
+        x, y = self._rule(self._pool)
+        y = y or [self._makeshift(x)]
+        x = x or [self._makeshift(y)]
+        groups = self._groups(x, y)
+        pool = [field for field in self._pool if field not in groups]
+        if any(field in x + y for field in groups):
+            x, y = self._rule(pool)
+        doubted = {pool[-1]: "'z' may depend on both x and y"} if has_z and not self._y else {}
+        if not ((self._x and self._y) or doubted):
+            columns, named = [each for each in pool if each not in (*y[1:], clock_of(x))], self._x + self._y
+            doubted = unread(self._free, x, y[0], named) or doubts(columns, x, y[0], named + y * bool(y[1:]))
+        sure = self._rule([field for field in pool if field not in doubted]) if doubted else (x, y)
+        self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
+        if doubted:
+            for field in x + y:
+                read_column(field.cells, [])  # A bad cell may be all that is wrong.
+            uncounted = self._rule(pool[1:3]) if counts_rows(pool[0]) and not (self._x or has_z) else sure
+            readings = sure, (self._x or x[:1], y), (x, y), uncounted
+            raise self._question(some(list(dict.fromkeys(doubted.values()))[:2]), *map(self._answer, readings))
+        if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
+            doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
+            raise self._question(doubt, *(self._answer(([field], y)) for field in x))
+        return x, y
+
+    def _rule(self, pool: list[Field]) -> Axes:
+        others = [field for field in pool if field not in self._x + self._y]
+        numbers = [field for field in others if field.content == "numbers"]
+        is_duration = [field.content for field in others] == ["numbers", "times"]  # The time that each distance took.
+        y = self._y or self._replicates(others) or (others if is_duration else numbers or others)[-1:]
+        others = [field for field in others if field not in y]
+        before = [field for field in others if y and field.column < y[0].column] or others
+        responses = other_responses(before, y) if y else []
+        return self._x or [field for field in before if field not in responses] or before, y
+
+    def _replicates(self, pool: list[Field]) -> list[Field]:
+        series, certain = find_replicates(pool, has_x=bool(self._x))
+        if series and not certain:
+            x, last = self._x or pool[:1], series[-1:]
+            together, *apart = map(self._answer, [(x, series), (x, last), (self._x or pool[:-1], last)])
+            separate = [("by", "columns"), *(together if len(pool) > len(series) + 1 else [])]
+            doubt = f"{names_of(series)} could be replicates, separate series or predictors"
+            raise self._question(doubt, together, separate, *apart)
+        return series
+
+    def _makeshift(self, other: list[Field]) -> Field:
+        """Where no variable is left. A faulty column comes first, so that it is refused and not passed over."""
+        free = [field for field in self._free if field not in other]
+        if empty := [field for field in free if field.content == "empty" and field.header]:
+            raise no_values(empty[0])
+        for content in ("mostly text", "months", "counter", "stray"):
+            if found := [field for field in free if field.content == content]:
+                return found[0] if other else found[-1]
+        what = f"Only {names_of(other)} has numbers" if other else "There is no column of numbers"
+        raise LsqError(f"{what}: a fit needs a column for x as well as one for y.")
+
+    def _ask_about_two_tables(self) -> None:
+        """An empty column with at least two variables on each side may part two tables."""
+        table = self._fields[0].table
+        sides = [[field for field in self._pool if field.column in run] for run in blocks(table.scan)]
+        if len(sides := [side for side in sides if len(side) > 1]) > 1:
+            rows = table.top, table.rows[-1]
+            places = some([area_place(table.scan, [field.column for field in side], rows) for side in sides])
+            raise self._question(f"{places} could be separate tables", *map(self._answer, map(self._rule, sides)))
+
+    def _groups(self, x: list[Field], y: list[Field]) -> list[Field]:
+        settled = [*self._x, *self._y, *(y if len(y) > 1 else []), *(x if clock_of(x) else [])]
+        return grouping_columns(self._free, self._pool, x, y[0], settled, self._by)
+
+    def _ask_about_groups(self, groups: list[Field], axes: Axes, *others: Axes) -> None:
+        if groups:
+            by, pooled = [("by", handle(self._fields, field)) for field in groups], self._answer(axes)
+            unfit = self._one_x or self._named[0] or any(field.content == "mostly text" for field in groups)
+            categories = [] if unfit else self._answer((groups + axes[0], axes[1]))
+            doubt = f"{names_of(groups)} may sort the rows into groups, to be fitted apart or together"
+            apart = by if len(self._pool) == 2 else by + pooled
+            raise self._question(doubt, apart, pooled, *map(self._answer, others), categories)
+
+    def _answer(self, axes: Axes) -> list[tuple[str, str]]:
+        """The options to add for this reading. What is named already needs none."""
+        x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
+        roles = zip("xy", (x, y), self._named, strict=True) if x and y and set(x).isdisjoint(y) else ()
+        return [(role, handle(self._fields, field)) for role, fields, named in roles if not named for field in fields]
+
+    def _question(self, doubt: str, *answers: list[tuple[str, str]]) -> Question:
+        return Question(sentence(doubt)[:-1], *list(dict.fromkeys(map(tuple, filter(None, answers))))[:_MOST_ANSWERS])
 
 
-def _before_residuals(table: Table, pool: list[Field]) -> list[Field]:
-    """In a residual table, the observations come before the expected values, and models or weights may follow them."""
-    heads = [(field.bare, table.heading.groups.get(field.column)) for field in pool]
-    first = next((index for index, head in enumerate(heads) if "expected" in head), 0)
-    return pool[:first] if first and any("observed − expected" in head for head in heads[first:]) else pool
-
-
-def _last(table: Table, pool: list[Field], free: list[Field], has_x: bool) -> Field:
-    numbers = [field for field in pool if field.content == "numbers"]
-    fewest = 1 if has_x or len(numbers) < len(pool) else 2
-    if len(numbers) > fewest + 1 and numbers[-1].bare == "n" and numbers[-2].is_uncertainty:
-        numbers.pop()  # Mean, SD, N.
-    while len(numbers) > fewest and (_is_by_product(numbers[-1]) or _is_constant(table, numbers[-1])):
-        numbers.pop()
-    if len(numbers) > fewest and numbers[-1].may_be_uncertainty:
-        name = quoted(numbers[-1].name)
-        raise LsqError(f"{name} could be y or say how sure y is: name it with the y, sigma or weights option.")
-    if [field.content for field in pool] == ["numbers", "times"]:
-        return pool[1]  # A duration, such as the time that each distance took.
-    makeshift = [field for field in free if field.content in ("mostly text", "stray", "counter")]
-    last = next(reversed(numbers or pool or makeshift), None)
-    if last is None:
-        raise LsqError("There is no column of numbers for y: give the cells of both x and y.")
-    beside = table.scan.columns[last.column] + 1
-    following = next((field for field in free if table.scan.columns[field.column] == beside and field.header), None)
-    if following and following.content == "empty" and not _is_by_product(following):
-        raise no_values(table, following)  # It was meant to be y, and the column before it is no substitute.
-    return last
-
-
-def default_x(table: Table, free: list[Field], y: list[Field], notes: list[str]) -> tuple[list[Field], Field | None]:
-    """The predictors, and any column of times or months that completes the dates or years before it."""
-    if len(called := _called(free, "x")) > 1:
-        raise LsqError("Several columns are headed x: name one by its letter or number with the x option.")
-    pool = [field for field in free if field.is_variable]
-    if called := called or (_called(pool, r"x_?\d+") if re.fullmatch(r"y_?\d*", y[0].bare) else []):
-        return called, None
-    x = [field for field in pool if field.column < y[0].column] or pool
-    if len(x) > 1:
-        responses = other_responses(x, y)
-        x = [field for field in x if not field.is_uncertainty and field not in responses] or x
-    clock = None
-    for first, second in pairwise(free):
-        halves = "year" if first.bare == "year" else first.content, second.content
-        if first in x and halves in (("dates", "times"), ("year", "months")) and clock is None:
-            clock = second
-            notes.append(f"The columns {first.name} and {second.name} were joined as dates.")
-    if clock:
-        x = [field for field in x if field is not clock]
-    elif len(x) > 1:
-        x = [field for field in x if not _is_constant(table, field)] or x
-    if len(x) > 1 and (dated := [field.name for field in x if field.content == "dates"]):
-        notes.append(f"The dates in {dated[0]} are a predictor: to leave them out, select or name only the others.")
-    return x or [_makeshift_x(table, free, y[0], notes)], clock
-
-
-def _makeshift_x(table: Table, free: list[Field], y: Field, notes: list[str]) -> Field:
-    if empty := [field for field in free if field.content == "empty" and field.header and field.column < y.column]:
-        raise no_values(table, empty[0])
-    # A faulty column comes first, so that it is refused and not passed over.
-    for content in ("mostly text", "months", "counter", "stray"):
-        for field in free:
-            if field.content == content:
-                if content == "counter":
-                    notes.append(f"{quoted(field.name)} numbers the rows, and was used as x since nothing else can be.")
-                return field
-    others = [quoted(field.name) for field in free if field.header]
-    detail = f" ({some(others)} {'has' if len(others) == 1 else 'have'} none)" if others else ""
-    raise LsqError(f"Only {quoted(y.name)} has numbers{detail}: a fit needs a column for x as well as one for y.")
-
-
-def refuse_two_tables(table: Table, free: list[Field], x: list[Field], y: list[Field]) -> None:
-    """An empty column with at least two variables on each side parts two tables, unless x and y are both named."""
-    runs = blocks(table.scan)
-    named_x = x or len(_called(free, "x")) == 1 or _called(free, r"x_?\d+")
-    if len(runs) == 1 or (named_x and (y or len(_called(free, "y")) == 1)):
-        return
-    columns = sorted(field.column for field in (*x, *y, *free) if field.is_variable)
-    sides = [side for run in runs if len(side := [column for column in columns if run.start <= column < run.stop]) > 1]
-    if len(sides) > 1:
-        places = some([area_place(table.scan, side, (table.top, table.rows[-1])) for side in sides])
-        raise LsqError(f"{places} could be separate tables: give the range of one, or name the x and y columns.")
-
-
-def unused_note(unused: list[Field]) -> list[str]:
-    reasons = {"empty": " (empty)", "mostly text": " (not numbers)", "counter": " (it numbers the rows)"}
-    names = [
-        field.name + reasons.get(field.content, "")
-        for field in unused
-        if field.content not in ("labels", "months")
-        and not (field.content in ("counter", "empty") and field.is_numbering)
-    ]
-    return [f"Not used: {some(list(dict.fromkeys(names)))}."] if names else []
+def clock_of(x: list[Field]) -> Field | None:
+    """The column of times or months that completes the dates or years before it."""
+    halves = (("dates", "times"), ("year", "months"))
+    return next((b for a, b in pairwise(x) if ("year" if a.bare == "year" else a.content, b.content) in halves), None)
 
 
 def _called(fields: list[Field], pattern: str) -> list[Field]:
-    return [field for field in fields if re.fullmatch(pattern, field.bare)] or [
-        field for field in fields if re.fullmatch(f"observed {pattern}|{pattern}[ -]values?", field.bare)
-    ]
-
-
-def _is_by_product(field: Field) -> bool:
-    """Columns that say how sure y is, or are left from an earlier fit."""
-    earlier_fit = r"(?:predicted|fitted|residuals?|y-?hat|ŷ)\b.*|(?:observed . )?expected(?:,.*)?|squared"
-    working = r"(?:w·)?(?:[xy](?:²|\^2)|x[·*]?y)"
-    return field.is_uncertainty or bool(re.fullmatch(f"{earlier_fit}|{working}", field.bare))
-
-
-def _is_constant(table: Table, field: Field) -> bool:
-    values, kinds = (matrix[field.column][table.pick] for matrix in (table.scan.values, table.scan.kinds))
-    return bool(
-        len(values) > 2 and values[0] == values[-1] and kinds.min() == CellKind.VALUE and values.min() == values.max()
-    )
+    return [field for field in fields if re.fullmatch(f"(?:observed )?{pattern}(?:[ -]values?)?", field.bare)]

@@ -1,8 +1,9 @@
-"""What each column of a table is: numbers, labels, a count of the rows, or next to nothing."""
+"""Each column of a table: what it holds, what its header says of it, and how an option names it."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -10,220 +11,218 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, nearest
 from lsqsheet.reading.cells.forms import MONTH, CellKind
+from lsqsheet.reading.columns.conventions import ColumnCells
+from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.grid import column_letters
 from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.places import cell_refusal, column_place, quoted, row_place, sentence, some
 
 FieldType = Literal["numbers", "dates", "times", "counter", "months", "labels", "mostly text", "stray", "empty"]
 
-_NUMBERING = r"#|№|n[°º]\.?|nr\.?|no\.|(?:lfd|s|sl|sr)\.? ?n[or]\.?|(?:.*[ _.-])?id|unnamed: 0"
-_MAYBE_NUMBERING = (
-    r"|n|i|no|num|number|.*(?:#| no\.?| nr\.?)|(?:row|line|index|idx|obs|observation|sample|trial|run|point|item|record"
-    r"|entry|case|subject|student|participant|patient|specimen|standard|std|tube|vial|serial|seq|test|measurement"
-    r"|reading|rep|replicate)\.?[ _]?(?:number|num|index)?"
-)
-_REMARK = r"(?:.*[ _])?(?:note|remark|comment|flag|status|info|bemerkung|notiz|observation)(?:s|en)?"
-_LABELLING = re.compile(
-    r"(?:.*[ _])?(?:name|label|note|remark|comment|id|code|well|sample|batch|lot|group|class"
-    r"|flag|status|info|description|bemerkung|notiz|observation)(?:s|en)?"
-)
-_UNCERTAINTY = (
-    r"(?:.*[ _])?(?:sd|s\.d\.|sem|st(?:an)?d?(?:ard)?[ ._]*(?:dev|err)\w*|unc(?:ertainty)?)(?:[ _].*)?|(?:.*[ _])?std"
-    r"|.+_(?:err|se)|[xy][ _]?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?%"
-)
-_DATING = re.compile(r"(?:\w+[ _])?(?:date|datum|fecha|timestamp|datetime)|date[ _/].*|month")
+# A header alone decides nothing. With the values it lets a column be passed over, and without them it raises a doubt.
+_HEADERS = {
+    "identifier": r"#|№|n[°º]\.?|.*(?:#|\b(?:n[or]\.?|id|code))|unnamed: 0|(?:row|line|obs|sample|trial|run|point|item"
+    r"|record|case|subject|student|participant|patient|specimen|standard|std|tube|vial|well|serial|test|batch|lot|group"
+    r"|name|label|status|description)\.? ?(?:number|num|index|name)?",
+    "count": r"n|i|num|number|index|idx|count|observation|measurement|reading",
+    "replicate": r"(?:.*[ (-])?(?:rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|attempt)",
+    "remark": r"(?:.* )?(?:note|remark|comment|flag|info|bemerkung|notiz|observation)(?:s|en)?",
+    "spread": r"(?:.* )?(?:s\.?d\.?|s\.?e\.?m\.?|st(?:an)?d?(?:ard)?[ .]*(?:dev|err)\S*|unc(?:ertainty)?)(?: .*)?"
+    r"|(?:.* )?std|[xy] ?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?[(\[]?%[)\]]?",
+    "uncertainty": r"(?:sigma|σ|δ|∆|delta |[dus] ).*|weights|(?:.* )?(?:err|error|se|cv|ci|var|variance)(?: .*)?",
+    "earlier fit": r"(?:predicted|fitted|residuals?|y-?hat|ŷ)\b.*|(?:observed . )?expected(?:,.*)?|squared",
+    "date": r"(?:\w+ )?(?:date|datum|fecha|timestamp|datetime)|date[ /].*|month",
+    "time": r"t|(?:.* )?(?:time|second|minute|hour|day|week|month|quarter|year|period|age|cycle)s?(?: .*)?",
+}
 _TEXT_TO_NUMBERS = 2  # Up to this ratio the text in a column of numbers is taken for mistakes, which are refused.
 _STRAY_SHARE = 0.5  # Numbers with no header that fill less of the rows than this were typed beside the table.
-_LONGEST_HANDLE = 60  # A longer header is more trouble to type than its column's letter.
 _COUNT_SPAN = 1.5  # A count of the rows spans at most this many times its length, when some have been deleted.
+_EASILY_TYPED = re.compile('[^;"\ufffd]{1,60}')  # Any other header is more trouble than its column's letter.
+_SAMPLE_ROWS = 1000  # Enough to see how columns are related.
 
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    table: Table
     column: int  # In the scan.
     header: str  # Empty if there is none.
-    name: str  # For messages: the header, or else the column's place.
-    content: FieldType
-    bare: str  # The header without its case and unit: `Dose (mg)` gives `dose`.
+    content: FieldType = "numbers"
+
+    def __str__(self) -> str:
+        return quoted(self.header) if self.header else self.name
+
+    @cached_property
+    def name(self) -> str:
+        return self.header or column_place(self.table.scan, self.column)
+
+    @cached_property
+    def bare(self) -> str:
+        """The header without its case and unit: `Dose (mg)` gives `dose`."""
+        return (re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", self.header[:200]) or self.header[:200]).casefold()
+
+    @property
+    def cells(self) -> ColumnCells:
+        return ColumnCells(self.table.scan, self.column, self.table.rows, self.name, self.table.columns)
+
+    @cached_property
+    def sample(self) -> Floats:
+        """Its values in the same evenly spaced rows as any other column's, with nan for what is not one."""
+        cells = replace(self.cells, rows=self.table.rows[:: len(self.table.rows) // _SAMPLE_ROWS + 1])
+        try:
+            values = read_column(cells, []).values
+        except LsqError:
+            values = np.where(cells.kinds == CellKind.VALUE, cells.values, np.nan)
+        return np.append(kept := without_total(values), [np.nan] * (len(values) - len(kept)))
 
     @property
     def is_variable(self) -> bool:
         return self.content in ("numbers", "dates", "times")
 
-    @property
-    def is_numbering(self) -> bool:
-        """Whether the header can only mean that the column numbers the rows."""
-        return not self.header or bool(re.fullmatch(_NUMBERING, self.bare))
+    def may_be_uncertainty(self, others: Sequence["Field"]) -> bool:
+        """By its header: `sigma`, `T error`, or `dT` beside `T`."""
+        prefixed = self.bare[:1] in ("d", "u", "s", "e") and any(each.bare == self.bare[1:] != "" for each in others)
+        return (prefixed or self.says("uncertainty")) and not (self.sample < 0).any()
 
-    @property
-    def is_remark(self) -> bool:
-        return bool(re.fullmatch(_REMARK, self.bare))
-
-    @property
-    def names_rows(self) -> bool:
-        return self.content in ("labels", "months") and not self.is_remark
-
-    @property
-    def is_uncertainty(self) -> bool:
-        return bool(re.fullmatch(_UNCERTAINTY, self.bare))
-
-    @property
-    def may_be_uncertainty(self) -> bool:
-        return bool(re.fullmatch(r"sigma|σ|weights|(?:.*[ _])?(?:err|error|se)", self.bare))
-
-    @property
-    def names_a_date(self) -> bool:
-        return bool(_DATING.fullmatch(self.bare))
+    def says(self, *meanings: str) -> bool:
+        texts = {text.replace("_", " ") for text in (self.bare, self.header[:200].casefold())}
+        return any(re.fullmatch(_HEADERS[meaning], text) for meaning in meanings for text in texts)
 
 
 def read_fields(table: Table) -> list[Field]:
-    fields = []
-    for column in table.columns:
-        header = table.heading.names.get(column, "")
-        name = header or column_place(table.scan, column)
-        bare = re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", header[:200]).casefold() or header[:200].casefold()
-        fields.append(Field(column, header, name, _content(table, column, header[:200].casefold()), bare))
+    fields = [Field(table, column, table.heading.names.get(column, "")) for column in table.columns]
+    fields = [
+        field if (content := _content(field)) == "numbers" else replace(field, content=content) for field in fields
+    ]
     numeric = [field for field in fields if field.is_variable or field.content == "counter"]
-    if len(numeric) > 1 and numeric[-1].content == "counter" and not numeric[-1].is_numbering:
+    if len(numeric) > 1 and numeric[-1].content == "counter" and numeric[-1].says("count"):
         fields[fields.index(numeric[-1])] = replace(numeric[-1], content="numbers")  # A last N is what was counted.
-    if table.scan.grid.separator and not table.scan.turned:
-        _refuse_long_rows(table, fields)
-    if table.scan.turned and all(re.search(r"\w ?[=:] ?[-+.]?\d[\d.]*$", field.header[-50:]) for field in fields):
-        problem = "which is a name and a value together: put a separator between them"
-        raise cell_refusal(table.scan, fields[0].column, table.top, "", problem)
-    if table.scan.grid.separator == " ":
-        _refuse_short_rows(table, [field.column for field in fields if field.is_variable])
+    if table.scan.grid.separator:
+        _refuse_split_wrongly(table, fields)
     return fields
 
 
-def _content(table: Table, column: int, header: str) -> FieldType:
-    scan, pick = table.scan, table.pick
-    kinds, codes = scan.kinds[column][pick], scan.codes[column][pick]
-    plain = not codes.any()
-    numbers = len(kinds) if plain else np.count_nonzero(kinds >= CellKind.FAULTY)
-    texts = 0 if plain else np.count_nonzero(kinds == CellKind.TEXT)
-    if not numbers:
-        if texts and np.count_nonzero(scan.marked(codes, MONTH.__eq__)) * 2 > texts:
-            return "months"
-        if _LABELLING.fullmatch(header) or not texts:
-            return "labels" if _LABELLING.fullmatch(header) else "empty"
-        first = table.rows[(kinds == CellKind.TEXT).argmax()]
-        return "mostly text" if scan.text(column, first)[:1].isdigit() else "labels"
-    if not plain and _LABELLING.fullmatch(header) and _has_words(table, column, int(texts)):
+def _content(field: Field) -> FieldType:
+    table, cells = field.table, field.cells
+    kinds, found = cells.kinds, [form for form in cells.forms() if form.kind == CellKind.VALUE]
+    numbers, texts = np.count_nonzero(kinds >= CellKind.FAULTY), np.count_nonzero(kinds == CellKind.TEXT)
+    if not numbers and texts and 2 * np.count_nonzero(cells.flag(MONTH.__eq__)) > texts:
+        return "months"
+    # Labels such as 1A and 2B look like numbers in mixed units.
+    wordy = (
+        not found or len({form.unit for form in found}) > 1 or texts > 1 or (texts and not (cells.values % 1 > 0).any())
+    )
+    if wordy and field.says("identifier", "remark"):
         return "labels"
+    if not numbers:
+        figures = field.column > table.columns[0] and cells.text(kinds == CellKind.TEXT)[:1].isdigit()
+        return "empty" if not texts else "mostly text" if figures else "labels"
     if texts > _TEXT_TO_NUMBERS * numbers or (texts > numbers and numbers < 2):
         return "mostly text"
-    if numbers < _STRAY_SHARE * len(kinds) and (not header or (numbers == 1 and np.count_nonzero(kinds) == 1)):
+    if numbers < _STRAY_SHARE * len(kinds) and (not field.header or np.count_nonzero(kinds) == 1):
         return "stray"  # Such as a result that was typed beside the first row.
-    values = scan.values[column][pick]
-    if not plain:
-        meanings = scan.form(column, table.rows[(kinds == CellKind.VALUE).argmax()]).meaning
-        if meanings in ("date", "datetime", "time"):
-            return "times" if meanings == "time" else "dates"
-        values = values[kinds == CellKind.VALUE]
-    counts = (header or table.heading.row is not None) and _counts_rows(header, values)
-    return "counter" if counts and (header or column == table.columns[0]) else "numbers"
+    if found and found[0].meaning != "number" and all(form.meaning != "number" for form in found[1:]):
+        return "times" if found[0].meaning == "time" else "dates"
+    unheaded = not field.header and table.heading.row is not None and field.column == table.columns[0]
+    return "counter" if (unheaded or field.says("identifier", "count")) and counts_rows(field) else "numbers"
 
 
-def _has_words(table: Table, column: int, texts: int) -> bool:
-    """Labels such as 1A and 2B would otherwise be numbers of mixed units. One word among numbers is a mistake."""
-    codes = np.unique(table.scan.codes[column][table.pick]).tolist()
-    found = [table.scan.forms[code] for code in codes]
-    units = {form.unit for form in found if form.kind == CellKind.VALUE}
-    whole = not np.any(table.scan.values[column][table.pick] % 1 > 0)
-    return texts > 1 or len(units) > 1 or (whole and texts > 0) or not units
+def without_total(values: Floats) -> Floats:
+    """A total that has no label is still among the rows, and would hide how the columns are related."""
+    return values[:-1] if len(values) > 5 and abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-3 else values
 
 
-def _counts_rows(header: str, values: Floats) -> bool:
-    if not len(values) or not re.fullmatch(f"{_NUMBERING}|{_MAYBE_NUMBERING}", header) or (values % 1).any():
+def counts_rows(field: Field) -> bool:
+    """Whether it counts 1, 2, 3, though rows may since have been deleted or sorted."""
+    values = field.cells.values[field.cells.kinds == CellKind.VALUE]
+    values = without_total(values)
+    if len(values) < 2 or np.ptp(values) >= _COUNT_SPAN * len(values) or (values % 1).any():
         return False
-    if re.fullmatch(_NUMBERING, header):
-        return True
-    # It counts, though rows may since have been deleted or sorted, and it may start again for each group.
-    distinct = np.unique(values)
-    close = distinct[-1] - distinct[0] < _COUNT_SPAN * len(distinct)
-    return bool(close and (distinct[0] in (0, 1) or (np.diff(values) == 1).all()))
+    return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
 
 
-def _refuse_long_rows(table: Table, fields: Sequence[Field]) -> None:
-    """In a text file, a number beyond the last header is a piece of another, cut at its comma or space."""
+def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
+    """In a text file, a number may have been cut at its comma or space, or have slid into the wrong column."""
     scan, header = table.scan, table.heading.row
+    if scan.turned:
+        if all(re.search(r"\w ?[=:] ?[-+.]?\d[\d.]*$", field.header[-50:]) for field in fields):
+            problem = "which is a name and a value together: put a separator between them"
+            raise cell_refusal(scan, fields[0].column, table.top, "", problem)
+        return
     length = len(scan.grid.cells[scan.rows[table.top]])
     for field in fields:
+        beyond = scan.columns[field.column] >= length and not field.header
         if (
-            scan.columns[field.column] >= length
-            and not field.header
+            beyond
             and (header is not None or field.content == "stray")
+            and (numbers := field.cells.kinds == CellKind.VALUE).any()
         ):
-            numbers = scan.kinds[field.column][table.pick] == CellKind.VALUE
-            if numbers.any():
-                problem = (
-                    f"beyond the {length} columns of the {'first row' if header is None else 'header'}: name every "
-                    f"column, and put quotes around any value that has {scan.grid.separator!r} in it"
-                )
-                raise cell_refusal(scan, field.column, table.rows[numbers.argmax()], "", problem)
-
-
-def _refuse_short_rows(table: Table, columns: list[int]) -> None:
-    """Between spaces an empty cell leaves no trace, and the values after it slide into the wrong columns."""
-    kinds = table.scan.kinds[columns][:, table.pick]
-    if len(columns) > 2 and (short := (kinds[-1] == CellKind.BLANK) & (kinds[1] != CellKind.BLANK)).any():
-        place = row_place(table.scan, table.rows[short.argmax()])
+            raise field.cells.refusal(
+                numbers,
+                f"beyond the {length} columns of the {'first row' if header is None else 'header'}: name every "
+                f"column, and put quotes around any value that has {scan.grid.separator!r} in it",
+            )
+    # Between spaces an empty cell leaves no trace.
+    blank = [
+        field.cells.kinds == CellKind.BLANK for field in fields if field.is_variable and scan.grid.separator == " "
+    ]
+    if len(blank) > 2 and (short := blank[-1] & ~blank[1]).any():
+        place = row_place(scan, table.rows[short.argmax()])
         raise LsqError(sentence(f"{place} has fewer values than the others: write NA for each that is missing"))
 
 
-def by_header(table: Table, fields: Sequence[Field], text: str) -> list[Field]:
+def by_header(fields: Sequence[Field], text: str) -> list[Field]:
     """The columns that best answer to this header: as written, then in any case, then without or with the unit."""
     wanted = " ".join(text.split())
-    folded, heading = wanted.casefold(), table.heading
+    folded = wanted.casefold()
 
-    def others(field: Field) -> set[str]:
-        unit, group = heading.units.get(field.column, ""), heading.groups.get(field.column, "")
-        return {
-            f"{field.header} ({unit})".casefold(),
-            f"{group} {field.header}".casefold(),
-            group.casefold(),
-            unit.casefold(),
-        }
+    def other_names(field: Field) -> set[str]:
+        unit, group = (texts.get(field.column, "") for texts in (field.table.heading.units, field.table.heading.groups))
+        return {name.casefold() for name in (f"{field.header} ({unit})", f"{group} {field.header}", group, unit)}
 
     return (
         [field for field in fields if field.header == wanted]
         or [field for field in fields if field.header.casefold() == folded]
         or [field for field in fields if field.bare == folded]
-        or [field for field in fields if folded in others(field)]
+        or [field for field in fields if folded in other_names(field)]
     ) if wanted else []  # fmt: skip
 
 
-def find_field(table: Table, fields: Sequence[Field], text: str) -> Field | None:
+def letter_of(field: Field) -> str:
+    scan = field.table.scan
+    return "" if scan.turned else column_letters(scan.grid.locate(*scan.index(field.column, 0))[1])
+
+
+def _letter_and_number(fields: Sequence[Field], field: Field) -> tuple[str, str]:
+    columns = field.table.scan.columns
+    return letter_of(field), str(columns[field.column] - columns[fields[0].column] + 1)
+
+
+def find_field(fields: Sequence[Field], text: str) -> Field | None:
     """The column with this header, or else this letter, or else this number, counted from the table's first."""
-    scan, text = table.scan, text.strip()
-    found = by_header(table, fields, text)
+    found = by_header(fields, text)
     if len(found) > 1:
-        places = some([column_place(scan, field.column) for field in found])
-        raise LsqError(f"{quoted(text)} is the header of {places}: choose one by its letter or number.")
-    if not found and re.fullmatch(r"[0-9]{1,5}", text):
-        found = [
-            field for field in fields if scan.columns[field.column] - scan.columns[fields[0].column] + 1 == int(text)
-        ]
-    elif not found and not scan.turned:
-        letters = text.upper().replace("$", "").split(":")
-        found = [f for f in fields if {column_letters(scan.grid.locate(*scan.index(f.column, 0))[1])} == set(letters)]
-    return found[0] if found else None
+        places = some([column_place(field.table.scan, field.column) for field in found])
+        raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
+    ends = set(text.strip().upper().replace("$", "").split(":"))
+    placed = (field for field in fields if any({each} == ends for each in _letter_and_number(fields, field) if each))
+    return found[0] if found else next(placed, None)
 
 
-def handle(table: Table, fields: Sequence[Field], field: Field) -> str:
+def handle(fields: Sequence[Field], field: Field) -> str:
     """What to type for this column in an option: its header if that is its alone, or else its letter or number."""
-    letter = column_letters(table.scan.grid.locate(*table.scan.index(field.column, 0))[1])
-    number = str(table.scan.columns[field.column] - table.scan.columns[fields[0].column] + 1)
-    header = field.header if len(field.header) <= _LONGEST_HANDLE and "\ufffd" not in field.header else ""
-    if by_header(table, fields, header) == [field]:
-        return header
-    return number if table.scan.turned or not table.scan.grid.placed or by_header(table, fields, letter) else letter
+    if _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
+        return field.header
+    letter, number = _letter_and_number(fields, field)
+    return letter if letter and field.table.scan.grid.placed and not by_header(fields, letter) else number
 
 
-def no_values(table: Table, field: Field) -> LsqError:
-    place = column_place(table.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
-    return LsqError(sentence(f"{place} has no values: fill it in, or name the x and y columns"))
+def names_of(fields: Sequence[Field], conjunction: str = "and") -> str:
+    return some(list(map(str, fields)), conjunction)
+
+
+def no_values(field: Field) -> LsqError:
+    place = column_place(field.table.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
+    return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))
 
 
 def unknown_field(fields: Sequence[Field], text: str, option: str) -> LsqError:

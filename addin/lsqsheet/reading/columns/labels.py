@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqsheet.arrays import Indexes
+from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells.scan import Scan
+from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.columns.fields import Field
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
 from lsqsheet.reading.places import quoted
 
+_LABELLED_SHARE = 0.75  # Labels for groups are on nearly every row, and remarks are not.
+_CROSSED = 0.9  # Groups that were measured alike have at least this share of the same x values.
 MOST_LEVELS = 100  # Each level of a category is a term of the fit.
 
 
@@ -23,20 +26,80 @@ class Labels(NamedTuple):
         return Labels(self.texts, self.codes[indexes])
 
 
-def read_labels(scan: Scan, column: int, rows: Indexes) -> Labels:
+def read_labels(field: Field) -> Labels:
     """A label that is written once above empty cells, as in a merged cell or a pivot table, holds for them too."""
-    texts, codes = scan.texts(column, rows)
+    texts, codes = field.cells.texts()
     written = np.array([text not in ("", CellError.NA) for text in texts])[codes]
-    if written[0] and not written.all() and len(np.unique(codes[written])) == written.sum() <= len(rows) / 2:
+    if written[0] and not written.all() and len(np.unique(codes[written])) == written.sum() <= len(codes) / 2:
         return Labels(texts, codes[written][written.cumsum() - 1])
     return Labels(texts, np.where(written, codes, -1))
 
 
+def _codes(field: Field) -> Indexes:
+    """A number for each row's label or value, or -1 if it has none."""
+    if field.content != "numbers":
+        return read_labels(field).codes
+    return np.where(field.cells.kinds == CellKind.VALUE, np.unique(field.cells.values, return_inverse=True)[1], -1)
+
+
+def _combined(*columns: Floats | Indexes) -> Indexes:
+    """A number for each different combination of values, counted from 0."""
+    codes = np.zeros(len(columns[0]), np.intp)
+    for column in columns:
+        codes = np.unique(codes * len(codes) + np.unique(column, return_inverse=True)[1], return_inverse=True)[1]
+    return codes
+
+
+def is_constant(field: Field, by: list[Field]) -> bool:
+    """Whether it has one value in the whole table, or in each group."""
+    values, groups = field.cells.values, list(map(_codes, by))
+    if not groups:
+        return bool(values[0] == values[-1] and (values == values[0]).all())
+    return bool(_combined(*groups, values).max() == _combined(*groups).max() < len(values) - 1)
+
+
+def grouping_columns(
+    free: list[Field], pool: list[Field], x: list[Field], y: Field, settled: list[Field], by: list[Field]
+) -> list[Field]:
+    """Those whose labels or codes repeat as groups do. Codes count only while the `pool` has two other variables."""
+    spare = [field for field in pool if field not in settled and field.content == "numbers" and [field] != x]
+    coded = [field for field in spare if not ((field.sample % 1 > 0) | (field.sample < 0)).any()] if pool[2:] else []
+    coded.sort(key=lambda field: (not field.says("identifier"), len(np.unique(field.sample))))
+    found: list[Field] = []
+    for field in [*(field for field in free if field.content in ("labels", "mostly text")), *coded]:
+        others = [each for each in x if each not in (field, *found)]
+        room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
+        if room and others and _forms_groups(field, others, y.cells.kinds == CellKind.VALUE, by):
+            found.append(field)
+    return found
+
+
+def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) -> bool:
+    codes, count = _codes(field), rows.sum()
+    codes = codes[rows := rows & (codes >= 0)]
+    sizes = np.unique(codes, return_counts=True)[1]
+    if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > len(codes) + 1 or len(codes) < _LABELLED_SHARE * count:
+        return False
+    chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [each.cells.values[rows] for each in x]
+    # It must part the groups that are chosen. Where x is the same throughout each, they are repeats on one curve.
+    if _combined(chosen, codes).max() in (chosen.max(), _combined(chosen, codes, *values).max()):
+        return False
+    if field.content != "numbers" or field.says("identifier"):
+        return not field.says("remark")
+    # Plain numbers are codes if they come in blocks or each has the same x, but not round ones such as 20, 30 and 40.
+    in_blocks = np.count_nonzero(np.diff(codes)) < len(sizes)
+    crossed = (
+        _combined(codes, each).max() + 1 >= _CROSSED * len(sizes) * len(np.unique(each))
+        for each in values
+        if len(np.unique(each)) > len(sizes)
+    )
+    return bool((field.sample % 5 > 0).any() and (in_blocks or any(crossed)))
+
+
 def grouping(names: Sequence[str], columns: Sequence[Labels]) -> Grouping:
     """A group for each combination of labels that occurs."""
-    codes = np.zeros(len(columns[0].codes), np.intp)
-    for column in columns:
-        _, firsts, codes = np.unique(codes * len(column.texts) + column.codes, return_index=True, return_inverse=True)
+    codes = _combined(*(column.codes for column in columns))
+    firsts = np.unique(codes, return_index=True)[1]
     labels = (tuple(column.texts[column.codes[first]] for column in columns) for first in np.sort(firsts))
     return Grouping(tuple(names), tuple(labels), firsts.argsort().argsort()[codes])
 

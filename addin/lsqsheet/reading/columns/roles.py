@@ -1,4 +1,4 @@
-"""Which columns are x, which are y, and which weight them.
+"""Which columns are x, which are y, and which weight them or sort them into groups.
 
 What the user chose comes first, then the headers that the formula names. `defaults` supplies whatever is left open.
 """
@@ -6,41 +6,14 @@ What the user chose comes first, then the headers that the formula names. `defau
 import re
 from dataclasses import dataclass
 
-import numpy as np
-
 from lsqsheet.errors import LsqError
-from lsqsheet.expression import predictors_named
-from lsqsheet.reading.columns.defaults import default_x, default_y, refuse_two_tables, unused_note
+from lsqsheet.expression import predictors_named, response_named
+from lsqsheet.reading.columns.defaults import Defaults, clock_of
 from lsqsheet.reading.columns.fields import Field, by_header, find_field, unknown_field
-from lsqsheet.reading.columns.replicates import columns_under, series_of
+from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
-from lsqsheet.reading.layout.tables import Table
-from lsqsheet.reading.places import quoted
-
-_SPREAD = re.compile(r"[suwn]|var(?:iance)?|weight")
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """A `Choice` in which each range has become the columns of the joined grid that it takes up."""
-
-    x: tuple[str | range, ...] = ()
-    y: tuple[str | range, ...] = ()
-    weights: str | range | None = None
-    sigma: str | range | None = None
-    sigma_x: str | range | None = None
-    by: tuple[str | range, ...] = ()
-    formula: str = ""
-    one_x: bool = False  # Whether the model takes a single predictor.
-
-    @property
-    def texts(self) -> list[str]:
-        return [item for item in (*self.x, *self.y) if isinstance(item, str)]
-
-    @property
-    def ranges(self) -> list[range]:
-        items = (*self.x, *self.y, *self.by, self.weights, self.sigma, self.sigma_x)
-        return [item for item in items if isinstance(item, range)]
+from lsqsheet.reading.observations import Choice
+from lsqsheet.reading.places import quoted, some
 
 
 @dataclass(frozen=True)
@@ -55,92 +28,104 @@ class Roles:
     clock: Field | None  # Times of day or months, which complete the dates or years in the column before.
 
 
-def assign_roles(table: Table, fields: list[Field], wish: Wanted, notes: list[str]) -> Roles:
-    x = [field for item in wish.x for field in _chosen(table, fields, item, "x")]
-    y = [field for item in wish.y for field in _chosen(table, fields, item, "y")]
+def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
+    """A range in `choice` has by now become the columns that it takes up in the table."""
     wide = [
-        item
-        for item in wish.by
-        if str(item).strip().casefold() == "columns" and not by_header(table, fields, "columns")
+        item for item in choice.by if str(item).strip().casefold() == "columns" and not by_header(fields, str(item))
     ]
-    by = [field for item in wish.by if item not in wide for field in _chosen(table, fields, item, "by")]
-    sigma = _uncertainty(table, fields, wish.sigma, "sigma", x + y)
-    sigma_x = _uncertainty(table, fields, wish.sigma_x, "sigma x", x + y)
-    weights = _weights(table, fields, wish.weights)
+    x, y, by = (
+        [field for item in items if item not in wide for field in _chosen(fields, item, option)]
+        for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
+    )
     if twice := [field for field in x + y + by if (x + y + by).count(field) > 1]:
         raise LsqError(f"{quoted(twice[0].name)} is chosen twice: give each column once, as x, as y or for by.")
-
-    weighting: list[Field | str | None] = [weights, sigma, sigma_x]
-    if isinstance(weights, str):
-        weighting += [field for field in named_in(weights, fields) if _measures_spread(field)]
-    taken = [*x, *y, *by, *_in_ranges(table, fields, wish.ranges), *weighting]
-    free = [] if x and y else [field for field in fields if field not in taken]
-    target, equals, _ = wish.formula.partition("=")
-    if not y and equals and target.strip().casefold() != "y":
-        y = by_header(table, free, target)[:1]
-    x = x or named_in(wish.formula, [field for field in free if field not in y and field.content != "labels"])
-    free = [field for field in free if field not in x + y]
-    series, clock = {}, None
-    if wide:
-        x = x or [next((field for field in free if field.is_variable and field not in y), None) or fields[0]]
-        series = series_of(
-            table, y or [each for each in free if each.is_variable and each not in x and not each.is_uncertainty]
+    sigma, sigma_x = (
+        _uncertainty(fields, choice.sigma, "sigma", x + y),
+        _uncertainty(fields, choice.sigma_x, "sigma x", x + y),
+    )
+    weights = _weights(fields, choice.weights)
+    series: dict[Field, str] = {}
+    if wide or not (x and y):
+        weighting = (
+            [
+                each
+                for each in named_in(weights, fields)
+                if each.says("spread", "uncertainty", "count") or each.bare in ("s", "u", "w", "weight")
+            ]
+            if isinstance(weights, str)
+            else []
         )
-        y = list(series)
-    else:
-        refuse_two_tables(table, free, x, y)
-    y = y or default_y(table, free, x)
-    if not x:
-        x, clock = default_x(table, [field for field in free if field not in y], y, notes)
-    notes += unused_note([field for field in free if field not in (*x, *y, clock)])
-    return Roles(x, y, weights, sigma, sigma_x, by, list(series.values()), clock)
+        taken = [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)]
+        free = [field for field in fields if field not in taken]
+        x, y = _in_formula(formula, free, x, y)
+        if not x and re.search(r"~\s*\.\s*$", formula, re.MULTILINE):  # R's way to say all the other columns.
+            x = [field for field in free if field.is_variable and field not in y]
+        defaults = Defaults(fields, [field for field in free if field not in x + y], (x, y), by, one_x)
+        if wide:
+            x, series = defaults.series()
+            y = list(series)
+        elif not (x and y):
+            x, y = defaults.axes()
+        notes += _unused([field for field in free if field not in x + y])
+        if x[0].content == "counter" and x[0] in free:
+            notes.append(f"{quoted(x[0].name)} numbers the rows, and was used as x since nothing else can be.")
+    if clock := clock_of(x):
+        notes.append(f"The columns {x[x.index(clock) - 1].name} and {clock.name} were joined as dates.")
+    return Roles(
+        [field for field in x if field is not clock], y, weights, sigma, sigma_x, by, list(series.values()), clock
+    )
+
+
+def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field]) -> tuple[list[Field], list[Field]]:
+    target = response_named(formula, [field.header for field in free])
+    y = y or (by_header(free, target)[:1] if formula != "line" else [])
+    free = [field for field in free if field not in y]
+    # After ~ a column of labels is a category. Elsewhere its name may be a parameter's, unless a level follows it.
+    levels = [field for field in free if field.content == "labels" and f"[{field.header}: " in formula]
+    named = named_in(formula, [field for field in free if field.content != "labels" or "~" in formula])
+    if not x and not y and len(named) > 1 and all(field in named for field in free if field.is_variable):
+        named.pop()  # No column would be left for y, so the last is y, and its name is a parameter's.
+    return x or [field for field in free if field in named + levels], y
 
 
 def named_in(formula: str, fields: list[Field]) -> list[Field]:
-    if not formula or formula == "line":
-        return []
-    named = predictors_named(formula, [field.header for field in fields if field.header])
+    named = (
+        () if formula in ("", "line") else predictors_named(formula, [each.header for each in fields if each.header])
+    )
     return [field for field in fields if field.header in named]
 
 
-def _measures_spread(field: Field) -> bool:
-    return field.is_uncertainty or field.may_be_uncertainty or bool(_SPREAD.fullmatch(field.bare))
-
-
-def _chosen(table: Table, fields: list[Field], item: str | range, option: str) -> list[Field]:
+def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     if isinstance(item, range):
-        found = [field for field in fields if table.scan.columns[field.column] in item]
+        found = [field for field in fields if field.table.scan.columns[field.column] in item]
         if not found:
             raise LsqError(f"The range for {option} is empty: choose the cells that hold its numbers.")
         unfit = ("empty",) if option == "by" else ("labels", "empty")
         return [field for field in found if field.content not in unfit] or found
-    if option == "y" and len(found := columns_under(table, fields, item)) > 1:
+    text = str(item)
+    if option == "y" and (found := columns_under(fields, text)):
         return found
-    if field := find_field(table, fields, item):
-        return [field]
-    parts = [find_field(table, fields, part) for part in re.split("[,;]", item)]
-    if None in parts:
-        raise unknown_field(fields, item, option)
-    return [field for field in parts if field]
+    for parts in ([text], text.split(";"), text.split(",")):
+        if len(found := [field for part in parts if (field := find_field(fields, part))]) == len(parts):
+            return found
+    raise unknown_field(fields, text, option)
 
 
-def _only(found: list[Field], option: str) -> Field:
-    if len(found) > 1:
+def _only(fields: list[Field], item: object, option: str) -> Field:
+    if len(found := _chosen(fields, item, option)) > 1:
         raise LsqError(f"The {option} option names {len(found)} columns: give one.")
     return found[0]
 
 
-def _uncertainty(
-    table: Table, fields: list[Field], item: str | range | None, option: str, fitted: list[Field]
-) -> Field | str | None:
+def _uncertainty(fields: list[Field], item: object, option: str, fitted: list[Field]) -> Field | str | None:
     """A column, or one value for all. A whole number could be either, unless that column cannot be one of spreads."""
     value = as_one_value(item) if isinstance(item, str) else None
     if value is None:
-        return None if item is None else _only(_chosen(table, fields, item, option), option)
-    field = find_field(table, fields, value) if value.isdigit() else None
+        return None if item is None else _only(fields, item, option)
+    field = find_field(fields, value) if value.isdigit() else None
     if not field or field in fitted or not field.is_variable or sum(each.is_variable for each in fields) < 3:
         return value
-    if _measures_spread(field) or not field.header:
+    if field.says("spread", "uncertainty") or not field.header:
         return field
     raise LsqError(
         f"The {option} {value} could be that number or the column {quoted(field.name)}: write {value}.0 as text for "
@@ -148,23 +133,40 @@ def _uncertainty(
     )
 
 
-def _weights(table: Table, fields: list[Field], item: str | range | None) -> Field | str | None:
-    if not isinstance(item, str):
-        return None if item is None else _only(_chosen(table, fields, item, "weights"), "weights")
-    if item.strip().casefold() in ("x", "y"):
-        return item
-    if field := find_field(table, fields, item):
-        return field
-    if re.fullmatch(r"[^\W\d][\w ]*", item) and not re.fullmatch(r"x\d+", item):
-        raise unknown_field(fields, item, "weights")
-    return item.strip() or None
+def _weights(fields: list[Field], item: object) -> Field | str | None:
+    if isinstance(item, str) and (item.strip().casefold() in ("x", "y") or not find_field(fields, item)):
+        if re.fullmatch(r"[^\W\d][\w ]*", item) and not re.fullmatch(r"(?i)x\d*|y|observed", item.strip()):
+            raise unknown_field(fields, item, "weights")
+        return item.strip() or None
+    field = None if item is None else _only(fields, item, "weights")
+    if field and (field.says("spread") or (field.may_be_uncertainty(fields) and field.bare != "weights")):
+        raise LsqError(
+            f"{quoted(field.name)} holds uncertainties, and as weights would make the worst points count most: give it "
+            f"as sigma instead, or write 1*[{field.header[:60]}] if it does hold weights."
+        )
+    return field
 
 
-def _in_ranges(table: Table, fields: list[Field], ranges: list[range]) -> list[Field]:
+def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
     """The columns of the given ranges, and any column of the data that repeats one of them."""
-    scan = table.scan
-    given = [field for field in fields if any(scan.columns[field.column] in item for item in ranges)]
+    given = [
+        field
+        for _, item in choice.items()
+        if isinstance(item, range)
+        for field in fields
+        if field.table.scan.columns[field.column] in item
+    ]
     if not given or len(fields) - len(given) < 2:
         return given
-    values = {field: scan.values[field.column][table.pick] for field in fields}
-    return [f for f in fields if any(np.array_equal(values[f], values[other], equal_nan=True) for other in given)]
+    return [each for each in fields if any(each.cells.holds_the_same(other.cells) for other in given)]
+
+
+def _unused(fields: list[Field]) -> list[str]:
+    reasons = {"empty": " (empty)", "mostly text": " (not numbers)", "counter": " (it numbers the rows)"}
+    names = [
+        field.name + reasons.get(field.content, "")
+        for field in fields
+        if field.content not in ("labels", "months")
+        and not (field.content in ("counter", "empty") and (not field.header or field.says("identifier")))
+    ]
+    return [f"Not used: {some(list(dict.fromkeys(names)))}."] if names else []

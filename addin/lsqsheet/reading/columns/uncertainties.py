@@ -25,10 +25,10 @@ def has_plus_minus(strip: ColumnCells) -> bool:
 
 def plus_minus(strip: ColumnCells, of: Column) -> Column:
     """What follows ± in each cell. A percentage is a share of the value, unless that is a percentage too."""
-    lacking = strip.scan.marked(strip.codes, lambda form: form.kind == CellKind.VALUE and not form.plus_minus)
+    lacking = strip.flag(lambda form: form.kind == CellKind.VALUE and not form.plus_minus)
     if lacking.any():
         raise strip.refusal(lacking, "with no ± where others have one: give its uncertainty too")
-    texts, codes = strip.scan.texts(strip.column, strip.rows)
+    texts, codes = strip.texts()
     spreads = scan(Grid.from_rows([[PLUS_MINUS.split(text)[-1].replace(")", "") or 0] for text in texts]))
     percent = spreads.marked(spreads.codes[0], lambda form: form.unit == "%")[codes]
     values = spreads.values[0][codes]

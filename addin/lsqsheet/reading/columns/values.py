@@ -2,46 +2,46 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 
 import numpy as np
 
-from lsqsheet.arrays import Flags, Floats
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.dates import serials
 from lsqsheet.reading.cells.forms import LOGICAL, MONTH, PLAIN, CellKind, Form
 from lsqsheet.reading.cells.numbers import CURRENCIES, same_unit
 from lsqsheet.reading.cells.spellings import NO_VALUE
-from lsqsheet.reading.columns.conventions import ColumnCells, has_doubtful_marks, settle_dates, settle_marks
+from lsqsheet.reading.columns.conventions import ColumnCells, settle_dates, settle_marks
 from lsqsheet.reading.observations import Column, ColumnKind
 from lsqsheet.reading.places import address, quoted, sentence
 
 _REMEDY = "correct it, or clear it to leave the row out"
+_RATIO = re.compile(r"1:[1-9]\d*")
+_FAR = 3  # A code for a missing value is further from the data than this many times their range.
 _SERIALS = (20_000, 80_000)  # 1954 to 2119.
 
 
 def read_column(strip: ColumnCells, notes: list[str], unit: str = "", *, new: bool = False) -> Column:
     """Gaps are nan. `unit` is the one that the header gives. `new` values may leave their unit out."""
     found = strip.forms()
-    values = strip.scan.values[strip.column][strip.pick]
-    if found == [PLAIN] and not has_doubtful_marks(strip.scan):
-        return Column(strip.name, np.ascontiguousarray(values), "number", unit)
-    values = values.copy()
+    if found == [PLAIN]:
+        return Column(strip.name, np.ascontiguousarray(settle_marks(strip, strip.values, notes)), "number", unit)
+    values = strip.values.copy()
     if MONTH in found and not new and all(form == MONTH or form.kind <= CellKind.GAP for form in found):
         return _months(strip, values, notes)
     if any(CellKind.GAP < form.kind < CellKind.VALUE for form in found):
         raise _fault(strip)
     if any(form.kind <= CellKind.GAP for form in found):
-        values[_flag(strip, lambda form: form.kind <= CellKind.GAP)] = np.nan
+        values[strip.flag(lambda form: form.kind <= CellKind.GAP)] = np.nan
     found = [form for form in found if form.kind == CellKind.VALUE]
     meanings = {form.meaning for form in found}
     if meanings <= {"number"}:
-        settle_marks(strip, values, notes)
+        values = settle_marks(strip, values, notes)
         return Column(strip.name, values, "number", _shared_unit(strip, found, values, unit, new))
     kind = _shared_kind(strip, meanings, values)
     settle_dates(strip, values, notes)
     if kind == "time" and not new:
-        _refuse_midnight(strip, values)
+        _check_times(strip, values)
     return Column(strip.name, values, "date" if kind == "datetime" and not (values % 1 > 0).any() else kind)
 
 
@@ -79,19 +79,27 @@ def are_serials(values: Floats) -> bool:
     return not ((values < _SERIALS[0]) | (values > _SERIALS[1])).any()
 
 
-def _flag(strip: ColumnCells, test: Callable[[Form], bool]) -> Flags:
-    return strip.scan.marked(strip.codes, test)
+def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
+    """-99.99 or 9999, far from all the other values, is how many files write that a value is missing."""
+    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if re.fullmatch(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+", f"{extreme:.15g}") and not strip.scan.keeps_the_values:
+            others = values[(values != extreme) & ~np.isnan(values)]
+            if len(others) > 2 and (extreme < 0 <= others.min() or abs(others - extreme).min() > _FAR * np.ptp(others)):
+                doubt = "which may be a code for a missing value"
+                raise strip.question(values == extreme, doubt, "missing", f"{extreme:.15g}", "none")
 
 
 def _fault(strip: ColumnCells) -> LsqError:
-    faults = _flag(strip, lambda form: CellKind.GAP < form.kind < CellKind.VALUE)
-    if MONTH in strip.forms() and (others := faults & ~_flag(strip, MONTH.__eq__)).any():
+    faults = strip.flag(lambda form: CellKind.GAP < form.kind < CellKind.VALUE)
+    if MONTH in strip.forms() and (others := faults & ~strip.flag(MONTH.__eq__)).any():
         return strip.refusal(others, f"which is not the name of a month: {_REMEDY}")
     row = strip.rows[faults.argmax()]
     form = strip.scan.form(strip.column, row)
     if form == NO_VALUE:
         where = address(strip.scan, strip.column, row)
         return LsqError(sentence(f"{where} holds a formula with no stored value: {form.meaning}"))
+    if _RATIO.fullmatch(strip.text(faults)):
+        return strip.question(faults, "which may be a ratio", "notation", "ratios")
     if form == LOGICAL:
         return strip.refusal(faults, "which is not a number: type 1 for TRUE and 0 for FALSE")
     explained = form.kind != CellKind.TEXT and form.meaning
@@ -99,7 +107,7 @@ def _fault(strip: ColumnCells) -> LsqError:
 
 
 def _months(strip: ColumnCells, values: Floats, notes: list[str]) -> Column:
-    known = _flag(strip, MONTH.__eq__)
+    known = strip.flag(MONTH.__eq__)
     steps = np.diff(values[known]) % 12
     if steps.max(initial=0) > 6 or np.count_nonzero(np.diff(values[known]) < 0) > len(steps) / 3 + 1:
         problem = "and the months are not in order, so their years are unknown: write dates like 2024-01"
@@ -123,7 +131,7 @@ def _shared_unit(strip: ColumnCells, found: list[Form], values: Floats, declared
     if new or (units <= headed and "%" not in units) or all(unit in CURRENCIES for unit in units):
         del counts[""]
     usual = same_unit(declared) if new and declared else max(counts, key=counts.__getitem__, default="")
-    odd = _flag(strip, lambda form: form.kind == CellKind.VALUE and same_unit(form.unit) in counts.keys() - {usual})
+    odd = strip.flag(lambda form: form.kind == CellKind.VALUE and same_unit(form.unit) in counts.keys() - {usual})
     if (odd := odd & (values != 0)).any():
         others = f"the data are in {usual}" if new else f"others are in {usual}" if usual else "others have no unit"
         raise strip.refusal(odd, f"but {others}: write the whole column in one unit")
@@ -131,11 +139,11 @@ def _shared_unit(strip: ColumnCells, found: list[Form], values: Floats, declared
 
 
 def _shared_kind(strip: ColumnCells, meanings: set[str], values: Floats) -> ColumnKind:
-    numbers = _flag(strip, lambda form: form.meaning == "number")
-    times = _flag(strip, lambda form: form.meaning == "time")
-    dates = _flag(strip, lambda form: form.meaning in ("date", "datetime"))
+    numbers = strip.flag(lambda form: form.meaning == "number")
+    times = strip.flag(lambda form: form.meaning == "time")
+    dates = strip.flag(lambda form: form.meaning in ("date", "datetime"))
     # A date that has lost its format is still the same date, and 0 is a time.
-    bare = not _flag(strip, lambda form: bool(form.unit or form.reading))[numbers].any()
+    bare = not strip.flag(lambda form: bool(form.unit or form.reading))[numbers].any()
     if bare and (are_serials(values[numbers]) if dates.any() else not values[numbers].any()):
         numbers = np.zeros_like(numbers)
     sorts = [(flags, word) for flags, word in ((dates, "date"), (times, "time"), (numbers, "number")) if flags.any()]
@@ -146,8 +154,15 @@ def _shared_kind(strip: ColumnCells, meanings: set[str], values: Floats) -> Colu
     return "time" if times.any() else "datetime" if "datetime" in meanings else "date"
 
 
-def _refuse_midnight(strip: ColumnCells, values: Floats) -> None:
-    """A log that runs from 23:50 to 00:10 has gone on twenty minutes, not back a day."""
+def _check_times(strip: ColumnCells, values: Floats) -> None:
+    """1:10, 1:20 may be dilutions. A log that runs from 23:50 to 00:10 has gone on twenty minutes, not back a day."""
+    in_first_hour = values * 24 // 1 == 1
+    if (
+        (in_first_hour | np.isnan(values)).all()
+        and _RATIO.fullmatch(strip.text(in_first_hour))
+        and "times" not in strip.scan.notation
+    ):
+        raise strip.question(in_first_hour, "which could be a ratio or a time", "notation", "ratios", "times")
     known = (~np.isnan(values)).nonzero()[0]
     steps = np.diff(values[known])
     back = steps < 0

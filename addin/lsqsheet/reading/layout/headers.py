@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 import numpy as np
 
@@ -47,10 +48,10 @@ def read_heading(scan: Scan, columns: list[int], main: list[int], stack: list[in
         return len(main) == 1 or len(found) > 1 or main[0] not in found
 
     rows = [(row, found) for row in stack if covers(found := texts(row))]
-    if scan.grid.separator == " " and not scan.turned:
-        rows = [(row, found) for row, _ in rows if (found := _words(scan, row, first))]
     if not rows:
         return Heading()
+    if set(main) <= rows[0][1].keys():  # Above a full header, a row that is much longer holds details of the export.
+        rows = list(takewhile(lambda row: len(row[1]) <= 2 * len(rows[0][1]), rows))
     units: dict[int, str] = {}
     if len(rows) > 1 and rows[1][0] == rows[0][0] - 1 and _are_units(rows[0][1], rows[1][1], main):
         units = {column: re.sub(r"^[(\[](.*)[)\]]$", r"\1", text) for column, text in rows.pop(0)[1].items()}
@@ -64,14 +65,6 @@ def read_heading(scan: Scan, columns: list[int], main: list[int], stack: list[in
     if commented and scan.grid.separator and columns[0] in main:
         names[columns[0]] = commented[1]
     return Heading(row, names, units, groups)
-
-
-def _words(scan: Scan, row: int, first: int) -> dict[int, str]:
-    """Where spaces separate the columns, words can be matched with them only if they are as many."""
-    words, values = (scan.grid.cells[scan.rows[index]] for index in (row, first))
-    skip = int(len(words) == len(values) + 1 and str(words[0]).endswith(("#", "%", ":")))
-    count = min(len(values), len(scan.columns) - skip) if len(words) - skip == len(values) else 0
-    return {column: scan.text(column + skip, row) for column in range(count)}
 
 
 def _are_units(lower: dict[int, str], upper: dict[int, str], main: list[int]) -> bool:

@@ -2,32 +2,59 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 import numpy as np
 
 from lsqsheet.arrays import Indexes
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
+from lsqsheet.reading.grid import SHEET_COLUMNS
 
 # Variables in rows make a wide table. One that is this many times taller than wide has its points in rows.
 _TALLEST_TURNED = 20
 _ROOM_FOR_DETAILS = 50  # Rows of an instrument's settings, which do not count towards that height.
+_SET_APART = 5  # Replicates are this many times closer to each other than to their x.
 _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Results typed beside it fill fewer.
 
 
-def along_rows(scan: Scan, chosen: Collection[str]) -> Scan | None:
+def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
     """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
+    if len(scan.columns) > 2 and (named := _named_rows(scan, chosen, has_x)):
+        return named
     if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS or len(scan.columns) < 3:
         return None
     numeric = scan.kinds >= CellKind.FAULTY
     counts = numeric.sum(axis=0)
     rows = (counts >= max(2, counts.max() / 2)).nonzero()[0]
     columns = np.flatnonzero(numeric[:, rows].any(axis=1))
+    if np.count_nonzero(counts > 1) > len(rows) + 2:
+        return None  # These rows are only the widest of several sections.
     if len(columns) < 3 or not _runs_along_rows(scan, columns, rows, {name.strip().casefold() for name in chosen}):
         return None
     # Titles and footnotes would look like variables with hardly any values.
     full = ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= max(2, len(columns) / 2)).nonzero()[0]
     return scan.part(slice(min(full[0], rows[0]), max(full[-1], rows[-1]) + 1) if len(full) else rows).transposed()
+
+
+def _named_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
+    """Names that stand at the start of rows of numbers, and not above columns of them, settle the matter."""
+    wanted = {name.strip().casefold() for name in chosen}
+    if len(scan.rows) > SHEET_COLUMNS or all(re.fullmatch(r"[a-z]{1,2}|\d+", name) for name in wanted):
+        return None
+    numeric = scan.kinds >= CellKind.FAULTY
+    rows = (numeric.sum(axis=0) > 2).nonzero()[0]
+    first = int(np.median(numeric[:, rows].argmax(axis=0))) if len(rows) > 1 else 0
+    for column in range(first):
+        texts, codes = scan.texts(column, rows)
+        names = [text.casefold() for text in texts]
+        if wanted <= set(names):
+            picked = np.array([name in wanted for name in names])[codes]
+            # Among many series, y is plotted against the top row, and is not predicted by those between.
+            if not has_x and (first > 1 or not picked[-1]):
+                rows = rows[picked | (rows == rows[0])]
+            return scan.part(rows).transposed().part(np.r_[column, first : len(scan.columns)])
+    return None
 
 
 def _runs_along_rows(scan: Scan, columns: Indexes, rows: Indexes, chosen: set[str]) -> bool:
@@ -39,7 +66,10 @@ def _runs_along_rows(scan: Scan, columns: Indexes, rows: Indexes, chosen: set[st
     labelled = (scan.kinds[: columns[0], rows[1:] if height > 1 else rows] == CellKind.TEXT).any(axis=0).all()
     headings = ((scan.kinds[columns, : rows[0]] == CellKind.TEXT).sum(axis=0) >= max(2, width / 2)).nonzero()[0]
     if not labelled and not len(headings):
-        return width > height and not (chosen and height > 2)
+        # A few doses with many replicates make a wide table too. There all but the first number in a row are alike.
+        values = scan.values[np.ix_(columns, rows)]
+        among, apart = values[1:].std(axis=0).mean(), abs(values[0] - values[1:].mean(axis=0)).mean()
+        return width > height and not (height > 2 and (bool(chosen) or among < apart / _SET_APART))
     heads = [scan.text(column, row).casefold() for row in headings[-1:] for column in columns.tolist()]
     if labelled:
         labels = {scan.text(column, row).casefold() for row in rows[:width] for column in range(min(columns[0], 3))}
@@ -59,18 +89,18 @@ def _runs_along_rows(scan: Scan, columns: Indexes, rows: Indexes, chosen: set[st
     return len(patterns) == 1 and all(heads) and width >= 2 * height > 2 and not chosen
 
 
-def blocks(scan: Scan) -> list[slice]:
+def blocks(scan: Scan) -> list[range]:
     """Runs of neighbouring columns, between empty ones."""
     if scan.columns[-1] - scan.columns[0] < len(scan.columns):
-        return [slice(0, len(scan.columns))]
+        return [range(len(scan.columns))]
     cuts = ((np.diff(scan.columns) > 1).nonzero()[0] + 1).tolist()
-    return [slice(start, stop) for start, stop in zip([0, *cuts], [*cuts, len(scan.columns)], strict=True)]
+    return [range(*ends) for ends in pairwise([0, *cuts, len(scan.columns)])]
 
 
 def regions(scan: Scan) -> list[list[int]]:
     """The columns of the largest table, across any empty columns in it, and then those of each thing beside it."""
     runs = blocks(scan)
-    members = [list(range(run.start, run.stop)) for run in runs]
+    members = list(map(list, runs))
     if len(runs) == 1:
         return members
     numeric = scan.kinds >= CellKind.FAULTY

@@ -6,6 +6,7 @@ refused like any other and is not taken for a title or a footnote.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,8 +16,8 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, labelled_summaries, refuse_rows_after_total
-from lsqsheet.reading.places import area_place, left_out, row_place, rows_place, sentence
+from lsqsheet.reading.layout.totals import SUMMARY_REASON, ask_about_rows_after_total, labelled_summaries
+from lsqsheet.reading.places import area_place, left_out, row_number, row_place, rows_place, sentence
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
 _MOST_HEADING_ROWS = 6  # Names, units and group names, with rules and titles among them.
@@ -31,14 +32,13 @@ class Table:
     notes: tuple[str, ...]
 
     @property
-    def pick(self) -> slice | Indexes:
-        """Selects the rows from a column of the scan, without copying where they are consecutive."""
-        first, last = int(self.rows[0]), int(self.rows[-1])
-        return slice(first, last + 1) if last - first < len(self.rows) else self.rows
-
-    @property
     def top(self) -> int:
         return int(self.rows[0]) if self.heading.row is None else self.heading.row
+
+    @property
+    def span(self) -> str:
+        """Its rows, as the skip option takes them."""
+        return "-".join(str(row_number(self.scan, row)) for row in (self.top, self.rows[-1]))
 
     @property
     def place(self) -> str:
@@ -47,23 +47,20 @@ class Table:
 
 
 def find_tables(scan: Scan, columns: list[int]) -> list[Table]:
-    """The tables in these columns, from the top down."""
-    if not (scan.kinds[columns] >= CellKind.FAULTY).any():
-        return []
-    survey = _Survey(scan, columns)
-    clean = survey.clean.nonzero()[0]
-    if not len(clean):
-        return []
-    breaks = survey.breaks(clean)
+    """The tables in these columns, from the top down. Each section of a sheet is surveyed by itself."""
+    survey = _survey(scan, columns)
+    breaks = survey.breaks() if survey else []
     if len(breaks) > _MOST_TABLES:
         raise LsqError(f"There are many tables, the second from {row_place(scan, breaks[0])}: give the range of one.")
-    tables, floor = [], 0
-    for ceiling in [*breaks, len(scan.rows)]:
-        start, stop = np.searchsorted(clean, (floor, ceiling))
-        if stop > start:
-            tables.append(survey.table(floor, int(clean[start]), int(clean[stop - 1]), ceiling))
-            floor = int(clean[stop - 1]) + 1
-    return tables
+    sections = (_survey(scan.part(slice(*ends)), columns) for ends in pairwise([0, *breaks, None]))
+    return [section.table() for section in (sections if breaks else [survey]) if section]
+
+
+def _survey(scan: Scan, columns: list[int]) -> "_Survey | None":
+    highest = scan.kinds.max(axis=1, initial=0)
+    columns = [column for column in columns if highest[column]]
+    survey = _Survey(scan, columns) if highest[columns].max(initial=0) >= CellKind.FAULTY else None
+    return survey if survey and survey.clean.any() else None
 
 
 class _Survey:
@@ -94,46 +91,54 @@ class _Survey:
         """Whether no empty row parts this row from the one above."""
         return bool(row > 0 and self.scan.rows[row] - self.scan.rows[row - 1] == 1 and self.kinds[:, row - 1].any())
 
-    def breaks(self, clean: Indexes) -> list[int]:
-        """Header rows that start another table. One that follows data directly is a repeat or a mistake."""
-        inside = slice(clean[0], clean[-1])
-        if not self.texts[inside].any():
+    def breaks(self) -> list[int]:
+        """Titles and headers that start another section. One that follows data directly is a repeat or a mistake."""
+        if self.clean[self.clean.argmax() :].all():
             return []
-        rows = ((self.texts[inside] >= self.need) & (self.numbers[inside] == 0)).nonzero()[0] + clean[0]
-        apart = (self.scan.rows[rows] - self.scan.rows[rows - 1] > 1) | ~self.clean[rows - 1]
-        titled = self.texts[: clean[0]].max(initial=0) >= self.need
-        if not titled:
-            apart |= rows == clean[0] + 1  # A line of export details, such as a date and a time.
-        return [row for row in rows[apart][: _MOST_TABLES + 1].tolist() if not self._is_comment(row)]
+        scan, kinds = self.scan, self.scan.kinds[self.columns]
+        numeric = kinds >= CellKind.FAULTY
+        data = np.flatnonzero(numeric.any(axis=0))
+        rows = ((kinds == CellKind.TEXT).any(axis=0) & ~numeric.any(axis=0)).nonzero()[0]
+        rows = rows[(rows > (first := self.clean.argmax())) & (rows < data[-1])]
+        apart = (scan.rows[rows] - scan.rows[rows - 1] > 1) | ~self.clean[rows - 1]
+        if self.texts[:first].max(initial=0) < self.need:
+            apart |= rows == first + 1  # A line of export details, such as a date and a time.
+        starts = [
+            row
+            for row in rows[apart].tolist()
+            if not self._is_comment(row) and (self.texts[row] or not self.touches(row))
+        ]
+        return [starts[at] for at in np.unique(data.searchsorted(starts), return_index=True)[1]]
 
-    def table(self, floor: int, first: int, last: int, ceiling: int) -> Table:
-        start, heading = self._top(floor, first, last)
-        stop = self._bottom(last, ceiling)
+    def table(self) -> Table:
+        first, last = (int(row) for row in self.clean.nonzero()[0][[0, -1]])
+        start, heading = self._top(first, last)
+        stop = self._bottom(last)
         scan, rows, notes = self.scan, np.arange(start, stop), []
         if heading.row is not None and self.numbers[heading.row]:
             notes.append(sentence(f"{row_place(scan, heading.row)} holds numbers, but was read as the header"))
-        summaries = self.summaries[(self.summaries >= start) & (self.summaries < ceiling)]
+        summaries = self.summaries[self.summaries >= start]
         if len(summaries):
             notes.append(left_out(rows_place(scan, summaries), SUMMARY_REASON))
         fillers = self._fillers(start, stop, heading.row)
         if len(summaries) or fillers:
             rows = np.delete(rows, np.append(summaries[summaries < stop], fillers).astype(np.intp) - start)
-        refuse_rows_after_total(scan, self.columns, summaries, rows)
-        below = (self.numbers[stop:ceiling] + self.texts[stop:ceiling]).nonzero()[0] + stop
+        ask_about_rows_after_total(scan, self.columns, summaries, rows)
+        below = (self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop
         if len(below) and len(below := np.setdiff1d(below, summaries)):
             notes.append(left_out(rows_place(scan, below), "notes below the table are not data"))
         return Table(scan, self.columns, rows, heading, tuple(notes))
 
-    def _top(self, floor: int, first: int, last: int) -> tuple[int, Heading]:
+    def _top(self, first: int, last: int) -> tuple[int, Heading]:
         """The first row of data, and the heading above it."""
         scan = self.scan
-        worded = (self.texts[floor:first].nonzero()[0] + floor).tolist()
+        worded = self.texts[:first].nonzero()[0].tolist()
         mixed = [row for row in worded if self.numbers[row] and row not in self.summaries]
         titles = [row for row in worded if not self.numbers[row]]
-        above = titles[-1] if titles else floor - 1
+        above = titles[-1] if titles else -1
         mixed = [row for row in mixed if row > above]
         for row in (first, *mixed[-1:]):
-            headed = above >= floor and self.texts[above] == len(self.main) and self.touches(above + 1)
+            headed = above >= 0 and self.texts[above] == len(self.main) and self.touches(above + 1)
             if not headed and row < last and is_header_with_numbers(scan, self.main, row, self._sample(row, last)):
                 return row + 1, read_heading(scan, self.columns, self.main, [row], row + 1)
 
@@ -149,11 +154,9 @@ class _Survey:
     def _sample(self, row: int, last: int) -> Indexes:
         return np.flatnonzero(self.clean[row + 1 : min(last, row + 200) + 1]) + row + 1
 
-    def _bottom(self, last: int, ceiling: int) -> int:
+    def _bottom(self, last: int) -> int:
         """The first row after the table. A row that lacks a value, or has a mistake, is still part of it."""
-        if last + 1 == ceiling:
-            return ceiling
-        ceiling = int(self.summaries[self.summaries > last].min(initial=ceiling))
+        ceiling = int(self.summaries[self.summaries > last].min(initial=len(self.clean)))
         worded = (self.texts[last:ceiling] > 0) & (self.kinds[0, last:ceiling] < CellKind.FAULTY)
         for row in (worded.nonzero()[0][:100] + last).tolist():
             if self._is_setting(row) or not (self.touches(row) and self._could_be_data(row)):
@@ -163,7 +166,12 @@ class _Survey:
     def _could_be_data(self, row: int) -> bool:
         texts = [self.scan.text(column, row) for column in self.main]
         terse = all(0 < len(text.split()) <= 2 and ":" not in text for text in texts)
-        return bool(self.numbers[row]) or (terse and len(texts) > 1)
+        # Lines of names and values come several together, or reach columns that the table leaves empty.
+        several = row + 1 < len(self.clean) and self.kinds[0, row + 1] == CellKind.TEXT and self.numbers[row + 1]
+        filled = self.scan.kinds[self.columns[: self.columns.index(self.main[0])], row - 1 : row + 1] > CellKind.BLANK
+        return not (several or (filled[:, 1] > filled[:, 0]).any()) and bool(
+            self.numbers[row] or (terse and len(texts) > 1)
+        )
 
     def _is_setting(self, row: int) -> bool:
         """A row such as `Temperature: | 25`."""

@@ -1,4 +1,8 @@
-"""Rows of totals, means and the like, which are never data. They are known by their label or by their numbers."""
+"""Rows of totals, means and the like.
+
+One is left out if it is labelled so, or is a SUM formula, or could not be a point. One whose numbers might well have
+come about by chance is data, and about any other the user is asked.
+"""
 
 import re
 from collections.abc import Sequence
@@ -6,21 +10,34 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import Question
 from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TEXT, TOTAL, CellKind
+from lsqsheet.reading.cells.numbers import last_digit
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.places import cell_refusal, row_place, sentence
+from lsqsheet.reading.places import row_number, rows_place, sentence
 
 SUMMARY_REASON = "totals and other summaries are not data"
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
 _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
-_AGREEING_GROUPS = 0.6  # If fewer of the rows so labelled sum up their group, the label is only a category.
+_NEXT_STEP = 2.5  # The top standard may be this many times the one before: 0, 10, 20, 30, 60 ends in its own sum.
+_ROUND = 20  # Such a coincidence is likely only among round numbers, whose sum is at most this many of their unit.
+_CALIBRATION = 0.99  # And with an R² so high that y, if it is in proportion to x, cannot help doing the same.
+_OFF_LINE = 0.25  # A total misses the line of the rest by more than this share, unless that line passes near zero.
+_BEYOND_REACH = 5  # No next x is this many times the largest.
+_MOST_SUBTOTALLED = 5000  # A longer table is an export, and has no subtotals typed into it.
 
 
 def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags) -> Indexes:
-    """The rows whose label leaves no doubt. `numbered` flags the rows that have a number in a main column."""
+    """The rows whose label or formula leaves no doubt. `numbered` flags the rows with a number in a main column."""
+    across = scan.columns[main].tolist()
+    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
+    formulas = (
+        np.isin(scan.rows, summed).nonzero()[0]
+        if 0 < len(summed) < len(scan.rows) * len(main) / 2
+        else np.empty(0, np.intp)
+    )
     if not main or not {TOTAL, SUMMARY, STATISTIC}.intersection(scan.forms):
-        return np.empty(0, np.intp)
+        return formulas
     # Further right, a label is likelier to belong to a result that was typed beside the table.
     labels = [column for column in columns if column <= main[0] or column < main[-1]]
     codes, is_main = scan.codes[labels], np.isin(labels, main)
@@ -29,152 +46,135 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     )
     in_numbers = (scan.kinds[labels][is_main] == CellKind.TEXT).any(axis=0)
     certain = totals | (probable & in_numbers)
-    data = (numbered & ~(totals | probable | possible) & ~in_numbers).nonzero()[0]
+    certain[formulas] = True
+    data = (numbered & ~(certain | probable | possible) & ~in_numbers).nonzero()[0]
     if not len(data):
-        return np.empty(0, np.intp)
+        return formulas
     certain[: data[0]] &= totals[: data[0]] & (np.arange(data[0]) > 0)  # Above the data, "Mean" may be a header.
-    tail = ((totals | probable | possible)[data[-1] :]).nonzero()[0] + data[-1]
-    if len(tail):
-        apart = scan.rows[tail] - scan.rows[data[-1]] > tail - data[-1]
-        begun = certain[tail] | in_numbers[tail] | apart
-        begun[:-1] |= probable[tail[:-1]] & possible[tail[1:]]  # Mean, and then SD.
-        certain[tail] |= np.logical_or.accumulate(begun)
+    tail = ((certain | probable | possible)[data[-1] :]).nonzero()[0] + data[-1]
+    apart = scan.rows[tail] - scan.rows[data[-1]] > tail - data[-1]
+    begun = certain[tail] | in_numbers[tail] | apart
+    begun[:-1] |= probable[tail[:-1]] & possible[tail[1:]]  # Mean, and then SD.
+    certain[tail] |= np.logical_or.accumulate(begun)
     return np.flatnonzero(certain)
 
 
-def refuse_rows_after_total(scan: Scan, columns: list[int], summaries: Indexes, rows: Indexes) -> None:
+def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
+    """Unless the user has said that no other row is to be skipped."""
+    if not scan.keeps_the_rest:
+        numbers = ",".join(str(row_number(scan, row)) for row in rows.tolist())
+        raise Question(sentence(f"{rows_place(scan, rows)} {doubt}")[:-1], [("skip", numbers)], [("skip", "none")])
+
+
+def ask_about_rows_after_total(scan: Scan, columns: list[int], summaries: Indexes, rows: Indexes) -> None:
     """A few labelled rows under a table's one Total are likelier to be `Target` or `Last year` than late additions."""
     labels = scan.marked(scan.codes[np.ix_(np.array(columns), summaries)], TOTAL.__eq__)
     totals = [(columns[at], int(summaries[row])) for at, row in np.argwhere(labels)]
     # "Q1 total" and "Subtotal" close only a group.
     overall = [(at, row) for at, row in totals if not re.match(r"(?i)sub|(?!grand )\S+ +\w", scan.text(at, row))]
-    if len(overall) != 1:
-        return
-    column, total = overall[0]
-    after = rows[rows > total]
-    if 0 < len(after) <= min(_MOST_SUMMARY_ROWS, len(rows) / 3) and scan.form(column, after[0]) == TEXT:
-        problem = "and its row comes after the total, so it may not be data: leave it out, or move it above the total"
-        raise cell_refusal(scan, column, after[0], "", problem)
+    after = rows[rows > overall[0][1]] if len(overall) == 1 else rows[:0]
+    if 0 < len(after) <= min(_MOST_SUMMARY_ROWS, len(rows) / 3) and scan.form(overall[0][0], after[0]) == TEXT:
+        ask_about(scan, after, "may not be data, coming after the total")
 
 
 def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Sequence[Floats]) -> list[int]:
     """Positions among `rows` whose numbers sum up the rows above them. `columns` hold the values in those rows."""
-    label_forms = {SUMMARY, STATISTIC, TOTAL}.intersection(scan.forms)
-    named = np.zeros(len(rows), np.bool_)
-    found: list[int] = []
-    if labels and label_forms:
-        marks = scan.marked(scan.codes[labels][:, rows], label_forms.__contains__)
-        named[:] = marks.any(axis=0)
-        found = _group_summaries(named.nonzero()[0], columns)
-    for position in range(max(2, len(rows) - _MOST_SUMMARY_ROWS), len(rows)):
-        hinted = bool(named[position]) or scan.rows[rows[position]] - scan.rows[rows[position - 1]] > 1
+    named: Flags = np.zeros(len(rows), np.bool_)
+    if labels and {SUMMARY, STATISTIC}.intersection(scan.forms):
+        named[:] = scan.marked(scan.codes[labels][:, rows], {SUMMARY, STATISTIC}.__contains__).any(axis=0)
+    found = _subtotals(np.array(columns), named) if (labels and len(rows) <= _MOST_SUBTOTALLED) or named.any() else []
+    if len(unnamed := [at for at in found if not named[at]]) > 1:
+        ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
+    found = [at for at in found if named[at]]
+    for start in range(max(2, len(rows) - _MOST_SUMMARY_ROWS), len(rows)):
         above = [
-            np.delete(column[:position], [at for at in found if at < position]) if found else column[:position]
-            for column in columns
+            np.delete(each[:start], [at for at in found if at < start]) if found else each[:start] for each in columns
         ]
-        last = [float(column[position]) for column in columns]
-        starts = _starts_summary(above, last, hinted)
-        if starts is None and position == len(rows) - 1:
-            place = row_place(scan, rows[position])
-            raise LsqError(sentence(f"{place} equals the mean of the rest: label it Mean, or move it up if it is data"))
-        if starts is not False and all(
-            _is_statistic(above, [float(column[later]) for column in columns]) or named[later]
-            for later in range(position + 1, len(rows))
+        tail = [[float(column[at]) for column in columns] for at in range(start, len(rows))]
+        verdict = (
+            _is_statistic(above, tail[0], labelled=True)
+            if named[start]
+            else _sums_up(above, tail[0], alone=tail[-1][0] == tail[0][0])
+        )
+        if verdict is not False and all(
+            named[at] or _is_statistic(above, row, labelled=False) for at, row in enumerate(tail[1:], start + 1)
         ):
-            return sorted({*found, *range(position, len(rows))})
-    if named[-1] and len(rows) - 1 not in found:
-        column = labels[int(marks[:, -1].argmax())]
-        if _is_statistic([values[:-1] for values in columns], [float(values[-1]) for values in columns]):
-            return [*found, len(rows) - 1]
-        if scan.form(column, rows[-1]) != STATISTIC and named.sum() == 1:
-            problem = "so its row may be a summary, but the numbers do not add up: remove the row, or rename it"
-            raise cell_refusal(scan, column, rows[-1], "", problem)
+            if verdict:
+                return sorted({*found, *range(start, len(rows))})
+            ask_about(scan, rows[start:], "may only sum up the rest, as a total or a mean does")
+            break
+    if named[-1] and named.sum() == 1 and not found and SUMMARY in (scan.form(column, rows[-1]) for column in labels):
+        ask_about(scan, rows[-1:], "is labelled like a summary, but its numbers do not add up")
     return found
 
 
-def _group_summaries(named: Indexes, columns: Sequence[Floats]) -> list[int]:
-    """Labelled rows that hold the sum or mean of the group above. Most must, or the label is only a category."""
-    if not len(named):
-        return []
-    starts = np.append(0, named[:-1] + 1)
-    agreeing = np.zeros(len(named), np.intp)
-    for column in columns:
-        sums, counts = (np.append(0, np.cumsum(part)) for part in (np.nan_to_num(column), ~np.isnan(column)))
-        total, count = sums[named] - sums[starts], counts[named] - counts[starts]
-        close = [
-            np.isclose(column[named], value, rtol=_ROUNDING, atol=0) for value in (total, total / np.maximum(count, 1))
-        ]
-        agreeing += (count > 1) & (close[0] | close[1])
-    agree = agreeing >= min(2, len(columns))
-    return named.tolist() if agree.mean() >= _AGREEING_GROUPS else []
+def _subtotals(values: Floats, named: Flags) -> list[int]:
+    """Rows that hold the sum of those since the last such row or, if they are labelled like one, the mean."""
+    found, start = [], 0
+    while start < values.shape[1] - 2:
+        rest = values[:, start : start + _MOST_SUBTOTALLED]
+        sums, counts = np.nancumsum(rest, axis=1)[:, 1:-1], np.isfinite(rest).cumsum(axis=1)[:, 1:-1]
+        is_sum, is_mean = (abs(rest[:, 2:] - each) <= _ROUNDING * abs(each) for each in (sums, sums / counts))
+        agree = ((is_sum | (is_mean & named[start + 2 : start + rest.shape[1]])) & (sums != 0)).sum(axis=0) >= min(
+            2, len(values)
+        )
+        if not agree.any():
+            break
+        found.append(start + 2 + int(agree.argmax()))
+        start = found[-1] + 1
+    return found
 
 
-def _starts_summary(above: list[Floats], row: list[float], hinted: bool) -> bool | None:
-    """Whether the row holds every column's sum or mean, and that can hardly be chance. None if it well might be.
-
-    It is `hinted` at by a label, or by an empty row above it.
-    """
+def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | None:
+    """Whether a row with no label holds every column's sum or mean, and could not be a point. None if it could be."""
     sums, means = [], []
     for column, value in zip(above, row, strict=True):
         total = float(column.sum())
         if total != total:
-            column = column[~np.isnan(column)]
-            total = float(column.sum())
+            total = float((column := column[~np.isnan(column)]).sum())
         if value != value or not len(column):
             continue
-        if abs(value - total) <= 1e-3 * abs(total):
+        if abs(value - total) <= _ROUNDING * abs(total) and abs(value - total) <= last_digit(column[-50:]) * np.sqrt(
+            len(column)
+        ):
             sums.append((column, value))
         elif _rounds_to(total / len(column), value):
-            means.append((column, value))
+            means.append(last_digit(np.array([value])) < last_digit(column[-50:]))
         else:
             return False
-    height = len(above[0])
-    if len(sums) + len(means) < 2 or not any(value for _, value in sums + means):
+    if len(sums) + len(means) < 2 or not any(row) or row[0] != row[0] or row[-1] != row[-1]:
         return False
-    if hinted and not means:
-        return True
-    # The middle of a designed experiment is also a mean, but has no more decimals than the other rows.
-    finer = [_decimals(value) - max(map(_decimals, column[-50:].tolist())) for column, value in means]
-    if means and not (hinted and all(column.mean() == value or value % 1 for column, value in means)):
-        exactly_linear = abs(np.corrcoef(above[0], above[-1])[0, 1]) > 1 - 1e-12  # Then any middle point is the mean.
-        if height < 3 or exactly_linear or (finer[-1] < 1 and max(finer) < 2):
-            return False
-        return True if min(finer) > 0 or max(finer) > 1 else None
-    if any(_continues(column, value) for column, value in sums if value):
+    x, y = np.array([above[0], above[-1]]).compress(np.isfinite(above[0] + above[-1]), axis=1)
+    dx, dy = x - x.sum() / len(x), y - y.sum() / len(y)
+    r_squared = (dx @ dy) ** 2 / (dx @ dx) / (dy @ dy)
+    if means:  # The middle of a designed experiment is also a mean, but its y has no more decimals than the others.
+        return None if means[-1] and len(x) > 2 and not r_squared > 1 - 1e-12 else False
+    leap = abs(row[0]) / abs(x).max(initial=0)
+    off_line = abs(1 - (y.sum() / len(y) + dx @ dy / (dx @ dx) * (row[0] - x.sum() / len(x))) / row[-1]) > _OFF_LINE
+    proportional = not off_line and (np.count_nonzero(x) < 4 or r_squared > _CALIBRATION)
+    if alone and not leap > _NEXT_STEP and _is_round(*sums[0]) and (proportional or _is_round(*sums[-1])):
         return False
-    if height == 3 and not means:  # 1, 2, 3, 6 ends in its own sum, and so does anything in proportion to it.
-        (first, first_total), (last, last_total) = sums[0], sums[-1]
-        return len(first) == len(last) and not np.allclose(first * last_total, last * first_total, 0.01, 0)
-    return height > 2
+    return True if leap > _BEYOND_REACH or (leap > _NEXT_STEP and off_line) else None
 
 
-def _continues(column: Floats, value: float) -> bool:
-    """0, 1, 2, 3 and 0, 0, 5, 5 end in their own sums, and so, very nearly, does any series that doubles."""
-    if len(column) < 2 or value in column[-50:]:
-        return len(column) > 1
-    series = np.append(column[-3:], value)
-    return bool(
-        np.allclose(np.diff(series, 2), 0, atol=1e-9 * abs(value))
-        or np.allclose(series[-2:], 2 * series[-3:-1], 0.05, 0)
-    )
+def _is_round(column: Floats, total: float) -> bool:
+    """Whether a next value could easily be this total: the numbers are round, or they double."""
+    steps = np.gcd.reduce(np.round(np.append(column, total) / last_digit(column)).astype(np.int64)) * last_digit(column)
+    return bool(abs(total) <= _ROUND * steps or abs(total - 2 * column[-1]) <= _ROUNDING * abs(total))
 
 
-def _is_statistic(above: list[Floats], row: list[float]) -> bool:
+def _is_statistic(above: list[Floats], row: list[float], *, labelled: bool) -> bool:
     for column, value in zip(above, row, strict=True):
         known = column[~np.isnan(column)]
         if value != value or len(known) < 2:
             continue
         spreads = known.std(), known.std(ddof=1), known.var(ddof=1), known.std(ddof=1) / np.sqrt(len(known))
-        statistics = known.sum(), known.mean(), np.median(known), known.min(), known.max(), len(known), *spreads
+        members = (np.median(known), known.min(), known.max()) if labelled else ()  # Any point may repeat these.
+        statistics = known.sum(), known.mean(), len(known), *spreads, *members
         if not any(_rounds_to(float(statistic), value) for statistic in statistics):
             return False
     return True
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
-    return abs(exact - shown) <= 0.51 * 10.0 ** -_decimals(shown) + 1e-12 * abs(exact)
-
-
-def _decimals(value: float) -> int:
-    digits, _, exponent = f"{value:.12g}".partition("e")
-    return max(0, len(digits.partition(".")[2]) - int(exponent or 0))
+    return abs(exact - shown) <= 0.51 * last_digit(np.array([shown])) + 1e-12 * abs(exact)

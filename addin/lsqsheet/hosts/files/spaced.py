@@ -1,0 +1,79 @@
+"""Text whose columns are parted by spaces, in which a header's words have to be matched with the columns below."""
+
+import re
+from itertools import pairwise
+
+_SAMPLE = 6000
+_WORD = re.compile(r'"[^"\n]*"|\S+')
+_PHRASE = re.compile(r"\S+(?: \S+)*")
+_NUMERAL = re.compile(r"[-+−.$]{0,2}\d")
+_MOST_HEADING_LINES = 200
+_LINES_MEASURED = 50
+
+
+def in_columns(text: str) -> tuple[str, str]:
+    """The text with each header over its own column, and the separator to split it at."""
+    padded = _is_padded(text)
+    cell = _PHRASE if padded else _WORD
+    *lines, rest = (text + "\n").split("\n", _MOST_HEADING_LINES + _LINES_MEASURED)
+    rows = [list(cell.finditer(line)) for line in lines]
+    data = [
+        at
+        for at, row in enumerate(rows)
+        if 2 * sum(bool(_NUMERAL.match(each[0])) for each in row) > max(len(row) - 1, 2)
+    ]
+    widths = [len(rows[at]) for at in data]
+    if not data:
+        return text, " "
+    width = max(set(widths), key=widths.count)
+    full = [rows[at] for at in data if len(rows[at]) == width][:_LINES_MEASURED]
+    spans = [
+        (min(each.start() for each in column), max(each.end() for each in column)) for column in zip(*full, strict=True)
+    ]
+    first = data[widths.index(width)]
+    separator = "\t" if padded else " "
+    heading = [separator.join(_quoted(_headers(line, spans, [row[0][0] for row in full]))) for line in lines[:first]]
+    body = "\n".join([*lines[first:], rest])[:-1]
+    if padded:
+        body = re.sub(r"(?<=\S)  +(?=\S)", "\t", body)
+    return "\n".join([*heading, body]), separator
+
+
+def _is_padded(text: str) -> bool:
+    """Whether two or more spaces part the columns throughout, so that one space may stand within a cell."""
+    tail = text[-_SAMPLE:].partition("\n")[2]
+    has_phrases = re.search(r"\d \S|\S \d|[^\W\d] [^\W\d].*  [-+.]?\d", tail)
+    return bool(has_phrases and re.search(r"\S  +[-+.]?\d", tail)) and not re.search(r" (?<=\d )[-+.]?\d", text)
+
+
+def _headers(line: str, spans: list[tuple[int, int]], firsts: list[str]) -> list[str]:
+    """A line above the data, as a cell for each column if that can be told, and otherwise as one title."""
+    bare = re.sub(r"^\s*(?:[#%]+|\S+:)(?= )", lambda mark: " " * len(mark[0]), line)  # A comment's mark, or `Data:`.
+    phrases, words = list(_PHRASE.finditer(bare)), list(_WORD.finditer(bare))
+    aligned = all(end <= start for (_, end), (start, _) in pairwise(spans))
+    if len(phrases) == len(spans) and '"' not in line:
+        return [phrase[0] for phrase in phrases]
+    # Where some words are further apart than others, each must also stand over its own column.
+    in_place = not aligned or len(phrases) in (1, len(words)) or _columns(words, spans) == list(range(len(spans)))
+    for cells in ([word[0] for word in words], re.findall(r"\S+(?: [(\[]\S*[)\]])?", bare)):
+        if len(cells) == len(spans) and in_place:
+            return [cell.strip('"') for cell in cells]
+    # R writes no header over its rows' names or numbers.
+    counted = [text.strip('"[],') for text in firsts] == [str(number) for number in range(1, len(firsts) + 1)]
+    if len(words) == len(spans) - 1 > 1 and (counted or not _NUMERAL.match(firsts[0])):
+        return ["", *(word[0].strip('"') for word in words)]
+    for pieces in (phrases, words) if aligned and "  " in bare.rstrip() else ():
+        placed = dict(zip(_columns(pieces, spans), pieces, strict=True))
+        if len(placed) == len(pieces) > 1 and None not in placed:
+            return [placed[column][0] if column in placed else "" for column in range(len(spans))]
+    return [line.strip()]
+
+
+def _columns(pieces: list[re.Match[str]], spans: list[tuple[int, int]]) -> list[int | None]:
+    """The column that each piece of a line stands over, if any."""
+    overlaps = [[min(end, piece.end()) - max(start, piece.start()) for start, end in spans] for piece in pieces]
+    return [each.index(max(each)) if max(each) > 0 else None for each in overlaps]
+
+
+def _quoted(cells: list[str]) -> list[str]:
+    return ['"' + cell.replace('"', '""') + '"' for cell in cells]

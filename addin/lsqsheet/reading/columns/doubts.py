@@ -1,0 +1,133 @@
+"""Columns that may be neither x nor y. One is passed over if its header and its values both say so, or else doubted."""
+
+from itertools import chain
+
+import numpy as np
+
+from lsqsheet.reading.cells.numbers import last_digit
+from lsqsheet.reading.columns.fields import Field, counts_rows
+from lsqsheet.reading.columns.labels import is_constant
+from lsqsheet.reading.columns.relations import complete, is_computed, relative_size, unexplained
+from lsqsheet.reading.columns.replicates import is_replicate
+
+_LOOSELY = 0.25  # A column of which x leaves less than this share unexplained could be what was measured.
+_CLOSELY = 0.1  # With less than this it is likelier to be that than to be another predictor.
+_ODDS = 1e5  # Beside a good predictor, what looks like a count or a spread is another at these odds against chance.
+_SMALL = 0.4  # The uncertainty of y is seldom more than this share of its largest value.
+_TINY = 0.1  # Nor that of x more than this.
+_STEADY = 0.35  # An uncertainty that is a share of its value keeps that share to within this much of itself.
+_ALIKE = 3  # Series of the same quantity differ in size by less than this factor.
+_MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a regression.
+
+
+def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -> list[Field]:
+    """Without spreads, the counts behind them, replicates' numbers, an earlier fit, and columns that never change."""
+    fewest = 1 if any(field.content in ("counter", "months") for field in free) else 2
+    kept: list[Field] = []
+    for index, field in enumerate(pool if len(pool) > fewest else []):
+        values, largest = complete(field.sample)[0], np.inf if "%" in field.header or "rsd" in field.bare else 1
+        if field not in free or not len(values):
+            kept.append(field)
+        elif field.says("earlier fit") and _is_residual(field, kept):  # What follows it is more of that working.
+            kept = [each for each in pool if each not in free or (each in kept and not each.says("earlier fit"))]
+            break
+        elif not (
+            (len(values) > 2 and is_constant(field, by))
+            or (field.says("replicate") and set(values) == set(range(1, len(set(values)) + 1)))
+            or (kept and field.says("spread") and relative_size(field.sample, kept[-1].sample) < largest)
+            or (kept and field.says("count") and pool[index - 1].says("spread") and not (values % 1).any())
+        ):
+            kept.append(field)
+    return kept if len(kept) >= fewest else [field for field in pool if field in kept + pool[:fewest]]
+
+
+def _is_residual(field: Field, before: list[Field]) -> bool:
+    """Whether y less this column is a column of fitted values, or follows x much better than y does."""
+    *x, y = [each.sample for each in before if not each.says("earlier fit")] or [field.sample]
+    fitted = [each.sample for each in before if each.says("earlier fit")] or x
+    shares = [unexplained(y + sign * field.sample, fitted) for sign in (0, 1, -1)]
+    return min(shares[1:]) < _CLOSELY * shares[0]
+
+
+def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
+    """Columns that have too few numbers to be fitted, and stand where one that is fitted would."""
+    found = {}
+    for field in free:
+        follows_y = y not in named and np.diff(field.table.scan.columns[[y.column, field.column]]) == 1
+        if field.content == "mostly text" and field not in (*x, y) and (y not in named or field.column < y.column):
+            found[field] = f"{field} has text where numbers may be meant"
+        if field.content == "empty" and field.header and follows_y and not field.says("earlier fit", "spread"):
+            found[field] = f"{field} may be meant for y, but has no values"
+    return found
+
+
+def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
+    """The columns that speak against this reading, and how. Those that remain are looked at again each time."""
+    columns, x = columns[-_MOST_EXAMINED:], [field for field in x if field in columns[-_MOST_EXAMINED:]]
+    if len(columns) < 3 or not x:
+        return {}
+    before = {field: columns[:index] for index, field in enumerate(columns) if field in (*x, y) and field not in named}
+    plain = ((field, why) for field in reversed(before) if (why := _by_itself(field, before[field])))
+    rivalled = ((y, why) for y in before.keys() & {y} if (why := _rival(columns, x, y)))
+    idle = ((field, why) for field in before if field is not y and (why := _idle(field, before[field], x, y)))
+    for field, why in chain(plain, rivalled, idle):
+        rest = [each for each in columns if each is not field]
+        if field is y:
+            y = next((each for each in reversed(rest) if each not in named), rest[-1])
+        return {field: f"{field} {why}"} | doubts(rest, [each for each in x if each not in (field, y)], y, named)
+    if len(x) > 1 and any(field.bare == "x" for field in x):
+        return {field: "The column headed x may be the only predictor" for field in x if field.bare != "x"}
+    if len(x) > 1 and y in named and (x[-1].column < y.column < columns[-1].column or _rival(columns, x, y)):
+        return dict.fromkeys(x[1:], f"{x[-1]} may be a predictor of {y}, or something else that was measured")
+    return {}
+
+
+def _by_itself(field: Field, before: list[Field]) -> str:
+    if before and (field.says("spread") or field.may_be_uncertainty(before)):
+        return "may be an uncertainty"
+    if before and field.says("earlier fit"):
+        return "may be left from an earlier fit"
+    if field.says("identifier") and not (field.sample % 1 > 0).any():
+        return "may only name the rows"
+    computed = before and is_computed(field.sample, [each.sample for each in before])
+    return "is computed from other columns" if computed else ""
+
+
+def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
+    """A column before y that depends on x, as a response would, may be the one that was measured."""
+    earlier = [field for field in columns if field.column < y.column and field.content == "numbers"]
+    follows = {each: unexplained(each.sample, [x[0].sample]) for each in earlier if each is not x[0]}
+    # A column that follows x exactly, or goes up in even steps, was not measured.
+    measured = [each for each in follows if follows[each] > 1e-12 and np.diff(np.unique(each.sample), 2).round(9).any()]
+    if not measured:
+        return ""
+    best, last = min(measured, key=follows.__getitem__), measured[-1]
+    own = unexplained(y.sample, [field.sample for field in dict.fromkeys([*x, *earlier])])
+    shares = complete(y.sample / abs(last.sample))
+    finer = last_digit(last.sample) / last_digit(y.sample)  # A spread is written to about as many places, or in full.
+    in_step = not 50 < finer < 1e5 and (own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean())
+    if last is earlier[-1] and relative_size(y.sample, last.sample) < _SMALL and (follows[last] < _LOOSELY or in_step):
+        return f"may be the uncertainty of {last}"
+    if (
+        follows[last] < _CLOSELY
+        and 1 / _ALIKE < np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(last.sample)) < _ALIKE
+    ):
+        return f"may be a second series beside {last}"
+    if is_replicate(last) or follows[best] < min(_CLOSELY, own) or follows[best] < _LOOSELY < own / 2:
+        return f"looks less like y than {best} does"
+    return ""
+
+
+def _idle(field: Field, before: list[Field], x: list[Field], y: Field) -> str:
+    """A predictor that looks like a count of the rows or like a spread, and that y can do without."""
+    values, rest = field.sample, [each.sample for each in x if each is not field]
+    counting = field.content == "numbers" and not field.says("time") and counts_rows(field)
+    small = before and (values % 1 > 0).any() and relative_size(values, before[-1].sample) < _TINY
+    if not rest or not (counting or small):
+        return ""
+    without, including = unexplained(y.sample, rest), unexplained(y.sample, [*rest, values])
+    # The chance that a useless column lowers the variance so far is about this ratio to the power of df/2.
+    idle = including >= without * _ODDS ** (-2 / max(len(values) - len(x) - 1, 1))
+    if counting and idle and (without < _LOOSELY or including > _LOOSELY * without):
+        return "may only number the rows"
+    return f"may be the uncertainty of {before[-1]}" if small and idle and without < _CLOSELY else ""
