@@ -168,3 +168,34 @@ def test_a_line_keeps_the_classical_limits_for_the_mean_of_several_readings():
     assert (
         found.upper - found.value == approx(2.7764451 * fit.residual_sd / slope * spread) == found.value - found.lower
     )
+
+
+def least_rss_at_amplitude(x, y, amplitude):
+    """Of a*EXP(k*x) + c, by a scan of k that closes in."""
+    rates = (np.log(np.ptp(y) / abs(amplitude)) + np.linspace(-5, 5, 2001)) / x.mean()
+    for _ in range(4):
+        rss = np.var(y - amplitude * np.exp(rates[:, None] * x), axis=1) * len(x)
+        rates = rates[rss.argmin()] + np.linspace(-1, 1, 101) * (rates[1] - rates[0])
+    return rss.min()
+
+
+@pytest.mark.parametrize("model", ["exponential-offset", "a*EXP(k*x) + c"])
+@pytest.mark.parametrize(("size", "rate"), [(100, 0.03), (-100, 0.03), (100, -0.03)])
+def test_an_amplitude_far_from_the_data_has_limits_many_powers_of_ten_away(model, size, rate):
+    x = np.arange(1980.0, 2021)
+    y = size * np.exp(rate * (x - 1980)) + 30
+    y += 0.03 * np.ptp(y) * np.random.default_rng(4).normal(size=41)
+    fit = lsqsheet.fit(x, y, model, origin=0)
+    a = term(fit, "a")
+    assert a.lower < a.estimate < a.upper and abs(math.log10(a.upper / a.lower)) > 9
+    assert [share_of_rise(fit, least_rss_at_amplitude(x, y, end)) for end in (a.lower, a.upper)] == approx([1, 1], 1e-5)
+
+
+@pytest.mark.parametrize("unit", [1, -1, 1e9])
+def test_a_growth_factor_has_its_rates_limits_in_any_unit_of_x(unit):
+    x = np.linspace(0, 3e-3, 12)
+    y = 9e-9 - 7e-9 * np.exp(-300 * x) + 1.2e-10 * np.random.default_rng(4).normal(size=12)
+    fit = lsqsheet.fit(x * unit, y, "exponential-offset")
+    for end in (term(fit, "b").lower, term(fit, "b").upper):
+        rss = np.linalg.lstsq(np.c_[end ** (x * unit), np.ones(12)], y)[1][0]
+        assert share_of_rise(fit, rss) == approx(1, 1e-5)

@@ -21,6 +21,7 @@ from lsqsheet.expression.nodes import add, multiply
 from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.models.separation import Separation, separate
 from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.growth import growth_factors
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
@@ -42,14 +43,20 @@ class Pulled(NamedTuple):
 
 
 class Puller:
-    """Here a scale parameter, as θ and as a quantity, is the logarithm of its value in its `units`."""
+    """Here a scale parameter, as θ and as a quantity, is the logarithm of its value in its `units`.
+
+    A growth factor's unit is 1, so that its logarithm is one of the `rates`, which may be of any size.
+    """
 
     def __init__(
         self, problem: Problem, solution: Solution, quantities: Sequence[Node], searched: Sequence[str] = ()
     ) -> None:
         estimates, points = solution.estimates, problem.points
         scales = sorted(scale_parameters(problem, solution))
-        self.units = {name: estimates[name] * math.exp(-_LOGARITHM_AT_BEST) for name in scales}
+        self.rates = growth_factors(problem.model.separation, problem.model.predictors).intersection(scales)
+        self.units = {
+            name: 1.0 if name in self.rates else estimates[name] * math.exp(-_LOGARITHM_AT_BEST) for name in scales
+        }
         expression, free = problem.model.holding(problem.held)
         numbers = {name: Number(value) for name, value in problem.held.items()}
         self.separation, self._quantities = _with_quantities(

@@ -9,6 +9,9 @@ domain ends first, the data leave that side open.
 
 A vague fit can have other valleys that reach further, as when a steep curve fits between either of two pairs of doses.
 So where the limits are lopsided, other starts are tried at each one, and a walker that finds a lower RSS goes on.
+
+The a of a·EXP(k·x), for x far from 0, can have limits many powers of ten either side. Its walker comes up against zero.
+Then both sides are walked again by factors: the distance is the logarithm of the quantity's ratio to its estimate.
 """
 
 import math
@@ -30,6 +33,8 @@ _STRENGTH = 150.0  # The pull is this many times stiffer than a profile that rea
 _BOLD, _WARY, _RETREAT = 8.0, 2.0, 0.25  # What a step is multiplied by: after successes, after one, and on failure.
 _LONGEST_IN_LOGARITHMS = 2.5  # A factor of twelve. A longer step can pass from flat to lost in rounding.
 _FAR, _FAR_IN_LOGARITHMS = 1e8, 35.0  # In sizes of the estimate. A limit beyond this is as good as none.
+_LARGEST_LOGARITHM = 700.0  # EXP of much more overflows, so a limit beyond this is none either.
+_NEAR_ZERO = 0.1  # Of the estimate. A walker that ends this near zero, short of it, may have had far to go by factors.
 _LEVEL = 0.03  # z has levelled off if doubling the distance would close less than this share of its gap to 1,
 _RUNAWAY = 100.0  # and some parameter has grown this many times over, so that this is no shelf between two doses.
 _WALL, _EDGE = 1e-4, 1e-2  # Of the distance. Steps this short still fail at a jump in the RSS, or at the domain's edge.
@@ -43,8 +48,8 @@ def spread_of(solution: Solution, quantity: Node, values: Mapping[str, float]) -
     """The quantity's standard error for a scatter of 1, and how fast each parameter follows it, to first order."""
     factor = np.reshape(solution.factor, (len(solution.free), -1 if solution.free else 0))
     along = np.array([evaluate(derivative(quantity, name), values) for name in solution.free], float) @ factor
-    variance = along @ along
-    return np.sqrt(variance), dict(zip(solution.free, np.nan_to_num(factor @ along / variance).tolist(), strict=True))
+    spread = np.hypot.reduce(along, initial=0.0)  # Its square could overflow.
+    return spread, dict(zip(solution.free, np.nan_to_num(factor @ (along / spread) / spread).tolist(), strict=True))
 
 
 class Walk:
@@ -54,32 +59,43 @@ class Walk:
         self, puller: Puller, problem: Problem, solution: Solution, rises: Mapping[Node, float], user_bounds: Bounds
     ) -> None:
         self.puller, self.least_rss, nonlinear = puller, solution.rss, puller.separation.nonlinear
-        self.units = [puller.units.get(each.name, 0.0) if isinstance(each, Name) else 0.0 for each in rises]
+        units = [puller.units.get(each.name, 0.0) if isinstance(each, Name) else 0.0 for each in rises]
         self.which, self.side = np.tile(np.arange(len(rises)), 2), np.repeat([-1.0, 1.0], len(rises))
-        self.rise, self.in_logarithms = np.array(list(rises.values()))[self.which], np.tile(self.units, 2) != 0
+        scales = [name for name in puller.units if name not in puller.rates]
+        self.rise = np.array(list(rises.values()))[self.which]
+        self.in_logarithms = np.array([isinstance(each, Name) and each.name in scales for each in rises])[self.which]
         self.is_own = np.array([[each == Name(name) for name in nonlinear] for each in rises])[self.which]
         self.involves = np.array([[name in names(each) for name in nonlinear] for each in rises])[self.which]
         self.is_derived = np.array([not isinstance(each, Name) for each in rises])[self.which]
         self.user_bounded = np.array([name in user_bounds for name in nonlinear])
-        self.is_scale = np.array([name in puller.units for name in nonlinear])
+        self.is_scale = np.array([name in scales for name in nonlinear])
 
         values = problem.held | solution.estimates
-        first_order = [
-            self._first_order(solution, values, *each) for each in zip(rises.items(), self.units, strict=True)
-        ]
-        self.estimate, self.width, tangent = (np.array(each)[self.which] for each in zip(*first_order, strict=True))
+        first_order = [self._first_order(solution, values, *each) for each in zip(rises.items(), units, strict=True)]
+        self.estimate, self.width, self.first_tangent = (
+            np.array(each)[self.which] for each in zip(*first_order, strict=True)
+        )
         self.size = np.where(self.in_logarithms, 1.0, np.maximum(np.abs(self.estimate), self.width))
         self.far = np.where(self.in_logarithms, _FAR_IN_LOGARITHMS, _FAR * self.size)
         self.longest = np.where(self.in_logarithms, _LONGEST_IN_LOGARITHMS, np.inf)
 
         count = len(self.which)
-        self.theta, self.tangent = np.tile(puller.best, (count, 1)), tangent * self.side[:, None]
-        self.distance, self.slack, self.z = np.zeros((3, count))
+        self.unit = np.tile(units, 2)  # Of a quantity whose logarithm the puller has. Otherwise 0.
+        self.base = np.zeros(count)  # The estimate of a quantity that is walked by factors. Otherwise 0.
+        self.theta, self.tangent = np.empty((2, count, len(nonlinear)))
+        self.distance, self.slack, self.z, self.step, self.growth = np.empty((5, count))
+        self.walled = np.empty(count, np.bool_)  # Whether a step of about the present length has met a z above 1.
+        self.limit = np.empty(count)  # As a distance. NaN while the walker is on its way.
+
+    def _set_out(self, rows: Indexes) -> None:
+        tangent = self.first_tangent[rows]
+        self.theta[rows], self.tangent[rows] = self.puller.best, tangent * self.side[rows, None]
+        self.distance[rows] = self.slack[rows] = self.z[rows] = 0.0
         # A first step that would change some scale by more than a factor of e is too long for the tangent to guide.
-        self.step = np.minimum(self.width, 1 / np.abs(tangent[:, self.is_scale]).max(axis=1, initial=1e-300))
-        self.growth = np.full(count, _BOLD)
-        self.walled = np.zeros(count, np.bool_)  # Whether a step of about the present length has met a z above 1.
-        self.limit = np.full(count, np.nan)  # As a distance. NaN while the walker is on its way.
+        self.step[rows] = np.minimum(
+            self.width[rows], 1 / np.abs(tangent[:, self.is_scale]).max(axis=1, initial=1e-300)
+        )
+        self.growth[rows], self.walled[rows], self.limit[rows] = _BOLD, False, np.nan
 
     def _first_order(
         self, solution: Solution, values: dict[str, float], asked: tuple[Node, float], unit: float
@@ -97,6 +113,8 @@ class Walk:
         return math.log(estimate / unit) if unit else estimate, width, tangent
 
     def intervals(self) -> list[tuple[float, float]]:
+        everyone = np.arange(len(self.which))
+        self._set_out(everyone)
         self._to_the_limits()
         if not (np.abs(np.log(self.limit / self.width)) < math.log(_LOPSIDED)).all():
             unchecked = np.flatnonzero(np.isfinite(self.limit))
@@ -106,15 +124,49 @@ class Walk:
                 unchecked = unchecked[np.isfinite(self.limit[unchecked])]
         by_preset = self.puller.at_bound(self.theta) & self.involves & ~self.user_bounded
         self.limit[by_preset.any(axis=1) & (self.z < 1 - _ARRIVED)] = np.inf
-        found = []
-        for (lower, upper), unit in zip(
-            (self.estimate + self.side * self.limit).reshape(2, -1).T, self.units, strict=True
-        ):
-            if unit:
-                near, far = abs(unit) * math.exp(lower) or -math.inf, abs(unit) * math.exp(upper)
-                lower, upper = (near, far) if unit > 0 else (-far, -near)
-            found.append((float(lower), float(upper)))
-        return found
+        ends = self.estimate + self.side * self.limit
+        if len(rows := self._stopped_by_zero()):
+            self._by_factors(rows)
+            ends[rows] = np.where(
+                self._arrived[rows], self._outward(rows, self.limit[rows] * self.side[rows]), ends[rows]
+            )
+        # A scale that could be as near zero as you like is open on that side too.
+        sizes = np.where(np.abs(ends) < _LARGEST_LOGARITHM, np.exp(ends), self.side * np.inf)
+        lower, upper = np.where(self.unit, self.unit * sizes, ends).reshape(2, -1).tolist()
+        return [
+            (other, one) if unit < 0 else (one, other)
+            for one, other, unit in zip(lower, upper, self.unit, strict=False)
+        ]
+
+    @property
+    def _arrived(self) -> Flags:
+        return np.asarray((np.abs(self.z - 1) < _ARRIVED) & np.isfinite(self.limit))
+
+    def _stopped_by_zero(self) -> Indexes:
+        """Both walkers of each quantity that came near zero, unless both found their limits all the same."""
+        left = 1 + self.side * self.distance / self.estimate
+        near_zero = (left >= 0) & (left < _NEAR_ZERO) & (self.unit == 0)
+        return np.flatnonzero(
+            (near_zero.reshape(2, -1).any(axis=0) & ~self._arrived.reshape(2, -1).all(axis=0))[self.which]
+        )
+
+    def _by_factors(self, rows: Indexes) -> None:
+        size = np.abs(self.estimate[rows])
+        self.base[rows], self.estimate[rows] = self.estimate[rows], 0.0
+        self.width[rows] /= size
+        self.first_tangent[rows] *= size[:, None]
+        self.in_logarithms[rows], self.far[rows] = True, _LARGEST_LOGARITHM + np.abs(np.log(size))
+        self._set_out(rows)
+        self._to_the_limits()
+
+    def _outward(self, rows: Indexes, place: Floats) -> Floats:
+        """The quantity, as the puller has it, at a place on the walk."""
+        base = self.base[rows]
+        return np.where(base, np.copysign(np.exp(np.log(np.abs(base)) + np.sign(base) * place), base), place)
+
+    def _inward(self, rows: Indexes, value: Floats) -> Floats:
+        sign = np.sign(self.base[rows])
+        return np.where(sign, sign * (np.log(sign * value) - np.log(sign * self.base[rows])), value)
 
     def _to_the_limits(self) -> None:
         for _ in range(_MOST_STEPS):
@@ -126,17 +178,20 @@ class Walk:
     def _pulls(self, rows: Indexes, aim: Floats, theta: Floats) -> tuple[Indexes, Floats, Floats, Floats]:
         """The arguments with which to pull these walkers to a distance."""
         place = self.estimate[rows] + self.side[rows] * aim
-        theta = np.where(self.is_own[rows], place[:, None], theta)
-        strength = _STRENGTH * np.sqrt(self.rise[rows]) / aim
-        return self.which[rows], theta, place + self.side[rows] * self.slack[rows], strength
+        theta = np.where(self.is_own[rows], self._outward(rows, place)[:, None], theta)
+        target = self._outward(rows, place + self.side[rows] * self.slack[rows])
+        return self.which[rows], theta, target, self._strength(rows, aim) / np.where(self.base[rows], np.abs(target), 1)
+
+    def _strength(self, rows: Indexes, aim: Floats) -> Floats:
+        return np.asarray(_STRENGTH * np.sqrt(self.rise[rows]) / aim)
 
     def _pull(self, rows: Indexes, aim: Floats, theta: Floats) -> tuple[Pulled, Floats, Floats, Floats, Floats]:
         """The fits, the distance that each reached, how far short of its target that is, z, and the slope of z."""
         rise, side = self.rise[rows], self.side[rows]
-        which, theta, target, strength = self._pulls(rows, aim, theta)
-        pulled = self.puller.pull(which, theta, target, strength, 1e-6 * float((rise / (rise + self.least_rss)).min()))
-        slack, z = side * (target - pulled.value), np.sqrt(np.maximum(pulled.rss - self.least_rss, 0) / rise)
-        return pulled, side * (pulled.value - self.estimate[rows]), slack, z, strength**2 * slack / (rise * z)
+        pulled = self.puller.pull(*self._pulls(rows, aim, theta), 1e-6 * float((rise / (rise + self.least_rss)).min()))
+        reached = side * (self._inward(rows, pulled.value) - self.estimate[rows])
+        slack, z = aim + self.slack[rows] - reached, np.sqrt(np.maximum(pulled.rss - self.least_rss, 0) / rise)
+        return pulled, reached, slack, z, self._strength(rows, aim) ** 2 * slack / (rise * z)
 
     def _warped(self, rows: Indexes, distance: Floats) -> Floats:
         """Far out, parameters tend to follow a quantity's logarithm, so that is what they are extrapolated along."""
