@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 import lsqsheet
 from tests.support.breaks import least_rss, two_breaks
+from tests.support.field_models import as_function
 from tests.support.shared import shared_json
 
 X = np.arange(30.0)
@@ -28,7 +30,7 @@ def test_published_breaks(name):
         assert fit.parameters["k1"] == 9 and np.isfinite(list(fit.standard_errors.values())).all()
 
 
-@pytest.mark.parametrize("seed", [seed for seed in range(50) if len(two_breaks(seed)[0]) <= 25])
+@pytest.mark.parametrize("seed", [seed for seed in (*range(50), 174, 311) if len(two_breaks(seed)[0]) <= 25])
 def test_two_breaks_reach_the_rss_of_an_exhaustive_search(seed):
     x, y = two_breaks(seed)
     fit = lsqsheet.fit(x, y, TWO_BREAKS)
@@ -89,6 +91,8 @@ def test_a_break_that_could_be_anywhere_is_refused(x, y):
 def test_a_break_with_one_point_beyond_it_is_not_pinned_down():
     fit = lsqsheet.fit(X, np.r_[X[:-1], 60] + NOISE, "segmented")
     assert "between the points at 28 and 29" in fit.notes[0]
+    # Here a break on the point beside that gap fits just as well, and would hide the doubt.
+    assert "k1 is not pinned down" in lsqsheet.fit(*two_breaks(73), TWO_BREAKS).notes[0]
 
 
 def test_a_corner_may_lie_outside_the_data():
@@ -104,3 +108,24 @@ def test_many_rows():
     assert lsqsheet.fit(x, y, "IF(x < k, a, b)").rss == pytest.approx(least, rel=1e-10)
     fit = lsqsheet.fit(x, abs(x - 3) - abs(x - 7) + noise, TWO_BREAKS)
     assert [fit.parameters["k1"], fit.parameters["k2"]] == pytest.approx([3, 7], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "noise"),
+    [
+        ("a*ABS(SIN(w*x + p)) + c", {"a": 1, "w": 1, "p": 0.4, "c": 0.1}, 0.15),
+        ("MAX(a - b*(x - m)^2, c)", {"a": 5, "b": 0.5, "m": 5, "c": 1}, 0.5),
+    ],
+    ids=["rectified", "clipped"],
+)
+def test_corners_that_recur_are_followed_to_the_minimum(model, truth, noise):
+    x, function = np.linspace(0, 10, 40), as_function(model)
+    for seed in range(20):
+        y = function(x, truth) + np.random.default_rng(seed).normal(0, noise, 40)
+        simplex = minimize(
+            lambda values, y=y: np.square(y - function(x, dict(zip(truth, values, strict=True)))).sum(),
+            list(truth.values()),
+            method="Nelder-Mead",
+            options={"xatol": 1e-8, "fatol": 1e-11},
+        )
+        assert lsqsheet.fit(x, y, model).rss <= simplex.fun * (1 + 1e-8)

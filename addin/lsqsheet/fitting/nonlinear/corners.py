@@ -10,15 +10,13 @@ import math
 
 import numpy as np
 
-from lsqsheet.expression import names
 from lsqsheet.fitting.nonlinear.breaks import InBreaks, in_breaks, movable_corners
-from lsqsheet.fitting.nonlinear.convergence import Minimum, converge, minimum_at
+from lsqsheet.fitting.nonlinear.convergence import Minimum, minimum_at
+from lsqsheet.fitting.nonlinear.creases import along_creases, deepest_hollow
 from lsqsheet.fitting.nonlinear.descent import Box
-from lsqsheet.fitting.nonlinear.gaps import INSET, REDUNDANT, GapSearch, pinning
+from lsqsheet.fitting.nonlinear.gaps import INSET, REDUNDANT, GapSearch
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.symmetries import canonical_form
-
-_NUDGE = 1e-7  # Of a parameter: enough to show in the RSS, and too little to pass the next point.
 
 
 def across_corners(projection: Projection, minimum: Minimum, box: Box | None) -> Minimum:
@@ -31,7 +29,9 @@ def across_corners(projection: Projection, minimum: Minimum, box: Box | None) ->
     bounded = frozenset(np.array(separation.nonlinear)[np.isfinite(limits.lower) | np.isfinite(limits.upper)].tolist())
     model = in_breaks(separation, projection.points, theta, bounded)
     found = _by_gaps(projection, model, minimum, limits) if model.breaks else minimum
-    return found if found.settled else _on_a_crease(projection, found, limits)
+    if len(model.breaks) < len(movable_corners(separation)) and _is_firm(found):
+        found = deepest_hollow(projection, found, limits)
+    return found if found.settled else along_creases(projection, found, limits)
 
 
 def _by_gaps(projection: Projection, model: InBreaks, minimum: Minimum, limits: Box) -> Minimum:
@@ -65,16 +65,3 @@ def _is_firm(minimum: Minimum) -> bool:
     """Whether every parameter has an effect of its own, as a jump's place has not."""
     sizes = minimum.column_sizes
     return bool(sizes.all() and (sizes * np.abs(minimum.factor).max(axis=1, initial=0)).max() < 1 / REDUNDANT)
-
-
-def _on_a_crease(projection: Projection, minimum: Minimum, limits: Box) -> Minimum:
-    """For corners that are no breaks: hold what places them, settle the rest, and see that no nudge helps."""
-    separation, p = projection.separation, projection.count
-    placing = {name for corner in movable_corners(separation) for name in names(corner)}
-    cornered = np.array([name in placing for name in separation.nonlinear])
-    theta = minimum.estimates[p:]
-    held = converge(projection, theta, pinning(limits, theta, cornered))
-    theta, nudges = held.estimates[p:], np.diag(_NUDGE * np.abs(theta))[cornered]
-    if not held.settled or (projection.rss(np.vstack([theta + nudges, theta - nudges])) < held.rss).any():
-        return minimum
-    return minimum._replace(estimates=held.estimates, rss=held.rss, step=0 * held.step, settled=True)

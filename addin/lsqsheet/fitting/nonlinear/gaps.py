@@ -127,7 +127,7 @@ class GapSearch:
         return ended[scores.argmin()], float(scores.min())
 
     def _around(self, cell: Cell, allowed: int, everywhere: bool) -> list[Cell]:
-        """The cell itself, its neighbours, each break moved by 1, 2, 4, … gaps or anywhere, and perhaps a grid."""
+        """The cell itself, each break moved by 1, 2, 4, … gaps or anywhere, and perhaps a grid."""
 
         def spread(count: int, number: float) -> list[int]:
             return list(np.unique(np.linspace(0, count - 1, min(count, int(number))).round()).astype(int).tolist())
@@ -137,8 +137,6 @@ class GapSearch:
             steps = [sign * 2**power for power in range(count.bit_length()) for sign in (1, -1)]
             gaps = [cell[which] + step for step in steps] + spread(count, allowed / q)
             found += [(*cell[:which], gap, *cell[which + 1 :]) for gap in gaps]
-        if 5**q <= allowed:
-            found += product(*(range(gap - 2, gap + 3) for gap in cell))
         if everywhere:
             found += product(*(spread(count, allowed ** (1 / q)) for count in self.counts))
         table = np.array(list(dict.fromkeys(found)))
