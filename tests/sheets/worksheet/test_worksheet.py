@@ -61,10 +61,10 @@ def test_a_student_s_own_line_is_scored_and_its_entries_marked(libreoffice, tmp_
     with libreoffice.open(written(tmp_path)) as book:
         book.set("B5", [[1, -3]])
         book.set("G10", [row[3:] for row in ENTRIES])
-        assert book.value("D5").startswith(f"Score: {100 * LEAST / 41:.0f} out of 100")
+        assert book.value("D5").startswith(f"Your line scores {100 * LEAST / 41:.0f}.")
         assert book.value("worksheet_marks").startswith("15 of")
         book.set("B5", [[SLOPE, INTERCEPT]])
-        assert book.value("D5").startswith("Score: 100 out")
+        assert book.value("D5").startswith("Your line scores 100.")
         assert book.value("worksheet_marks").startswith("0 of")
 
 

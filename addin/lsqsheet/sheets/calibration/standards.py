@@ -8,17 +8,19 @@ from lsqsheet.sheets.calibration.read_back import Reader
 from lsqsheet.sheets.calibration.rows import RowWorking, Worked, shown
 from lsqsheet.sheets.description import Cell, DefinedName, Highlight, Item, Run, Validation
 from lsqsheet.sheets.pieces.residuals import residual_columns
+from lsqsheet.sheets.pieces.rounding import error_format
 from lsqsheet.sheets.pieces.table import given_columns, header_height
 from lsqsheet.sheets.reports.blocks import ReportParts
 from lsqsheet.sheets.reports.shown import ShownFit
-from lsqsheet.sheets.styles import HEADER, HEADING, INPUT, NUMBER, QUIET, TOTAL, WARNING, Style, result_format
+from lsqsheet.sheets.styles import HEADER, HEADING, INPUT, NUMBER, QUIET, TOTAL, WARNING, Style
 
 TOLERANCE = 0.2  # What ICH M10 allows a standard in a ligand-binding assay.
 
 
 def concentration_style(x: np.ndarray) -> Style:
     """Three digits of the lowest standard."""
-    return NUMBER.showing(result_format(x[x > 0].min(), 3))
+    lowest = float(x[x > 0].min())
+    return NUMBER.showing(error_format(lowest, lowest / 10))
 
 
 def tolerance_row(parts: ReportParts, row: int) -> Iterator[Item]:

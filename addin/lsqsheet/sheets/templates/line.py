@@ -74,7 +74,7 @@ def _your_line() -> Iterator[Item]:
     """Until it is typed over, it runs through the points of least and greatest x."""
     first, last = end_mean("least"), end_mean("greatest")
     starts = f"({last}-{first})/x_span", f"{first}-your_slope*x_least"
-    for column, label, name, start in zip("BD", ("Your slope", "and intercept"), YOURS.names, starts, strict=True):
+    for column, label, name, start in zip("BD", ("Your slope", "intercept"), YOURS.names, starts, strict=True):
         yield from summary.setting(column, label, name, None, formula=when_fitted(start))
         yield from summary.readable(f"{column}{summary.SETTINGS_ROW}")
     yield Cell(f"E{summary.SETTINGS_ROW}", "  Type over these, and try to beat the best line.", HINT)

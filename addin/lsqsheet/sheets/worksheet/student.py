@@ -50,7 +50,7 @@ def _score() -> Phrase:
     excess = f"DEVSQ(observed_x)*(SLOPE(observed_y,observed_x)-your_slope)^2+COUNT(observed_y)*({offset})^2"
     # Points that lie on a line have a least total of nothing, against which any other line would score 0.
     floor = f"MAX({least},0.0001*DEVSQ(observed_y))"
-    scored = f'"Score: "&ROUND(100/(1+({excess})/{floor}),0)&" out of 100, which is the best line\'s."'
+    scored = f'"Your line scores "&ROUND(100/(1+({excess})/{floor}),0)&". The best line scores 100."'
     asking = quoted("Choose a slope and an intercept.")
     return Phrase(scored, "").when("COUNT(your_slope,your_intercept)=2", False, asking).or_else("")
 
