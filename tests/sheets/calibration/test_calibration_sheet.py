@@ -19,6 +19,7 @@ from tests.support.reports import (
     predictor_rows,
     preset_rows,
     press_refit,
+    scattered,
     strayed,
     weighted_rows,
 )
@@ -27,7 +28,10 @@ from tests.support.workbooks import recalculated, saved, stale_cells, structural
 
 ELISA = {"rows": preset_rows("4pl"), "model": "4pl"}
 FALLING = [("dose", "signal"), *((x, round(100 - y, 4)) for x, y in preset_rows("4pl")[1:])]
+MANY = np.tile(np.geomspace(0.05, 50, 10), 15)  # Enough rows for LibreOffice to calculate in threads.
+MANY_ROWS = [("x", "y"), *zip(MANY.tolist(), scattered(MANY, lambda x: 1 + 9 * x / (3 + x)).tolist(), strict=True)]
 CASES = {
+    "150 standards": {"rows": MANY_ROWS, "model": "4pl", "weights": "1/y^2"},
     "4pl": ELISA,
     "falling 4pl": {"rows": FALLING, "model": "4pl", "level": 0.9},
     "5pl weighted by itself": {"rows": preset_rows("4pl"), "model": "5pl", "weights": "1/y"},

@@ -75,6 +75,12 @@ def test_the_key_has_the_textbook_s_table_and_the_best_line(libreoffice, tmp_pat
         assert_allclose(book.values("Key!B17:I17")[0], TOTALS)
         assert_allclose([book.value("Key!p_slope"), book.value("Key!p_intercept")], [SLOPE, INTERCEPT])
         assert book.value("Key!A19") == "Line 1 is better: its squares total 32.25, against 41."
+        for place in "Key!B6", "Key!E12", "Key!I15", "Key!C17", "Key!F17":
+            assert book.value("Key!fit_status") == "OK"
+            formula = book.formula(place)
+            book.set(place, 99)
+            assert "typed over" in book.value("Key!fit_status")
+            book.enter(place, formula)
 
 
 @pytest.mark.parametrize(
@@ -105,6 +111,8 @@ def test_each_is_one_legible_portrait_page_and_the_key_earns_full_marks(libreoff
         bottom = book.range(f"A{count + 15}").Position.Y / 100
         assert 254 / bottom >= 0.8  # US Letter's height within its margins, in mm, shrinks 10 points to no less than 8.
         assert len(re.findall(rb"/Type\s*/Page\b", book.save(tmp_path / "printed.pdf").read_bytes())) == 2
+        book.recalculate()
+        assert book.value("Key!fit_status") == "OK"
         book.set("B5", book.values("Key!B5:C5"))
         book.set("D10", book.values(f"Key!D10:I{count + 9}"))
         book.set(f"B{count + 11}", book.values(f"Key!B{count + 11}:I{count + 11}"))

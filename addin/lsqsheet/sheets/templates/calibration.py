@@ -68,7 +68,7 @@ def _standards(steps: Steps) -> Sheet:
             titles=("concentration", "reading"),
         ),
     ]
-    return listing.table_sheet("Standards", items, table.first, steps.rows, columns=10)
+    return listing.table_sheet("Standards", items, table.first, steps.rows, (11, 11.5, 11, 10, 7.5, 8, 10))
 
 
 def _settings() -> Iterator[Item]:

@@ -7,8 +7,7 @@ from lsqsheet.sheets.styles import ACCENT, CONTRAST, INK
 from lsqsheet.sheets.templates.steps import STEPS, Steps
 
 CURVE_POINTS = 201
-HEIGHT = 8.8  # Centimetres.
-LOWER_ROW = 17
+HEIGHT, GAP = 10.5, 0.2  # Centimetres.
 RESIDUAL = "observed − expected"
 
 Models = Mapping[str, Callable[[str], str]]  # Each one's title, and its height as a formula of x.
@@ -53,7 +52,7 @@ def two_charts(
     formula, name = across or (steps.cell("point_x"), "heading_1")
     x, y = _plotted(steps, "chart_x", formula), _plotted(steps, "chart_y", steps.cell("point_y"))
     x_axis = _linked_axis(steps, titles[0], name)
-    observed = Series("Observed", x, y, "points", INK, STEPS)
+    observed = Series("Observed", x, y, "points", INK, STEPS, in_legend=False)
     below = tuple(
         Series(line.name, x, _plotted(steps, f"chart_miss_{index + 1}", miss), "points", line.colour, STEPS)
         for index, (line, miss) in enumerate(zip(lines, misses, strict=True))
@@ -68,7 +67,7 @@ def two_charts(
             height=HEIGHT,
             columns=1,
         ),
-        Chart(f"{column}{LOWER_ROW}", lower[0], x_axis, Axis(lower[1]), below, height=HEIGHT, columns=1),
+        Chart(f"{column}1", lower[0], x_axis, Axis(lower[1]), below, height=HEIGHT, drop=HEIGHT + GAP, columns=1),
     ]
 
 

@@ -89,7 +89,7 @@ def _residuals(steps: Steps) -> Sheet:
         *listing.residual_formats(table, "GHI"),
         *rival_charts(steps, "The points, the curve and the best line", models),
     ]
-    return listing.table_sheet("Residuals", items, table.first, steps.rows, columns=9)
+    return listing.table_sheet("Residuals", items, table.first, steps.rows, listing.RESULT_COLUMNS)
 
 
 def _which_is_better(by_totals: Phrase) -> str:

@@ -63,7 +63,7 @@ def _residuals(steps: Steps) -> Sheet:
         *listing.residual_formats(table, "GHI"),
         *rival_charts(steps, "The points and both lines", models),
     ]
-    return listing.table_sheet("Residuals", items, table.first, steps.rows, columns=9)
+    return listing.table_sheet("Residuals", items, table.first, steps.rows, listing.RESULT_COLUMNS)
 
 
 def _your_height(x: str) -> str:
@@ -90,4 +90,4 @@ def _working(steps: Steps) -> Sheet:
         *listing.totals_first(table, working_table(table, BEST, "General", BEST.names)),
         *listing.residual_formats(table, "FGH"),
     ]
-    return listing.table_sheet("Working", items, table.first, steps.rows, columns=8, charts=False)
+    return listing.table_sheet("Working", items, table.first, steps.rows, [13.5] * 5, charts=False)

@@ -3,7 +3,7 @@
 Most of a template's rows are unused, so its totals stand directly under the header and not at the far end.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from lsqsheet.sheets.addresses import absolute, letter, position
@@ -16,7 +16,8 @@ from lsqsheet.sheets.templates.summary import readable
 # A print area that follows the data works only in Excel. LibreOffice would print every unused row as blank pages.
 PRINTED_ROWS = 30
 WIDE_COLUMNS = 13, 14, 13  # For the labels, and for the user's headings of x and y.
-OTHER_COLUMNS, CHART_WIDTH = 69, 52  # The others share this much, so that the chart is always in sight.
+RESULT_COLUMNS = (11.5,) * 6  # With these, the chart is whole in a window 1366 pixels wide.
+CHART_WIDTH, CHARTS_END = 52, 42  # The second is a row.
 
 
 def points_table(steps: Steps, top: int, weights: str | None = None) -> DataTable:
@@ -74,10 +75,11 @@ def residual_formats(table: DataTable, columns: str) -> Iterator[Item]:
         yield from readable(total, f"MAX({size},ABS({total})/10)")
 
 
-def table_sheet(name: str, items: Iterable[Item], first: int, rows: int, columns: int, charts: bool = True) -> Sheet:
-    """So many `columns`, then a narrow gap and a wide column for the charts."""
-    others = columns - len(WIDE_COLUMNS)
-    digits = [*WIDE_COLUMNS, *[OTHER_COLUMNS / others] * others, *[1, CHART_WIDTH] * charts]
+def table_sheet(
+    name: str, items: Iterable[Item], first: int, rows: int, others: Sequence[float], charts: bool = True
+) -> Sheet:
+    """`others` are the widths of the columns from D on. A narrow gap and a wide column for the charts follow."""
+    digits = [*WIDE_COLUMNS, *others, *[1, CHART_WIDTH] * charts]
     widths = [Width(letter(column), width) for column, width in enumerate(digits, 1)]
-    area = f"A1:{widths[-1].column}{first - 1 + min(rows, PRINTED_ROWS)}"
+    area = f"A1:{widths[-1].column}{max(first - 1 + min(rows, PRINTED_ROWS), CHARTS_END * charts)}"
     return Sheet(name, (*items, *widths), Page(area, one_page=True, landscape=charts))

@@ -118,7 +118,7 @@ def _residuals(steps: Steps) -> Sheet:
         *listing.residual_formats(table, "GHI"),
         *_charts(steps),
     ]
-    return listing.table_sheet("Residuals", items, table.first, steps.rows, columns=9)
+    return listing.table_sheet("Residuals", items, table.first, steps.rows, listing.RESULT_COLUMNS)
 
 
 def _terms() -> Iterator[Item]:

@@ -29,7 +29,7 @@ def unknown_sheets(steps: Steps) -> tuple[Sheet, Sheet, Sheet]:
         *_results(steps),
     ]
     typed, sample = UNKNOWNS.sheets(HEADINGS, SAMPLE, steps.rows)
-    return typed, listing.table_sheet("Results", items, FIRST_ROW, steps.rows, columns=8, charts=False), sample
+    return typed, listing.table_sheet("Results", items, FIRST_ROW, steps.rows, [12] * 5, charts=False), sample
 
 
 def _read(steps: Steps) -> None:

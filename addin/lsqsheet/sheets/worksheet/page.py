@@ -14,7 +14,7 @@ from lsqsheet.sheets.pieces.table import DataTable, row_points
 from lsqsheet.sheets.reports.charts.axes import linear_axis
 from lsqsheet.sheets.reports.frame import CENTIMETRE, GAP
 from lsqsheet.sheets.reports.record import Record, same_data
-from lsqsheet.sheets.reports.status import status
+from lsqsheet.sheets.reports.status import Fault, status
 from lsqsheet.sheets.styles import (
     ACCENT,
     CONTRAST,
@@ -31,6 +31,7 @@ from lsqsheet.sheets.styles import (
 )
 from lsqsheet.sheets.worksheet.exercise import Exercise
 
+WORKSHEET, KEY = "Worksheet", "Key"
 COLUMNS = 9
 LABEL_WIDTH, WIDTH = 12, 11
 LINES_ROW = 3
@@ -54,9 +55,8 @@ class ExercisePage:
         self.chart_row = self.table.totals + 3  # The row before it is for the conclusion.
         self.hidden_cells = HiddenCells(COLUMNS + 2, self.chart_row + 2)
 
-    def sheet(self, name: str, title: str, task: str, items: Iterable[Item], other: str, drawn: bool) -> Sheet:
-        """`other` is the sheet that this one must match. `drawn` says whether the last line has numbers yet."""
-        table = self.table
+    def sheet(self, name: str, title: str, task: str, items: Iterable[Item], faults: Sequence[Fault] = ()) -> Sheet:
+        table, other = self.table, KEY if name == WORKSHEET else WORKSHEET
         changed = f"A point or a line has been changed, so this no longer matches the {other}. Undo that."
         height = min(TALLEST_ROW, max(LOWEST_ROW, (ROOM - LOWEST_CHART) // (table.count + 1)))
         chart_height = min(TALLEST_CHART, max(LOWEST_CHART, ROOM - height * (table.count + 1)))
@@ -64,9 +64,9 @@ class ExercisePage:
             *(Cell("A1", title, TITLE), Height(1, 26)),
             *(Cell("A2", task, SENTENCE, span=COLUMNS), Height(2, row_points(lines_needed(task, 105)))),
             *self._given_lines(),
-            *status(self.last_line_row + 2, [(f"{self._unchanged()}=0", changed)], COLUMNS - 1),
+            *status(self.last_line_row + 2, [(f"{self._unchanged()}=0", changed), *faults], COLUMNS - 1),
             Height(self.last_line_row + 2, 15),
-            self._chart(drawn, chart_height / CENTIMETRE),
+            self._chart(name == KEY, chart_height / CENTIMETRE),
             *(Height(table.totals + 1, GAP), Height(self.chart_row, chart_height + GAP)),
             *(Height(row, height) for row in (*range(table.first, table.last + 1), table.totals)),
             Height(table.last + 1, GAP),
@@ -79,6 +79,11 @@ class ExercisePage:
     def halves(self) -> list[tuple[str, Line, str]]:
         """The title, the line and the columns of each half of the table."""
         return [(*line, columns) for line, columns in zip(self.lines.items(), HALVES, strict=False)]
+
+    @property
+    def points(self) -> tuple[str, str]:
+        """The areas of x and y, without their headers."""
+        return f"B{self.table.first}:B{self.table.last}", f"C{self.table.first}:C{self.table.last}"
 
     def line_row(
         self, row: int, title: str, cells: Sequence[tuple[float | None, str | None]], style: Style
@@ -106,13 +111,13 @@ class ExercisePage:
         return "*".join(checks)
 
     def _chart(self, drawn: bool, height: float) -> Chart:
-        table, hidden_cells, x, y = self.table, self.hidden_cells, self.exercise.x, self.exercise.y
+        """`drawn` says whether the last line has numbers yet."""
+        hidden_cells, x, y = self.hidden_cells, self.exercise.x, self.exercise.y
         top, ends = hidden_cells.rows("the lines' ends", 2), np.array([x.values.min(), x.values.max()])
         across = hidden_cells.column(1)
         for row, (extreme, end) in enumerate(zip(("MIN", "MAX"), ends, strict=True), top):
             hidden_cells.add(Cell(f"{across}{row}", float(end), formula=f"{extreme}(observed_x)"))
-        rows = f"{{0}}{table.first}:{{0}}{table.last}"
-        series = [Series("Points", rows.format("B"), rows.format("C"), colour=INK)]
+        series = [Series("Points", *self.points, colour=INK)]
         for index, (title, line) in enumerate(self.lines.items()):
             column, is_last = hidden_cells.column(2 + index), index == len(self.lines) - 1
             formula = f"IF(COUNT({','.join(line.names)})=2,{line.formula(across + '{row}')},NA())"
@@ -127,6 +132,12 @@ class ExercisePage:
 
 def beside_line(row: int, text: Phrase) -> Cell:
     return text.cell(f"D{row}", SENTENCE.aligned("left", 2), COLUMNS - 3)
+
+
+def row_results(line: Line, x: str, y: str) -> tuple[str, str, str]:
+    """Expected, observed − expected, and squared, straight from the point or the points."""
+    expected = f"({line.formula(x)})"
+    return expected, f"({y}-{expected})", f"({y}-{expected})^2"
 
 
 def written(line: Line, digits: int = 10) -> Phrase:

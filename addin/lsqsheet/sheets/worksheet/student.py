@@ -10,7 +10,7 @@ from lsqsheet.sheets.pieces.residuals import Expected, residual_table
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted
 from lsqsheet.sheets.styles import GOOD, INPUT, LABEL, QUIET, SENTENCE, WARNING
 from lsqsheet.sheets.worksheet.exercise import Exercise
-from lsqsheet.sheets.worksheet.page import COLUMNS, ExercisePage, beside_line
+from lsqsheet.sheets.worksheet.page import COLUMNS, WORKSHEET, ExercisePage, beside_line, row_results
 
 YOURS = Line(names=("your_slope", "your_intercept"))
 RIGHT, WRONG = GOOD.showing('General" ✓"'), WARNING.showing('General" ✗"')
@@ -31,7 +31,7 @@ def student_sheet(exercise: Exercise) -> Sheet:
         Cell(f"A{table.totals + 2}", QUESTION, replace(SENTENCE, top=True), span=COLUMNS),
         Height(table.totals + 2, 40),
     ]
-    return page.sheet("Worksheet", "Which line fits best?", _task(exercise), items, "Key", drawn=False)
+    return page.sheet(WORKSHEET, "Which line fits best?", _task(exercise), items)
 
 
 def _task(exercise: Exercise) -> str:
@@ -76,12 +76,11 @@ def _marks(page: ExercisePage) -> Iterator[Item]:
     table, hidden_cells = page.table, page.hidden_cells
     mark = {column: hidden_cells.column(index) for index, column in enumerate(ENTRIES, 1)}
     fine, squares = (f"{0.501 * 10.0**-places:.4G}" for places in page.exercise.places)
-    totals = {"B": ("SUM(observed_x)", f"1E-9*ABS(SUM(observed_x))+{fine}"), "C": ("SUM(observed_y)", fine)}
-    xs, ys = (f"{column}{table.first}:{column}{table.last}" for column in "BC")
+    totals = {"B": ("SUM(observed_x)", "0.001*STDEV(observed_x)"), "C": ("SUM(observed_y)", fine)}
     for _, line, columns in page.halves():
         ready, tolerances = f"COUNT({','.join(line.names)})=2", (fine, fine, squares)
         follows = (None, f"C{{row}}-{columns[0]}{{row}}", f"{columns[1]}{{row}}^2")
-        truths = zip(_truths(line, "B{row}", "C{row}"), _truths(line, xs, ys), strict=True)
+        truths = zip(row_results(line, "B{row}", "C{row}"), row_results(line, *page.points), strict=True)
         for index, (column, (truth, whole), tolerance) in enumerate(zip(columns, truths, tolerances, strict=True)):
             own = f"IF({mark[columns[index - 1]]}{{row}}=1,{follows[index]},{truth})" if index else truth
             formula = _mark(f"{column}{{row}}", truth, own, tolerance, ready)
@@ -104,12 +103,6 @@ def _marks(page: ExercisePage) -> Iterator[Item]:
     yield Cell(f"A{row}", "Marks", LABEL)
     yield count.when(f"COUNT({marks})>0", False, asking).cell(f"B{row}", span=COLUMNS - 1)
     yield DefinedName("worksheet_marks", f"B{row}")
-
-
-def _truths(line: Line, x: str, y: str) -> tuple[str, str, str]:
-    """Expected, observed − expected, and squared."""
-    expected = f"({line.formula(x)})"
-    return expected, f"({y}-{expected})", f"({y}-{expected})^2"
 
 
 def _mark(entry: str, truth: str, own: str, tolerance: str, ready: str) -> str:

@@ -53,7 +53,7 @@ class InputSheet:
             for index, heading in enumerate(["label (optional)", *headings]):
                 align: Literal["left", "right"] = "right" if index else "left"
                 yield Cell(f"{letter(index + 1)}1", heading, HEADER.aligned(align))
-                yield Width(letter(index + 1), 16, style=INPUT.aligned(align))
+                yield Width(letter(index + 1), 14, style=INPUT.aligned(align))
             hint = letter(len(headings) + 3)
             yield from (Cell(f"{hint}1", "Type over the headings, and paste below them.", HINT), Width(hint, 38))
 
