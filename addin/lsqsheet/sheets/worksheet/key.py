@@ -43,6 +43,6 @@ def _typed_over(page: ExercisePage) -> Fault:
     for _, line, columns in page.halves():
         for column, result in zip(columns, row_results(line, *page.points), strict=True):
             cells = f"{column}{table.first}:{column}{table.last}"
-            checks.append(f"SUMPRODUCT(ABS({cells}-{result}))<=1E-12*(SUMSQ(observed_y)+SUMSQ({cells}))^0.5")
+            checks.append(f"SUMPRODUCT(({cells}-{result})^2)<=1E-20*SUMSQ(observed_y,{cells})")
             checks.append(f"{table.total(column)}=SUM({cells})")
     return f"NOT(AND({','.join(checks)}))", "An answer has been typed over. Undo that."
