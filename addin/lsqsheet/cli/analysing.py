@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 import numpy as np
@@ -24,6 +24,9 @@ from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_values
+
+if TYPE_CHECKING:
+    from lsqsheet.sheets.description import Sheet
 
 FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
 
@@ -58,6 +61,8 @@ _FILE_FLAGS = all_of(
 @click.option(
     "--diagnostics", is_flag=True, help="Give each point's leverage, studentized residual and Cook's distance."
 )
+@click.option("--worksheet", is_flag=True, help="With -o: write an exercise for a class, and its key.")
+@click.option("--calibration", is_flag=True, help="With -o: write a standard curve, with a table for unknowns.")
 @_FILE_FLAGS
 def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequence[str], **given: Any) -> None:
     """Fit a model to the data in FILE: CSV or other text, xlsx, xls, xlsb or ods, or - for standard input.
@@ -70,6 +75,7 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
     """
     request = Request(model, versus, typed_options(given))
     mean = request.value("limits") == "mean"
+    _check_sheet_flags(request, given)
     if is_grouped(request):
         _fit_groups(request, predict, inverse, given)
         return
@@ -81,15 +87,36 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
             _ = found.versus  # A second model that cannot be fitted is refused before anything is printed.
         if stream:
             from lsqsheet.cli.progress import render_with_progress
-            from lsqsheet.sheets.reports import report_sheets
 
-            render_with_progress(report_sheets(found, predict=xs, inverse=ys), stream)
+            render_with_progress(_sheets(found, xs, ys, given), stream)
     if given["as_json"]:
         say(records.fit_json(found, answers, given["diagnostics"]))
     else:
         from lsqsheet.cli.display import show_fit
 
         show_fit(found, answers, given["diagnostics"], given["output"])
+
+
+def _check_sheet_flags(request: Request, given: dict[str, Any]) -> None:
+    flags = [f"--{name}" for name in ("worksheet", "calibration") if given[name]]
+    if len(flags) > 1:
+        raise LsqError("--worksheet and --calibration make different workbooks; choose one.")
+    if flags and given["output"] is None:
+        raise LsqError(f"{flags[0]} makes a workbook; name it, as in -o {flags[0][2:]}.xlsx.")
+    if flags and is_grouped(request):
+        raise LsqError(f"{flags[0]} is for one set of points; leave out --by.")
+
+
+def _sheets(found: fits.Analysis, xs: Floats, ys: Floats, given: dict[str, Any]) -> list[Sheet]:
+    from lsqsheet.sheets.calibration import calibration_sheets
+    from lsqsheet.sheets.reports import report_sheets
+    from lsqsheet.sheets.worksheet import worksheet_sheets
+
+    if given["worksheet"]:
+        return worksheet_sheets(found)
+    if given["calibration"]:
+        return calibration_sheets(found, ys.tolist())
+    return report_sheets(found, predict=xs, inverse=ys)
 
 
 def _fit_groups(request: Request, predict: Sequence[str], inverse: Sequence[str], given: dict[str, Any]) -> None:

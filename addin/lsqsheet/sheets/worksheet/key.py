@@ -45,4 +45,4 @@ def _typed_over(page: ExercisePage) -> Fault:
             cells = f"{column}{table.first}:{column}{table.last}"
             checks.append(f"SUMPRODUCT(({cells}-{result})^2)<=1E-20*SUMSQ(observed_y,{cells})")
             checks.append(f"{table.total(column)}=SUM({cells})")
-    return f"NOT(AND({','.join(checks)}))", "An answer has been typed over. Undo that."
+    return f"({')*('.join(checks)})=0", "An answer has been typed over. Undo that."
