@@ -80,3 +80,12 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     os.close(screen)
     assert b"Fitting the groups" in shown and b"100%" in shown
     assert not subprocess.run(command, capture_output=True, check=True).stderr
+
+
+def test_a_workbook_gets_the_groups_sheet(puromycin, tmp_path):
+    import openpyxl
+
+    assert run(*puromycin, "--shared", "Km", "--predict", "0.5", "-o", tmp_path / "out.xlsx").exit_code == 0
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True)["Groups"]
+    cells = [cell for row in sheet.values for cell in row]
+    assert "untreated" in cells and approx(166.60409692078) in cells

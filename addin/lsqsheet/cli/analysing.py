@@ -127,7 +127,10 @@ def _fit_groups(request: Request, predict: Sequence[str], inverse: Sequence[str]
         xs, ys = _asked(predict, inverse, found.observations)
         answers = grouped.group_answers(found, xs, ys, request.value("limits") == "mean")
         if stream:
-            raise LsqError("Groups cannot be written to a workbook yet; leave out -o.")
+            from lsqsheet.cli.progress import render_with_progress
+            from lsqsheet.sheets.reports import groups_sheets
+
+            render_with_progress(groups_sheets(found, predict=xs, inverse=ys), stream)
     if given["as_json"]:
         say(grouped.groups_json(found, answers, given["diagnostics"]))
     else:

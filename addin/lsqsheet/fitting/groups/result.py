@@ -12,7 +12,7 @@ from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups import f_tests
 from lsqsheet.fitting.groups.f_tests import GroupTest, Misfit
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
-from lsqsheet.fitting.groups.sharing import pooled
+from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model

@@ -9,7 +9,7 @@ from functools import cache
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import names
 from lsqsheet.fitting.estimation import estimate, finished, likeliest
-from lsqsheet.fitting.groups.batch import Stacked, can_stack, solve_stacked
+from lsqsheet.fitting.groups.stacks.batch import Stacked, can_stack, solve_stacked
 from lsqsheet.fitting.models.differences import differences
 from lsqsheet.fitting.models.separation import separate
 from lsqsheet.fitting.nonlinear.growth import rate_bounds, with_factors, with_rates

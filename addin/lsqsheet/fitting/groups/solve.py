@@ -13,10 +13,11 @@ from lsqsheet.arrays import Indexes
 from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups.arguments import read_labels, read_shared
-from lsqsheet.fitting.groups.pooled_fit import pooled_fits
 from lsqsheet.fitting.groups.result import Groups, misfit_of
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
-from lsqsheet.fitting.groups.sharing import pooled, share
+from lsqsheet.fitting.groups.shared.pooled_fit import pooled_fits
+from lsqsheet.fitting.groups.shared.search import share
+from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.job import Job, prepare
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import shifts_freely

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.fitting.groups.stack import StackedProjection
+from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes

@@ -13,9 +13,9 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Node
-from lsqsheet.fitting.groups.joint import Joint
-from lsqsheet.fitting.groups.sharing import Sharing
-from lsqsheet.fitting.groups.stack import inverses
+from lsqsheet.fitting.groups.shared.joint import Joint
+from lsqsheet.fitting.groups.shared.sharing import Sharing
+from lsqsheet.fitting.groups.stacks.stack import inverses
 from lsqsheet.fitting.inference.profile.pulling import Puller
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points

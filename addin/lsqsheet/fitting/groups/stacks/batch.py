@@ -14,10 +14,10 @@ import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.expression import corners
-from lsqsheet.fitting.groups.forms import Forms, patterns_of
-from lsqsheet.fitting.groups.settling import Minima, held_by, minima, settle
-from lsqsheet.fitting.groups.stack import Stack, StackedProjection, of_like_size
-from lsqsheet.fitting.groups.starts import most_promising
+from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
+from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
+from lsqsheet.fitting.groups.stacks.stack import Stack, StackedProjection, of_like_size
+from lsqsheet.fitting.groups.stacks.starts import most_promising
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.search.spectrum import angles

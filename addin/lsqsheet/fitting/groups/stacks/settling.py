@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.fitting.groups.stack import EPSILON, inverses, triangles
+from lsqsheet.fitting.groups.stacks.stack import EPSILON, inverses, triangles
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 

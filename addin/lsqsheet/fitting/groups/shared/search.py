@@ -8,23 +8,19 @@ group, so at the end every group is searched again, and the descent goes on unti
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.estimation import estimate
-from lsqsheet.fitting.groups.joint import Joint
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
+from lsqsheet.fitting.groups.shared.sharing import ByName, Sharing
+from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.models.differences import OPEN, differences, narrowed
-from lsqsheet.fitting.models.separation import separate
-from lsqsheet.fitting.nonlinear.growth import as_rates, rate_bounds, with_factors, with_rates
-from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.models.doses import is_upright
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
-
-ByName = dict[str, float]
 
 _SAMPLE = 24  # Groups on which the suggested values are judged.
 _OWN_VALUES = 5  # Groups whose own estimates are suggested, spread from the least to the greatest.
@@ -32,85 +28,6 @@ _DESCENTS = 3
 _MOST_ROUNDS = 12
 _BETTER = 1e-6  # Of a group's RSS.
 _ROUNDING = 1e-24  # Of the sum of y²: an RSS below this is that of an exact fit.
-
-
-@dataclass(frozen=True, eq=False)
-class Sharing:
-    """Groups that are fitted together. Each is known by its place, and has its problem as it was solved."""
-
-    shared: tuple[str, ...]
-    problems: dict[int, Problem]
-    joint: Joint
-    factors: frozenset[str]  # Growth factors, which the joint problem has as their logarithms.
-
-    @classmethod
-    def starting_at(
-        cls, shared: tuple[str, ...], problems: dict[int, Problem], values: Mapping[int, ByName]
-    ) -> "Sharing":
-        first, *others = problems.values()
-        held = {name: value for name, value in first.held.items() if all(each.held[name] == value for each in others)}
-        expression, free = first.model.holding(held)
-        # What only some groups hold at that value is pinned by its bounds. What has bounds is searched for.
-        bounds = [
-            each.bounds | {name: (value, value) for name, value in each.held.items() if name not in held}
-            for each in problems.values()
-        ]
-        split = separate(expression, free, tuple(name for name in free if name in shared or name in bounds[0]))
-        theta = (*(name for name in split.nonlinear if name not in shared), *shared)
-        separation, factors = with_rates(replace(split, nonlinear=theta), first.model.predictors)
-        starts = [as_rates(values[place], factors) for place in problems]
-        joint = Joint(
-            separation,
-            len(shared),
-            [each.points for each in problems.values()],
-            [rate_bounds(each, factors) for each in bounds],
-            np.array([[start[name] for name in theta] for start in starts]),
-        )
-        joint.descend()
-        return cls(shared, problems, joint, factors)
-
-    def on(self, points: Mapping[int, Points]) -> "Sharing":
-        """The same groups with other weights, followed down from here."""
-        problems = {place: problem.on(points[place]) for place, problem in self.problems.items()}
-        return self.starting_at(self.shared, problems, {place: self.values_of(place) for place in problems})
-
-    def values_of(self, place: int) -> ByName:
-        return self.problems[place].held | self.solutions[place].estimates
-
-    @cached_property
-    def rows(self) -> dict[int, int]:
-        """Where the joint problem has each group."""
-        return {place: row for row, place in enumerate(self.problems)}
-
-    @cached_property
-    def parameter_count(self) -> int:
-        k = len(self.shared)
-        return k + sum(len(solution.estimates) - k for solution in self.solutions.values())
-
-    @property
-    def values(self) -> ByName:
-        rates = zip(self.shared, self.joint.shared.tolist(), strict=True)
-        return {name: float(np.exp(value)) if name in self.factors else value for name, value in rates}
-
-    @cached_property
-    def group_rss(self) -> dict[int, float]:
-        places = list(self.problems)
-        pairs = zip(self.joint.parts, self.joint.best, strict=True)
-        return {
-            places[row]: rss
-            for part, fitted in pairs
-            for row, rss in zip(part.places.tolist(), fitted.trials.rss.tolist(), strict=True)
-        }
-
-    @cached_property
-    def solutions(self) -> dict[int, Solution]:
-        places, found = list(self.problems), {}
-        for row, solution in sorted(self.joint.solutions(), key=lambda each: each[0]):
-            problem = self.problems[places[row]]
-            solution = with_factors(solution, self.factors, problem.bounds) if self.factors else solution
-            estimates = {name: value for name, value in solution.estimates.items() if name not in problem.held}
-            found[places[row]] = solution._replace(estimates=estimates)
-        return found
 
 
 def share(
@@ -122,7 +39,7 @@ def share(
     """
     sample = dict(list(problems.items())[:: math.ceil(len(problems) / _SAMPLE)])
     suggestions = _suggestions(sample, shared, alone)
-    values = suggestions[0] if len(suggestions) == 1 else _most_promising(sample, suggestions)
+    values = suggestions[0] if len(suggestions) == 1 else _most_promising(sample, suggestions, alone)
     sharing: Sharing | None = None
     expelled: dict[int, LsqError] = {}  # They were in the joint fit and lost their minimum there, so they stay out.
     for _ in range(_MOST_ROUNDS):
@@ -135,9 +52,11 @@ def share(
         if sharing:
             if sharing.problems.keys() == solved.keys() and not _any_better(solved, sharing):
                 _require_differences(sharing)
-                return sharing, expelled | refusals
+                return replace(
+                    sharing, notes={place: _notes(*each) for place, each in solved.items()}
+                ), expelled | refusals
             expelled |= {place: refusal for place, refusal in refusals.items() if place in sharing.problems}
-        sharing = _descended(problems, values, solved)
+        sharing = _joined(problems, values, solved, sharing.group_values() if sharing else alone).descended()
         values = sharing.values
     raise UndeterminedError(f"The search for the shared {listed(shared)} did not settle", "give bounds, or share less")
 
@@ -167,17 +86,18 @@ def _inside(values: ByName, bounds: Bounds) -> ByName:
     return {name: float(np.clip(value, *bounds.get(name, OPEN))) for name, value in values.items()}
 
 
-def _most_promising(sample: dict[int, Problem], suggestions: list[ByName]) -> ByName:
+def _most_promising(sample: dict[int, Problem], suggestions: list[ByName], alone: Mapping[int, ByName]) -> ByName:
     """A group that cannot be fitted counts as if the curve explained nothing of it."""
     variation = {place: float(np.square(each.points.deviations()).sum()) for place, each in sample.items()}
 
-    def total(rss: Mapping[int, float]) -> float:
-        return sum(rss.get(place, unexplained) for place, unexplained in variation.items())
+    def total(sharing: Sharing) -> float:
+        return sum((variation | sharing.group_rss()).values())
 
-    tried = [(values, solved) for values in suggestions if (solved := _each_at(values, sample)[0])]
-    tried.sort(key=lambda each: total({place: solution.rss for place, (_, solution) in each[1].items()}))
-    ended = [_descended(sample, values, solved) for values, solved in tried[:_DESCENTS]]
-    return min(ended, key=lambda sharing: total(sharing.group_rss)).values if ended else suggestions[0]
+    tried = [
+        _joined(sample, values, solved, alone) for values in suggestions if (solved := _each_at(values, sample)[0])
+    ]
+    ended = [sharing.descended() for sharing in sorted(tried, key=total)[:_DESCENTS]]
+    return min(ended, key=total).values if ended else suggestions[0]
 
 
 def _each_at(
@@ -195,7 +115,10 @@ def _each_at(
     )
 
 
-def _descended(problems: dict[int, Problem], values: ByName, solved: dict[int, Solved]) -> Sharing:
+def _joined(
+    problems: dict[int, Problem], values: ByName, solved: dict[int, Solved], known: Mapping[int, ByName]
+) -> Sharing:
+    """Each group starts from what the search found or, if that leads lower, from what was `known` of it before."""
     bounds = _shared_bounds([problems[place] for place in solved], values)
     released = {
         place: replace(
@@ -205,8 +128,9 @@ def _descended(problems: dict[int, Problem], values: ByName, solved: dict[int, S
         )
         for place, (problem, _) in solved.items()
     }
-    starts = {place: problem.held | solution.estimates for place, (problem, solution) in solved.items()}
-    return Sharing.starting_at(tuple(values), released, starts)
+    searched = {place: problem.held | solution.estimates for place, (problem, solution) in solved.items()}
+    earlier = {place: known.get(place, searched[place]) | problem.held for place, (problem, _) in solved.items()}
+    return Sharing.starting_at(tuple(values), released, [searched, earlier])
 
 
 def _shared_bounds(problems: Sequence[Problem], values: ByName) -> Bounds:
@@ -218,30 +142,29 @@ def _shared_bounds(problems: Sequence[Problem], values: ByName) -> Bounds:
 
 
 def _any_better(solved: dict[int, Solved], sharing: Sharing) -> bool:
+    rss = sharing.group_rss()
     for place, (problem, solution) in solved.items():
-        if (gain := sharing.group_rss[place] * (1 - _BETTER) - solution.rss) > 0:
+        if (gain := rss[place] * (1 - _BETTER) - solution.rss) > 0:
             y = problem.points.weighted(problem.points.y)
             if gain > _ROUNDING * (y @ y):
                 return True
     return False
 
 
+def _notes(problem: Problem, solution: Solution) -> tuple[str, ...]:
+    """A dose curve can turn over to meet a shared plateau, which it would never do alone."""
+    if problem.model.dose and not solution.notes and not is_upright(problem.held | solution.estimates):
+        return ("top is below bottom, so what is shared may not be the same plateau in this group.",)
+    return solution.notes
+
+
 def _require_differences(sharing: Sharing) -> None:
     """The joint descent knows only of bounds on single parameters."""
+    values = sharing.group_values()
     for place, problem in sharing.problems.items():
         for difference in differences(problem.bounds, problem.model.parameters):
-            if not difference.holds(sharing.values_of(place)):
+            if not difference.holds(values[place]):
                 raise LsqError(
                     f"The shared fit would break the bound of {difference.greater} against {difference.lesser}, and "
                     "cannot be held to it; bound each by a number, or fit the groups separately."
                 )
-
-
-def pooled(sets: Sequence[Points]) -> Points:
-    """All the points as one set."""
-    weights = [points.root_weights for points in sets if points.root_weights is not None]
-    return Points(
-        {symbol: np.concatenate([points.columns[symbol] for points in sets]) for symbol in sets[0].columns},
-        np.concatenate([points.y for points in sets]),
-        np.concatenate(weights) if weights else None,
-    )

@@ -10,8 +10,8 @@ import numpy as np
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import Node, names
-from lsqsheet.fitting.groups.others import JointPuller
-from lsqsheet.fitting.groups.sharing import Sharing
+from lsqsheet.fitting.groups.shared.others import JointPuller
+from lsqsheet.fitting.groups.shared.sharing import Sharing
 from lsqsheet.fitting.inference import goodness
 from lsqsheet.fitting.inference.profile import Interval, walk_to_limits
 from lsqsheet.fitting.inference.statistics import Anova, FTest, ratio
@@ -148,7 +148,7 @@ def _curves(sharing: Sharing) -> FittedCurve:
     """Each parameter has a value for each point: that of the point's group."""
     problems = sharing.problems
     sizes, model = [len(each.points) for each in problems.values()], next(iter(problems.values())).model
-    values = [sharing.values_of(place) for place in problems]
+    values = sharing.group_values().values()
     return FittedCurve(
         model.expression, {name: np.repeat([each[name] for each in values], sizes) for name in model.parameters}
     )

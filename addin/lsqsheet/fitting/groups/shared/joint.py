@@ -10,7 +10,7 @@ A group's covariance factor is the inverse of its own triangle, with the rows of
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -21,9 +21,9 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import listed
 from lsqsheet.expression import corners, names
-from lsqsheet.fitting.groups.batch import box_of, solutions_of
-from lsqsheet.fitting.groups.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
-from lsqsheet.fitting.groups.stack import EPSILON, Stack, StackedProjection, inverses, of_like_size
+from lsqsheet.fitting.groups.stacks.batch import box_of, solutions_of
+from lsqsheet.fitting.groups.stacks.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
+from lsqsheet.fitting.groups.stacks.stack import EPSILON, Stack, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
@@ -72,6 +72,13 @@ class Part:
         trials = projection.trials(theta)
         return AtBest(trials, unabsorbed(trials, (held_by(box, trials) | cornered) & ~is_shared))
 
+    def best_from(self, starts: Floats) -> AtBest:
+        if len(starts) == 1:
+            return self.fitted(starts[0])
+        groups = np.arange(len(self.places))
+        ended = self.keeping(np.tile(groups, len(starts))).fitted(np.concatenate(starts), precisely=False).trials
+        return self.fitted(ended.theta.reshape(starts.shape)[ended.rss.reshape(len(starts), -1).argmin(axis=0), groups])
+
     def predicted(self, theta: Floats, triangle: Floats, shared: Floats) -> Floats:
         """θ for new shared values: each group's own follow them to first order, if that is better than staying."""
         staying, own = theta.copy(), theta.shape[1] - self.k
@@ -92,20 +99,21 @@ class Joint(Projection):
     """Its θ is s, the last `k` nonlinear parameters of `separation`. Each trial starts from the best one so far."""
 
     def __init__(
-        self, separation: Separation, k: int, sets: Sequence[Points], bounds: Sequence[Bounds], theta: Floats
+        self, separation: Separation, k: int, sets: Sequence[Points], bounds: Sequence[Bounds], starts: Floats
     ) -> None:
+        """`starts` is (alternatives, groups, θ), all at one s. Each group takes the one that leads lowest."""
         self.separation, self.count, self.k, self.points = separation, 0, k, sets[0]
         placing = {name for part in separation.parts for corner in corners(part) for name in names(corner)}
         self.placing = np.array([name in placing for name in separation.nonlinear])
         self.parts = []
         for places in of_like_size(sets):
-            stack, shape = Stack.of([sets[place] for place in places]), theta[places].shape
+            stack, shape = Stack.of([sets[place] for place in places]), starts[0, places].shape
             box = box_of(separation, [bounds[place] for place in places])
             box = box or Box(np.full(shape, -np.inf), np.full(shape, np.inf))
             projection = StackedProjection(separation, stack, np.arange(len(places)))
             self.parts.append(Part(np.array(places), projection, box, k, self.placing))
         self.box = Box(self.parts[0].box.lower[0, -k:], self.parts[0].box.upper[0, -k:])
-        self.best = [part.fitted(theta[part.places]) for part in self.parts]
+        self.best = [part.best_from(starts[:, part.places]) for part in self.parts]
 
     @property
     def shared(self) -> Floats:
@@ -114,6 +122,11 @@ class Joint(Projection):
     @property
     def least_rss(self) -> float:
         return _total(self.best)
+
+    def of_each(self, figure: Callable[[AtBest], Floats]) -> Floats:
+        """With a row for each group, in their order."""
+        places = np.concatenate([part.places for part in self.parts])
+        return np.concatenate(list(map(figure, self.best)))[places.argsort()]
 
     def at(self, shared: Floats) -> list[AtBest]:
         if np.array_equal(shared, self.shared):
@@ -146,8 +159,7 @@ class Joint(Projection):
     @cached_property
     def rows_of_each(self) -> Floats:
         """Once the descent is over: for each group, the triangle of [Jacobian of s, residuals] that it contributes."""
-        places = np.concatenate([part.places for part in self.parts])
-        return np.concatenate([each.shared_rows(self.k) for each in self.best])[places.argsort()]
+        return self.of_each(lambda best: best.shared_rows(self.k))
 
     @cached_property
     def rows_of_all(self) -> Floats:

@@ -40,17 +40,16 @@ class Stack:
 
     @classmethod
     def of(cls, sets: Sequence[Points]) -> Stack:
-        sizes = np.array([len(points.y) for points in sets])
-        columns = {symbol: np.concatenate([points.columns[symbol] for points in sets]) for symbol in sets[0].columns}
+        sizes, whole = np.array([len(points.y) for points in sets]), pooled(sets)
+        columns = whole.columns
         depths = np.arange(sizes.max())[:, None]
         rows = sizes.cumsum() - sizes + np.minimum(depths, sizes - 1)
         order = np.where(depths < sizes, next(iter(columns.values()))[rows], np.nan).argsort(axis=0, kind="stable")
         rows = np.take_along_axis(rows, order, axis=0)
         root_weights = None if sizes.min() == sizes.max() else (depths < sizes).astype(float)
-        if weights := [points.root_weights for points in sets if points.root_weights is not None]:
-            root_weights = np.concatenate(weights)[rows] * (depths < sizes)
-        y = np.concatenate([points.y for points in sets])[rows]
-        return cls({symbol: column[rows] for symbol, column in columns.items()}, y, root_weights, sizes)
+        if whole.root_weights is not None:
+            root_weights = whole.root_weights[rows] * (depths < sizes)
+        return cls({symbol: column[rows] for symbol, column in columns.items()}, whole.y[rows], root_weights, sizes)
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.root_weights is None else values * self.root_weights
@@ -75,6 +74,16 @@ class Stack:
         weights = self.weighted(self.weighted(np.ones_like(self.y)))
         means = (weights * self.y).sum(axis=0) / weights.sum(axis=0)
         return np.asarray((weights * np.square(self.y - means)).sum(axis=0))
+
+
+def pooled(sets: Sequence[Points]) -> Points:
+    """All the points as one set."""
+    weights = [points.root_weights for points in sets if points.root_weights is not None]
+    return Points(
+        {symbol: np.concatenate([points.columns[symbol] for points in sets]) for symbol in sets[0].columns},
+        np.concatenate([points.y for points in sets]),
+        np.concatenate(weights) if weights else None,
+    )
 
 
 def of_like_size(sets: Sequence[Points]) -> Iterator[list[int]]:

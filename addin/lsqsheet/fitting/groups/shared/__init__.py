@@ -1,0 +1,1 @@
+"""Groups fitted together, with some parameters in common."""

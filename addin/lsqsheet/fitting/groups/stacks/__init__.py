@@ -1,0 +1,1 @@
+"""The nonlinear solver, for many small data sets side by side."""
