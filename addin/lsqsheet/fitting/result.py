@@ -176,7 +176,7 @@ class Fit(FittedModel):
     def findings(self) -> tuple[notes.Note, ...]:
         """The notes, for a caller that can name each point by its row."""
         with np.errstate(all="ignore"):
-            return tuple(notes.notes_on(self))
+            return tuple(notes.notes_on(self, self._about_mean, self.lack_of_fit))
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -7,19 +7,10 @@ from typing import Any
 from lsqsheet.analysis.options import OPTIONS, Option, Typed
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, listed, nearest
+from lsqsheet.reading.frames import as_grid
 from lsqsheet.reading.grid import CellError, Content, Grid
 
 OPTIONS_HELP = f'Options in pairs, as in "weights", "1/x^2". The names are {listed(OPTIONS)}.'
-
-
-def as_grid(value: Any) -> Grid:
-    """A range, rows, one flat list taken as a column, or a single value."""
-    if isinstance(value, Grid):
-        return value
-    rows = value.tolist() if hasattr(value, "tolist") else value
-    if not isinstance(rows, list | tuple):
-        return Grid.from_rows([[rows]])
-    return Grid.from_rows(rows if not rows or isinstance(rows[0], list | tuple) else [[cell] for cell in rows])
 
 
 def filled_cells(value: Any) -> list[Content]:

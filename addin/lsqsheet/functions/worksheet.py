@@ -17,10 +17,11 @@ from lsqsheet.analysis.statistics import named_value
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Fit, Limits
-from lsqsheet.functions.arguments import as_grid, as_text, filled_cells, read_request
+from lsqsheet.functions.arguments import as_text, filled_cells, read_request
 from lsqsheet.functions.cache import cached_groups, shared_fit
 from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
+from lsqsheet.reading.frames import as_grid
 from lsqsheet.reading.grid import CellError
 
 DATA = Argument(

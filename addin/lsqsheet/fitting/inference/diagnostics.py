@@ -70,9 +70,8 @@ def unusual_points(fit: FittedModel) -> tuple[Indexes, Indexes]:
 
 
 def _suspects(fit: FittedModel) -> Indexes:
-    points = fit.problem.points
-    residuals = points.weighted(points.y - (fit.at(points.columns) if fit.reweighted else fit.fitted))
-    far = np.flatnonzero(np.abs(residuals, out=residuals) > _SUSPECT * fit.residual_sd)
+    sizes = (np.abs(block.weighted(block.y - fit.at(block.columns))) for block in fit.problem.points.blocks())
+    far = np.flatnonzero(np.concatenate([each > _SUSPECT * fit.residual_sd for each in sizes]))
     return np.union1d(far, [end for column in fit.columns.values() for end in (column.argmin(), column.argmax())])
 
 

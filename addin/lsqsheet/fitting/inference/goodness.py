@@ -69,7 +69,7 @@ def lack_of_fit(fit: FittedModel) -> FTest | None:
     first = fit.x[:, 0]
     if fit.job.weighting.robust or fit.job.weighting.has_errors_in_x or (first[1:] > first[:-1]).all():
         return None
-    if np.diff(np.sort(first)).all():
+    if ((ordered := np.sort(first))[1:] > ordered[:-1]).all():
         return None
     which = np.zeros(fit.n, np.intp)
     for column in fit.x.T:

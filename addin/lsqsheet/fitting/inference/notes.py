@@ -38,7 +38,8 @@ class Note:
         return self.text.replace("{}", listed([*named, f"{more:,} more"] if more else named))
 
 
-def notes_on(fit: FittedModel) -> Iterator[Note]:
+def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> Iterator[Note]:
+    """`about_mean` is y's own sum of squares."""
     yield from map(Note, _on_the_result(fit))
     if fit.scored:
         return
@@ -50,7 +51,9 @@ def notes_on(fit: FittedModel) -> Iterator[Note]:
         return
     outliers, influential = diagnostics.unusual_points(fit)
     if not fit.exact:
-        yield from _on_scatter(fit, outliers)
+        if _shows_no_trend(fit, about_mean):
+            yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
+        yield from _on_scatter(fit, outliers, lack_of_fit)
     yield from _on_points(fit, tuple(outliers.tolist()), tuple(influential.tolist()))
 
 
@@ -79,7 +82,7 @@ def _on_the_result(fit: FittedModel) -> Iterator[str]:
     yield from fit.solution.notes
     for name, value in fit.solution.estimates.items():
         if name not in fit.solution.free and value in fit.problem.bounds.get(name, ()):
-            yield f"{name} is at its bound, {value:g}, so it has no standard error and the others take it as fixed."
+            yield f"{name} is at its bound, {value:g}, so it has no standard error."
     if fit.scored:
         return
     if fit.misshapen:
@@ -88,17 +91,15 @@ def _on_the_result(fit: FittedModel) -> Iterator[str]:
         yield f"The curve goes to infinity at x = {pole:.6g}, which is among the data; try another model."
 
 
-def _on_scatter(fit: FittedModel, outliers: Indexes) -> Iterator[Note]:
-    if _shows_no_trend(fit):
-        yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
+def _on_scatter(fit: FittedModel, outliers: Indexes, lack_of_fit: FTest | None) -> Iterator[Note]:
     if fit.known_sigma and chi_squared_tail(fit.rss, fit.df) < _TOO_MUCH_SCATTER:
         scatter = f"{fit.residual_sd:.2g}" if fit.residual_sd < 10 else f"{fit.residual_sd:,.0f}"
         yield Note(f"The scatter is {scatter} times what sigma allows, so the standard errors are too small.")
     patterns = ResidualPatterns(fit, outliers)
     if patterns.curve:
         yield Note("The residuals curve instead of scattering evenly, so try another model.")
-    elif (test := goodness.lack_of_fit(fit)) and test.p < RARE:
-        text = f"The curve misses the replicates' means by more than their scatter explains (p = {test.p:.2g})"
+    elif lack_of_fit and lack_of_fit.p < RARE:
+        text = f"The curve misses the replicates' means by more than their scatter explains (p = {lack_of_fit.p:.2g})"
         yield Note(f"{text}, so try another model.", True)
     elif fit.reading_weights is None and (growth := patterns.growth_of_scatter()):
         yield Note(f"The scatter grows with y, about {growth:.0f} times over, so try the weights 1/y^2 or 1/y.", True)
@@ -113,12 +114,13 @@ def _on_scatter(fit: FittedModel, outliers: Indexes) -> Iterator[Note]:
         yield Note(f"{text}, so the data say little of the separate effect of {shown}.", True)
 
 
-def _shows_no_trend(fit: FittedModel) -> bool:
+def _shows_no_trend(fit: FittedModel, about_mean: float) -> bool:
     terms = len(fit.solution.estimates) - 1
     if terms < 1 or fit.fixed or fit.problem.bounds or goodness.lacks_constant(fit, fit.free_part):
         return False
-    points = fit.problem.points
-    explained = float(np.square(points.deviations()).sum()) - fit.solution.rss
+    if fit.reweighted:  # The test is then that of the plain problem.
+        about_mean = float(np.square(fit.problem.points.deviations()).sum())
+    explained = about_mean - fit.solution.rss
     return explained >= 0 and FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
 
 
