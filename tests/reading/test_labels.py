@@ -32,6 +32,15 @@ def test_several_columns_of_labels_or_codes():
     assert members(found) == {("a", "7"): [2, 5], ("None", "7"): [3], ("a", "2"): [4]}
 
 
+def test_labels_such_as_c1_are_not_numbers_and_many_columns_can_be_given_by_their_ends():
+    assert "'well' may sort" in refusal("well,t,v / C1,1,2 / C1,2,3 / C2,1,4 / C2,2,9")
+    rows = [["dose", *(f"Sample {n}" for n in range(1, 9))], *([dose, *range(dose, dose + 8)] for dose in (1, 20, 50))]
+    assert '"x", "dose", "y", "B:I" or' in refusal(rows)
+    assert (
+        len(read(rows, x="dose", y="B:I").y.values) == len(read(rows, x="dose", y="Sample 1:Sample 8").y.values) == 24
+    )
+
+
 def test_a_label_written_once_holds_for_its_block_and_a_lone_blank_drops_its_row():
     assert members(read("g,t,v / a,1,2 / ,2,3 / ,3,5 / b,1,4 / ,2,9", by="g")) == {("a",): [2, 3, 5], ("b",): [4, 9]}
     found = read("g,t,v / a,1,2 / a,2,3 / ,3,5 / b,1,4 / b,2,9", by="g")

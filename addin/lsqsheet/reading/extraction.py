@@ -12,13 +12,12 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
-from lsqsheet.reading.columns.fields import Field, no_values
+from lsqsheet.reading.columns.fields import Field, no_values, without
 from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
 from lsqsheet.reading.columns.uncertainties import has_plus_minus, in_units_of, plus_minus
 from lsqsheet.reading.columns.values import as_dates, ask_about_missing_codes, joined_dates, read_column
-from lsqsheet.reading.layout.tables import Table
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, computed_summaries
 from lsqsheet.reading.observations import Column, Grouping, Observations
 from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
@@ -27,18 +26,16 @@ from lsqsheet.reading.places import address, column_place, left_out, quoted, row
 class Extraction:
     """Reads every column that has a role, decides which cells are points, and then gives each column's points."""
 
-    def __init__(self, table: Table, fields: list[Field], roles: Roles, notes: list[str]) -> None:
-        self._table, self._fields, self._roles, self._notes = table, fields, roles, notes
-        labelling = [*roles.by, *(field for field in roles.x if field.content == "labels")]
-        self._labels = {field: read_labels(field) for field in labelling}
-        self._in_weights = self._named_by_weights()
+    def __init__(self, fields: list[Field], roles: Roles, notes: list[str]) -> None:
+        self._table, self._fields, self._roles, self._notes = fields[0].table, fields, roles, notes
+        categories = [field for field in roles.x if field.content == "labels"]
+        self._labels = {field: read_labels(field) for field in roles.by + categories}
+        # The columns that a formula for the weights uses, and that the fit will not see.
+        unseen = [field for field in without(fields, roles.x) if field.bare not in ("x", "y", "observed")]
+        self._in_weights = named_in(roles.weights, unseen) if isinstance(roles.weights, str) else []
         others = (roles.weights, roles.sigma, roles.sigma_x, *self._in_weights)
         needed = [*roles.x, *roles.y, *(field for field in others if isinstance(field, Field))]
-        self._columns = {
-            field: self._read(field)
-            for field in dict.fromkeys(needed)
-            if field.content != "labels" or field not in roles.x
-        }
+        self._columns = {field: self._read(field) for field in dict.fromkeys(without(needed, categories))}
         if roles.clock:
             day = next(field for field in reversed(roles.x) if field.column < roles.clock.column)
             clock = read_column(roles.clock.cells, [], new=roles.clock.content == "times")
@@ -81,13 +78,13 @@ class Extraction:
         scan, rows, first = table.scan, table.rows, roles.y[0].column
         missing = np.array([np.isnan(column.values) for column in self._y])
         gaps = np.asarray(missing.all(axis=0))
-        _refuse_merged_x(table, roles.x[0], gaps)
-        for field, column in self._columns.items():
-            gaps = gaps if field in roles.y else gaps | np.isnan(column.values)
+        _refuse_merged_x(roles.x[0], gaps)
+        for field in without(list(self._columns), roles.y):
+            gaps |= np.isnan(self._columns[field].values)
         for labels in self._labels.values():
             gaps |= labels.codes < 0
         labelling = [
-            each.column for each in self._fields if each.content in ("labels", "mostly text", "months", "counter")
+            each.column for each in self._fields if not each.is_variable and each.content not in ("stray", "empty")
         ]
         fitted = (self._columns[field] for field in (*roles.x, *roles.y) if field in self._columns)
         amounts = [column.values for column in fitted if column.kind == "number"]
@@ -98,9 +95,7 @@ class Extraction:
             notes.append(left_out(rows_place(scan, rows[gaps], first), "a value is missing"))
         gaps[summaries] = True
         if gaps.all():
-            raise LsqError(
-                f"Every row of {table.place} lacks a value that the fit needs: fill them in, or name other columns."
-            )
+            raise LsqError(f"Every row of {table.place} lacks a value: fill them in, or name other columns.")
         if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
             what = "value" if roles.series else "replicate"
             notes.append(f"A {what} is missing in {rows_place(scan, rows[partial], first)}, and the rest were fitted.")
@@ -135,15 +130,6 @@ class Extraction:
                 found.append(replace(self._columns[field].take(self._rows), name=name))
         return tuple(found)
 
-    def _named_by_weights(self) -> list[Field]:
-        """The columns that a formula for the weights uses, and that the fit will not see."""
-        if not isinstance(self._roles.weights, str):
-            return []
-        others = [
-            each for each in self._fields if each not in self._roles.x and each.bare not in ("x", "y", "observed")
-        ]
-        return named_in(self._roles.weights, others)
-
     def _weights(self, x: tuple[Column, ...], y: Column) -> Column | str | None:
         formula = self._roles.weights
         if isinstance(formula, Field):
@@ -168,44 +154,36 @@ class Extraction:
             return self._stacked([plus_minus(field.cells, self._columns[field]) for field in fields])
         if marked:
             self._notes.append(f"The ± in {some([field.name for field in marked])} was not used.")
-        return (
-            in_units_of(self._columns[named].take(self._rows), of, self._notes) if isinstance(named, Field) else named
-        )
+        if isinstance(named, Field):
+            return in_units_of(self._columns[named].take(self._rows), of, self._notes)
+        return named
 
     def _groups(self) -> Grouping | None:
         roles = self._roles
         names = [field.name for field in roles.by]
         columns = [self._labels[field].take(self._rows) for field in roles.by]
         if roles.series:
-            texts = list(dict.fromkeys(roles.series))
+            numbers = {text: number for number, text in enumerate(dict.fromkeys(roles.series))}
             names.append("Column")
-            columns.append(Labels(texts, np.array([texts.index(text) for text in roles.series])[self._sources]))
+            columns.append(Labels(list(numbers), np.array([numbers[text] for text in roles.series])[self._sources]))
         return grouping(names, columns) if columns else None
 
     def _describers(self) -> tuple[Callable[[int], str], Callable[[int], str]]:
         """For a point's index: its place, and its label."""
         scan, rows, sources, y = self._table.scan, self._table.rows[self._rows], self._sources, self._roles.y
-        naming = [
-            each.column
-            for each in self._fields
-            if each.content in ("labels", "months")
-            and not each.says("remark")
-            and each not in (*self._labels, *self._columns)
-        ]
+        unused = without(self._fields, [*self._labels, *self._columns])
+        naming = [each.column for each in unused if each.content in ("labels", "months") and not each.says("remark")]
+        labels = cache(lambda: scan.texts(naming[0], rows))
 
         def place(index: int) -> str:
             if isinstance(sources, int) or len(y) == 1:
                 return row_place(scan, rows[index], y[0].column)
             return address(scan, y[sources[index]].column, rows[index])
 
-        @cache
-        def labels() -> tuple[list[str], Indexes]:
-            return scan.texts(naming[0], rows)
-
         return place, lambda index: labels()[0][labels()[1][index]] if naming else ""
 
 
-def _refuse_merged_x(table: Table, field: Field, no_y: Flags) -> None:
+def _refuse_merged_x(field: Field, no_y: Flags) -> None:
     """An x that is written once for each equal group of rows is merged across them, and not missing from most."""
     blank = field.cells.kinds == CellKind.BLANK
     if field.content == "labels" or not blank.any():
@@ -213,5 +191,5 @@ def _refuse_merged_x(table: Table, field: Field, no_y: Flags) -> None:
     starts = (~blank[~no_y]).nonzero()[0]
     sizes = np.diff(starts, append=np.count_nonzero(~no_y))
     if len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
-        where = address(table.scan, field.column, table.rows[~no_y][1])
-        raise LsqError(f"{quoted(field.name)} is written once for every {sizes[0]} rows: fill it down, from {where}.")
+        where = address(field.table.scan, field.column, field.table.rows[~no_y][1])
+        raise LsqError(f"{field} is written once for every {sizes[0]} rows: fill it down, from {where}.")

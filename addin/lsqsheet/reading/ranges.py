@@ -19,10 +19,7 @@ def gather(grid: Grid, choice: Choice) -> tuple[Scan, Choice]:
     if not given:
         return scan(grid), choice
     along_rows = _run_along_rows(grid, [item for _, item in given])
-    parts = [
-        (name, _transposed(part) if _lies_flat(part, along_rows) else part)
-        for name, part in [("the data", grid), *given]
-    ]
+    parts = [(name, _upright(part, along_rows)) for name, part in [("the data", grid), *given]]
     spans, start = {}, parts[0][1].width
     for (_, item), (_, part) in zip(given, parts[1:], strict=True):
         spans[id(item)] = range(start, start := start + part.width)
@@ -33,22 +30,20 @@ def gather(grid: Grid, choice: Choice) -> tuple[Scan, Choice]:
         return spans[id(item)] if isinstance(item, Grid) else item
 
     joined = side_by_side(_aligned(parts))
-    return scan(_transposed(joined)).transposed() if along_rows else scan(joined), Choice(
-        **{name: wished(value) for name, value in vars(choice).items()}
-    )
+    cells = scan(_transposed(joined)).transposed() if along_rows else scan(joined)
+    return cells, Choice(**{name: wished(value) for name, value in vars(choice).items()})
 
 
 def _run_along_rows(data: Grid, given: list[Grid]) -> bool:
     """Ranges that are wider than tall do, unless it is their rows that match the data's, as with many replicates."""
-    if any(len(part.cells) >= part.width for part in given):
-        return False
-    return not all(
-        len(part.cells) > 1 and abs(len(part.cells) - len(data.cells)) < abs(part.width - data.width) for part in given
+    same_rows = (
+        abs(len(part.cells) - len(data.cells)) < abs(part.width - data.width) for part in given if part.cells[1:]
     )
+    return all(len(part.cells) < part.width for part in given) and sum(same_rows) < len(given)
 
 
-def _lies_flat(part: Grid, along_rows: bool) -> bool:
-    return len(part.cells) < part.width and (along_rows or len(part.cells) == 1)
+def _upright(part: Grid, along_rows: bool) -> Grid:
+    return _transposed(part) if len(part.cells) < part.width and (along_rows or len(part.cells) == 1) else part
 
 
 def _transposed(grid: Grid) -> Grid:

@@ -46,9 +46,7 @@ def read_observations(
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
     fields, choice = _find_table(grid, choice, notes)
-    return Extraction(
-        fields[0].table, fields, assign_roles(fields, choice, formula, one_x, notes), notes
-    ).observations()
+    return Extraction(fields, assign_roles(fields, choice, formula, one_x, notes), notes).observations()
 
 
 @np.errstate(all="ignore")
@@ -61,7 +59,7 @@ def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x
         numeric = [field for field in handles if field.content not in ("labels", "mostly text")]
         found = Preview(tuple(handles.values()), tuple(handles[field] for field in numeric))
         roles = assign_roles(fields, choice, formula, one_x, [])
-        Extraction(fields[0].table, fields, roles, []).observations()
+        Extraction(fields, roles, []).observations()
     except LsqError as refusal:
         return replace(found, refusal=refusal.with_traceback(None))
     return replace(found, x=tuple(map(handles.__getitem__, roles.x)), y=tuple(handle(fields, each) for each in roles.y))
@@ -103,42 +101,34 @@ def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> li
     """`names` are those given for x and y."""
     if not tables:
         raise LsqError("No row has a number for both x and y: give a table with x and y side by side.")
-    found = [read_fields(table) for table in tables]
-    if len(found) > 1:
-        named = [fields for fields in found if all(by_header(fields, name) for name in names)]
-        named = (
-            named
-            or [
-                fields for fields in found if all(by_header(fields, name) or find_field(fields, name) for name in names)
-            ]
-            or found
-        )
-        rivals = [
-            fields
-            for fields in named
-            if len(fields[0].table.rows) >= _FEWEST_ROWS
-            and sum(field.content not in ("labels", "empty", "stray") for field in fields) > 1
-        ]
-        if len(rivals) > 1:
-            raise _which_table(sorted(rivals, key=lambda fields: fields[0].column), bool(names))
-        found = rivals or [max(named, key=lambda fields: len(fields[0].table.rows))]
-        others = [
-            area_place(each.scan, each.columns, each.rows.tolist()) for each in tables if each is not found[0][0].table
-        ]
-        notes.append(f"The table in {found[0][0].table.place} was read, and not the numbers in {some(others)}.")
-    return found[0]
+    found = {table: read_fields(table) for table in tables}
+    if len(found) == 1:
+        return found[tables[0]]
+    headed = [table for table in tables if all(by_header(found[table], name) for name in names)]
+    named = headed or [table for table in tables if all(find_field(found[table], name) for name in names)] or tables
+    filled = {
+        table: [each for each in found[table] if each.content not in ("labels", "empty", "stray")] for table in named
+    }
+    rivals = {table: fields for table, fields in filled.items() if len(table.rows) >= _FEWEST_ROWS and len(fields) > 1}
+    if len(rivals) > 1:
+        raise _which_table(rivals, bool(names))
+    table = max(rivals or named, key=lambda table: len(table.rows))
+    others = [area_place(other.scan, other.columns, other.rows.tolist()) for other in tables if other is not table]
+    notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
+    return found[table]
 
 
-def _which_table(rivals: list[list[Field]], named: bool) -> Question:
-    """One is chosen by naming a column that only it has, or else by skipping the rows of the others."""
+def _which_table(rivals: dict[Table, list[Field]], named: bool) -> Question:
+    """One that stands beside the others is chosen by its x, and one above or below by skipping the others' rows."""
     places, answers = [], []
-    for fields in rivals:
-        table, variables = fields[0].table, [field for field in fields if field.is_variable] or fields
-        headers = [quoted(field.header) for field in variables if field.header]
+    for table, fields in sorted(rivals.items(), key=lambda pair: pair[0].columns[0]):
+        headers, others = (
+            [str(field) for field in fields if field.header],
+            [each for each in rivals if each is not table],
+        )
         places.append(f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})")
-        others = [each[0].table for each in rivals if each is not fields]
-        beside = all(set(table.columns).isdisjoint(other.columns) for other in others) and letter_of(variables[0])
-        answers.append([("x", beside)] if beside and not named else [("skip", ",".join(each.span for each in others))])
+        beside = not named and all(set(table.columns).isdisjoint(other.columns) for other in others)
+        answers.append([("x", letter_of(fields[0])) if beside else ("skip", ",".join(other.span for other in others))])
     return Question(f"There are tables in {some(places)}", *answers[:_FEWEST_ROWS])
 
 

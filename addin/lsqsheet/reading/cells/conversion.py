@@ -2,10 +2,10 @@
 
 import struct
 from collections import defaultdict
+from contextlib import suppress
 from datetime import date, time, timedelta
 from itertools import count, repeat
 from math import inf, isfinite, isnan
-from operator import countOf
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +16,7 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.dates import moment
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import spelling
-from lsqsheet.reading.grid import understood
+from lsqsheet.reading.grid import COM_ERRORS, understood
 
 Codes: TypeAlias = NDArray[np.uint32]
 BLANK_CODE = 1
@@ -25,9 +25,14 @@ _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def plain_numbers(cells: list[Any]) -> Floats:
-    """The cells that are floats, and nan for the rest."""
-    if countOf(map(type, cells), float) == len(cells):
-        return np.frombuffer(struct.pack(f"{len(cells)}d", *cells))  # struct unboxes them in half of numpy's time.
+    """The cells that are plain numbers, and nan for the rest."""
+    with suppress(struct.error, OverflowError):
+        values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))  # struct unboxes them in half of numpy's time.
+        # TRUE, FALSE, COM's error codes and numpy's dates pass for numbers too, but only for these.
+        if not ((values == 0) | (values == 1) | (abs(values) > -COM_ERRORS.stop)).any():
+            return values
+        if set(map(type, cells)) == {float}:
+            return values
     floats = np.fromiter(map(isinstance, cells, repeat(float)), np.bool_, len(cells))
     return np.where(floats, np.fromiter(cells, object, len(cells)), np.nan).astype(np.float64)
 

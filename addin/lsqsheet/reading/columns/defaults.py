@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.columns.doubts import doubts, unread, without_by_products
-from lsqsheet.reading.columns.fields import Field, counts_rows, handle, names_of, no_values
+from lsqsheet.reading.columns.fields import Field, counts_rows, handle, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.replicates import columns_under, find_replicates, other_responses, series_of
 from lsqsheet.reading.columns.values import read_column
@@ -17,6 +17,7 @@ from lsqsheet.reading.places import area_place, sentence, some
 
 Axes = tuple[list[Field], list[Field]]  # The columns for x, and those for y.
 _MOST_ANSWERS = 4
+_MOST_LISTED = 5
 
 
 class Defaults:
@@ -25,14 +26,14 @@ class Defaults:
     def __init__(self, fields: list[Field], free: list[Field], named: Axes, by: list[Field], one_x: bool) -> None:
         self._fields, self._free, self._named, self._by, self._one_x = fields, free, named, by, one_x
         self._x, self._y = named  # These grow by the columns that are headed x or y.
-        usable = [*named[0], *named[1], *(field for field in free if field.is_variable), clock_of(free)]
+        usable = {*named[0], *named[1], *(field for field in free if field.is_variable), clock_of(free)}
         self._pool = without_by_products([field for field in fields if field in usable], free, by)
 
     def series(self) -> tuple[list[Field], dict[Field, str]]:
         """For `by columns`: the first column is x, and each of the others is y for a group."""
-        others = [field for field in self._pool if field not in self._x + self._y]
+        others = without(self._pool, self._x + self._y)
         x = self._x or (others[:1] if self._fields[0].content != "months" else []) or [self._makeshift(self._y)]
-        series = series_of(self._y or [field for field in others if field not in x] or [self._makeshift(x)])
+        series = series_of(self._y or without(others, x) or [self._makeshift(x)])
         self._ask_about_groups(self._groups(x, list(series)), (x, list(series)))
         return x, series
 
@@ -52,14 +53,14 @@ class Defaults:
         y = y or [self._makeshift(x)]
         x = x or [self._makeshift(y)]
         groups = self._groups(x, y)
-        pool = [field for field in self._pool if field not in groups]
+        pool = without(self._pool, groups)
         if any(field in x + y for field in groups):
             x, y = self._rule(pool)
         doubted = {pool[-1]: "'z' may depend on both x and y"} if has_z and not self._y else {}
         if not ((self._x and self._y) or doubted):
-            columns, named = [each for each in pool if each not in (*y[1:], clock_of(x))], self._x + self._y
+            columns, named = without(pool, [*y[1:], clock_of(x)]), self._x + self._y
             doubted = unread(self._free, x, y[0], named) or doubts(columns, x, y[0], named + y * bool(y[1:]))
-        sure = self._rule([field for field in pool if field not in doubted]) if doubted else (x, y)
+        sure = self._rule(without(pool, list(doubted))) if doubted else (x, y)
         self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
         if doubted:
             for field in x + y:
@@ -73,14 +74,14 @@ class Defaults:
         return x, y
 
     def _rule(self, pool: list[Field]) -> Axes:
-        others = [field for field in pool if field not in self._x + self._y]
+        others = without(pool, self._x + self._y)
         numbers = [field for field in others if field.content == "numbers"]
         is_duration = [field.content for field in others] == ["numbers", "times"]  # The time that each distance took.
         y = self._y or self._replicates(others) or (others if is_duration else numbers or others)[-1:]
-        others = [field for field in others if field not in y]
+        others = without(others, y)
         before = [field for field in others if y and field.column < y[0].column] or others
         responses = other_responses(before, y) if y else []
-        return self._x or [field for field in before if field not in responses] or before, y
+        return self._x or without(before, responses) or before, y
 
     def _replicates(self, pool: list[Field]) -> list[Field]:
         series, certain = find_replicates(pool, has_x=bool(self._x))
@@ -94,7 +95,7 @@ class Defaults:
 
     def _makeshift(self, other: list[Field]) -> Field:
         """Where no variable is left. A faulty column comes first, so that it is refused and not passed over."""
-        free = [field for field in self._free if field not in other]
+        free = without(self._free, other)
         if empty := [field for field in free if field.content == "empty" and field.header]:
             raise no_values(empty[0])
         for content in ("mostly text", "months", "counter", "stray"):
@@ -129,7 +130,13 @@ class Defaults:
         """The options to add for this reading. What is named already needs none."""
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
         roles = zip("xy", (x, y), self._named, strict=True) if x and y and set(x).isdisjoint(y) else ()
-        return [(role, handle(self._fields, field)) for role, fields, named in roles if not named for field in fields]
+        return [(role, each) for role, fields, named in roles if not named for each in self._handles(fields)]
+
+    def _handles(self, fields: list[Field]) -> list[str]:
+        """A long run of neighbouring columns is given by its ends: B:M."""
+        if len(fields) > _MOST_LISTED and all(b.column == a.column + 1 for a, b in pairwise(fields)):
+            return [":".join(handle(self._fields, fields[end], by_place=True) for end in (0, -1))]
+        return [handle(self._fields, field) for field in fields]
 
     def _question(self, doubt: str, *answers: list[tuple[str, str]]) -> Question:
         return Question(sentence(doubt)[:-1], *list(dict.fromkeys(map(tuple, filter(None, answers))))[:_MOST_ANSWERS])

@@ -24,12 +24,13 @@ def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -
     """Without spreads, the counts behind them, replicates' numbers, an earlier fit, and columns that never change."""
     fewest = 1 if any(field.content in ("counter", "months") for field in free) else 2
     kept: list[Field] = []
+    spare = set(free)
     for index, field in enumerate(pool if len(pool) > fewest else []):
         values, largest = complete(field.sample)[0], np.inf if "%" in field.header or "rsd" in field.bare else 1
-        if field not in free or not len(values):
+        if field not in spare or not len(values):
             kept.append(field)
         elif field.says("earlier fit") and _is_residual(field, kept):  # What follows it is more of that working.
-            kept = [each for each in pool if each not in free or (each in kept and not each.says("earlier fit"))]
+            kept = [each for each in pool if each not in spare or (each in kept and not each.says("earlier fit"))]
             break
         elif not (
             (len(values) > 2 and is_constant(field, by))
@@ -52,7 +53,7 @@ def _is_residual(field: Field, before: list[Field]) -> bool:
 def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
     """Columns that have too few numbers to be fitted, and stand where one that is fitted would."""
     found = {}
-    for field in free:
+    for field in (field for field in free if field.content in ("mostly text", "empty")):
         follows_y = y not in named and np.diff(field.table.scan.columns[[y.column, field.column]]) == 1
         if field.content == "mostly text" and field not in (*x, y) and (y not in named or field.column < y.column):
             found[field] = f"{field} has text where numbers may be meant"
@@ -63,7 +64,7 @@ def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> d
 
 def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
     """The columns that speak against this reading, and how. Those that remain are looked at again each time."""
-    columns, x = columns[-_MOST_EXAMINED:], [field for field in x if field in columns[-_MOST_EXAMINED:]]
+    columns, x = columns[-_MOST_EXAMINED:], x[-_MOST_EXAMINED:]
     if len(columns) < 3 or not x:
         return {}
     before = {field: columns[:index] for index, field in enumerate(columns) if field in (*x, y) and field not in named}

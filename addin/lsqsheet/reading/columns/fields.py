@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -30,6 +30,7 @@ _HEADERS = {
     "spread": r"(?:.* )?(?:s\.?d\.?|s\.?e\.?m\.?|st(?:an)?d?(?:ard)?[ .]*(?:dev|err)\S*|unc(?:ertainty)?)(?: .*)?"
     r"|(?:.* )?std|[xy] ?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?[(\[]?%[)\]]?",
     "uncertainty": r"(?:sigma|σ|δ|∆|delta |[dus] ).*|weights|(?:.* )?(?:err|error|se|cv|ci|var|variance)(?: .*)?",
+    "weight": r"[suw]|weight",
     "earlier fit": r"(?:predicted|fitted|residuals?|y-?hat|ŷ)\b.*|(?:observed . )?expected(?:,.*)?|squared",
     "date": r"(?:\w+ )?(?:date|datum|fecha|timestamp|datetime)|date[ /].*|month",
     "time": r"t|(?:.* )?(?:time|second|minute|hour|day|week|month|quarter|year|period|age|cycle)s?(?: .*)?",
@@ -41,7 +42,7 @@ _EASILY_TYPED = re.compile('[^;"\ufffd]{1,60}')  # Any other header is more trou
 _SAMPLE_ROWS = 1000  # Enough to see how columns are related.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Field:
     table: Table
     column: int  # In the scan.
@@ -60,7 +61,7 @@ class Field:
         """The header without its case and unit: `Dose (mg)` gives `dose`."""
         return (re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", self.header[:200]) or self.header[:200]).casefold()
 
-    @property
+    @cached_property
     def cells(self) -> ColumnCells:
         return ColumnCells(self.table.scan, self.column, self.table.rows, self.name, self.table.columns)
 
@@ -72,7 +73,7 @@ class Field:
             values = read_column(cells, []).values
         except LsqError:
             values = np.where(cells.kinds == CellKind.VALUE, cells.values, np.nan)
-        return np.append(kept := without_total(values), [np.nan] * (len(values) - len(kept)))
+        return np.append(kept := _without_total(values), [np.nan] * (len(values) - len(kept)))
 
     @property
     def is_variable(self) -> bool:
@@ -83,19 +84,26 @@ class Field:
         prefixed = self.bare[:1] in ("d", "u", "s", "e") and any(each.bare == self.bare[1:] != "" for each in others)
         return (prefixed or self.says("uncertainty")) and not (self.sample < 0).any()
 
+    @cached_property
+    def _meanings(self) -> set[str]:
+        return _meanings_of(self.bare) | _meanings_of(self.header[:200].casefold())
+
     def says(self, *meanings: str) -> bool:
-        texts = {text.replace("_", " ") for text in (self.bare, self.header[:200].casefold())}
-        return any(re.fullmatch(_HEADERS[meaning], text) for meaning in meanings for text in texts)
+        return not self._meanings.isdisjoint(meanings)
+
+
+@lru_cache(maxsize=1024)
+def _meanings_of(header: str) -> set[str]:
+    return {meaning for meaning, pattern in _HEADERS.items() if re.fullmatch(pattern, header.replace("_", " "))}
 
 
 def read_fields(table: Table) -> list[Field]:
     fields = [Field(table, column, table.heading.names.get(column, "")) for column in table.columns]
-    fields = [
-        field if (content := _content(field)) == "numbers" else replace(field, content=content) for field in fields
-    ]
+    for field in fields:
+        field.content = _content(field)
     numeric = [field for field in fields if field.is_variable or field.content == "counter"]
     if len(numeric) > 1 and numeric[-1].content == "counter" and numeric[-1].says("count"):
-        fields[fields.index(numeric[-1])] = replace(numeric[-1], content="numbers")  # A last N is what was counted.
+        numeric[-1].content = "numbers"  # A last N is what was counted.
     if table.scan.grid.separator:
         _refuse_split_wrongly(table, fields)
     return fields
@@ -108,9 +116,7 @@ def _content(field: Field) -> FieldType:
     if not numbers and texts and 2 * np.count_nonzero(cells.flag(MONTH.__eq__)) > texts:
         return "months"
     # Labels such as 1A and 2B look like numbers in mixed units.
-    wordy = (
-        not found or len({form.unit for form in found}) > 1 or texts > 1 or (texts and not (cells.values % 1 > 0).any())
-    )
+    wordy = len({form.unit for form in found}) != 1 or texts > 1 or (texts and not (cells.values % 1 > 0).any())
     if wordy and field.says("identifier", "remark"):
         return "labels"
     if not numbers:
@@ -126,15 +132,14 @@ def _content(field: Field) -> FieldType:
     return "counter" if (unheaded or field.says("identifier", "count")) and counts_rows(field) else "numbers"
 
 
-def without_total(values: Floats) -> Floats:
+def _without_total(values: Floats) -> Floats:
     """A total that has no label is still among the rows, and would hide how the columns are related."""
     return values[:-1] if len(values) > 5 and abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-3 else values
 
 
 def counts_rows(field: Field) -> bool:
     """Whether it counts 1, 2, 3, though rows may since have been deleted or sorted."""
-    values = field.cells.values[field.cells.kinds == CellKind.VALUE]
-    values = without_total(values)
+    values = _without_total(field.cells.values[field.cells.kinds == CellKind.VALUE])
     if len(values) < 2 or np.ptp(values) >= _COUNT_SPAN * len(values) or (values % 1).any():
         return False
     return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
@@ -142,7 +147,7 @@ def counts_rows(field: Field) -> bool:
 
 def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
     """In a text file, a number may have been cut at its comma or space, or have slid into the wrong column."""
-    scan, header = table.scan, table.heading.row
+    scan, headed, separator = table.scan, table.heading.row is not None, table.scan.grid.separator
     if scan.turned:
         if all(re.search(r"\w ?[=:] ?[-+.]?\d[\d.]*$", field.header[-50:]) for field in fields):
             problem = "which is a name and a value together: put a separator between them"
@@ -150,21 +155,12 @@ def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
         return
     length = len(scan.grid.cells[scan.rows[table.top]])
     for field in fields:
-        beyond = scan.columns[field.column] >= length and not field.header
-        if (
-            beyond
-            and (header is not None or field.content == "stray")
-            and (numbers := field.cells.kinds == CellKind.VALUE).any()
-        ):
-            raise field.cells.refusal(
-                numbers,
-                f"beyond the {length} columns of the {'first row' if header is None else 'header'}: name every "
-                f"column, and put quotes around any value that has {scan.grid.separator!r} in it",
-            )
+        beyond = scan.columns[field.column] >= length and not field.header and (headed or field.content == "stray")
+        if beyond and (numbers := field.cells.kinds == CellKind.VALUE).any():
+            problem = f"beyond the {length} columns of the {'header' if headed else 'first row'}: name every column"
+            raise field.cells.refusal(numbers, f"{problem}, and put quotes around any value with {separator!r} in it")
     # Between spaces an empty cell leaves no trace.
-    blank = [
-        field.cells.kinds == CellKind.BLANK for field in fields if field.is_variable and scan.grid.separator == " "
-    ]
+    blank = [field.cells.kinds == CellKind.BLANK for field in fields if field.is_variable and separator == " "]
     if len(blank) > 2 and (short := blank[-1] & ~blank[1]).any():
         place = row_place(scan, table.rows[short.argmax()])
         raise LsqError(sentence(f"{place} has fewer values than the others: write NA for each that is missing"))
@@ -188,13 +184,12 @@ def by_header(fields: Sequence[Field], text: str) -> list[Field]:
 
 
 def letter_of(field: Field) -> str:
-    scan = field.table.scan
-    return "" if scan.turned else column_letters(scan.grid.locate(*scan.index(field.column, 0))[1])
+    return column_letters(field.table.scan.grid.locate(*field.table.scan.index(field.column, 0))[1])
 
 
 def _letter_and_number(fields: Sequence[Field], field: Field) -> tuple[str, str]:
-    columns = field.table.scan.columns
-    return letter_of(field), str(columns[field.column] - columns[fields[0].column] + 1)
+    scan = field.table.scan
+    return "" if scan.turned else letter_of(field), str(scan.columns[field.column] - scan.columns[fields[0].column] + 1)
 
 
 def find_field(fields: Sequence[Field], text: str) -> Field | None:
@@ -208,12 +203,17 @@ def find_field(fields: Sequence[Field], text: str) -> Field | None:
     return found[0] if found else next(placed, None)
 
 
-def handle(fields: Sequence[Field], field: Field) -> str:
+def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> str:
     """What to type for this column in an option: its header if that is its alone, or else its letter or number."""
-    if _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
+    if not by_place and _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
         return field.header
     letter, number = _letter_and_number(fields, field)
     return letter if letter and field.table.scan.grid.placed and not by_header(fields, letter) else number
+
+
+def without(fields: Sequence[Field], others: Sequence[object]) -> list[Field]:
+    left_out = set(others)
+    return [field for field in fields if field not in left_out]
 
 
 def names_of(fields: Sequence[Field], conjunction: str = "and") -> str:

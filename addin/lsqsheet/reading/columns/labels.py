@@ -8,7 +8,7 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
-from lsqsheet.reading.columns.fields import Field
+from lsqsheet.reading.columns.fields import Field, without
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
 from lsqsheet.reading.places import quoted
@@ -62,14 +62,20 @@ def grouping_columns(
     free: list[Field], pool: list[Field], x: list[Field], y: Field, settled: list[Field], by: list[Field]
 ) -> list[Field]:
     """Those whose labels or codes repeat as groups do. Codes count only while the `pool` has two other variables."""
-    spare = [field for field in pool if field not in settled and field.content == "numbers" and [field] != x]
-    coded = [field for field in spare if not ((field.sample % 1 > 0) | (field.sample < 0)).any()] if pool[2:] else []
+    spare = [field for field in without(pool, settled) if field.content == "numbers" and [field] != x]
+    whole = [field for field in spare if not ((field.sample % 1 > 0) | (field.sample < 0)).any()] if pool[2:] else []
+    coded = [field for field in whole if field.says("identifier") or (field.sample % 5 > 0).any()]  # Not 20, 30, 40.
     coded.sort(key=lambda field: (not field.says("identifier"), len(np.unique(field.sample))))
     found: list[Field] = []
     for field in [*(field for field in free if field.content in ("labels", "mostly text")), *coded]:
-        others = [each for each in x if each not in (field, *found)]
+        others = without(x, [field, *found])
         room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
-        if room and others and _forms_groups(field, others, y.cells.kinds == CellKind.VALUE, by):
+        if (
+            room
+            and others
+            and not field.says("remark")
+            and _forms_groups(field, others, y.cells.kinds == CellKind.VALUE, by)
+        ):
             found.append(field)
     return found
 
@@ -85,15 +91,12 @@ def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) ->
     if _combined(chosen, codes).max() in (chosen.max(), _combined(chosen, codes, *values).max()):
         return False
     if field.content != "numbers" or field.says("identifier"):
-        return not field.says("remark")
-    # Plain numbers are codes if they come in blocks or each has the same x, but not round ones such as 20, 30 and 40.
+        return True
+    # Plain numbers are codes if they come in blocks or each has the same x.
     in_blocks = np.count_nonzero(np.diff(codes)) < len(sizes)
-    crossed = (
-        _combined(codes, each).max() + 1 >= _CROSSED * len(sizes) * len(np.unique(each))
-        for each in values
-        if len(np.unique(each)) > len(sizes)
-    )
-    return bool((field.sample % 5 > 0).any() and (in_blocks or any(crossed)))
+    designs = [each for each in values if len(np.unique(each)) > len(sizes)]
+    crossed = any(_combined(codes, each).max() + 1 >= _CROSSED * len(sizes) * len(np.unique(each)) for each in designs)
+    return bool(in_blocks or crossed)
 
 
 def grouping(names: Sequence[str], columns: Sequence[Labels]) -> Grouping:
@@ -116,7 +119,5 @@ def indicators(name: str, labels: Labels, notes: list[str]) -> list[Column]:
             "to be a category: name a column of numbers as x."
         )
     notes.append(f"{name} is a category, and each of its terms is the difference from {quoted(levels[0])}.")
-    category = Category(name, levels)
-    return [
-        Column(f"{name}: {labels.texts[code]}", 1.0 * (labels.codes == code), category=category) for code in used[1:]
-    ]
+    category, masks = Category(name, levels), dict(zip(levels[1:], labels.codes == np.c_[used[1:]], strict=True))
+    return [Column(f"{name}: {level}", 1.0 * mask, category=category) for level, mask in masks.items()]

@@ -10,7 +10,7 @@ from lsqsheet.reading.cells.numbers import last_digit
 
 _EXACT = 0.002  # A column computed from rounded cells is off by up to this share of its range.
 _COARSE = 0.02  # Rounding excuses no more than this share, or any small whole numbers would seem computed.
-_MOST_COMBINED = 12  # Among more columns than this, pairs are too many to try.
+_MOST_COMBINED = 6  # Among more columns than this, pairs are too many to try.
 
 
 def complete(*columns: Floats) -> Floats:

@@ -72,10 +72,10 @@ def series_of(fields: Sequence[Field]) -> dict[Field, str]:
     for field in fields:
         stem, mark = _stem(field)
         above = field.table.heading.groups.get(field.column, above)
-        if stem != _BLANK and not re.fullmatch(rf"{re.escape(own)}\.\d", field.header):  # pandas numbers namesakes.
+        if stem != _BLANK and not re.fullmatch(r"\.\d", field.header.removeprefix(own)):  # pandas numbers namesakes.
             own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{_REPEAT})[ _.#]*\w\)?$", "", field.header)
         repeated = not stem.strip() or (mark and _ends_in(f"{_REPEAT}|{_READING}", stem)) or field.header == above
-        if not (above in found.values() and re.fullmatch(_DERIVED, field.bare)):
+        if not (above and re.fullmatch(_DERIVED, field.bare) and above in found.values()):
             found[field] = (
                 above if above and (repeated or field.bare == "mean") else f"{above} {own}".strip()
             ) or field.name

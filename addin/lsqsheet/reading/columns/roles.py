@@ -4,16 +4,17 @@ What the user chose comes first, then the headers that the formula names. `defau
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import predictors_named, response_named
 from lsqsheet.reading.columns.defaults import Defaults, clock_of
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, unknown_field
+from lsqsheet.reading.columns.fields import Field, by_header, find_field, unknown_field, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
-from lsqsheet.reading.places import quoted, some
+from lsqsheet.reading.places import some
 
 
 @dataclass(frozen=True)
@@ -30,56 +31,44 @@ class Roles:
 
 def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
     """A range in `choice` has by now become the columns that it takes up in the table."""
-    wide = [
-        item for item in choice.by if str(item).strip().casefold() == "columns" and not by_header(fields, str(item))
-    ]
+    wide = (
+        [] if by_header(fields, "columns") else [each for each in choice.by if str(each).strip().lower() == "columns"]
+    )
     x, y, by = (
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
         for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
     )
-    if twice := [field for field in x + y + by if (x + y + by).count(field) > 1]:
-        raise LsqError(f"{quoted(twice[0].name)} is chosen twice: give each column once, as x, as y or for by.")
-    sigma, sigma_x = (
-        _uncertainty(fields, choice.sigma, "sigma", x + y),
-        _uncertainty(fields, choice.sigma_x, "sigma x", x + y),
-    )
+    if twice := [field for field, uses in Counter(x + y + by).items() if uses > 1]:
+        raise LsqError(f"{twice[0]} is chosen twice: give each column once, as x, as y or for by.")
+    sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)
+    sigma_x = _uncertainty(fields, choice.sigma_x, "sigma x", x + y)
     weights = _weights(fields, choice.weights)
     series: dict[Field, str] = {}
     if wide or not (x and y):
-        weighting = (
-            [
-                each
-                for each in named_in(weights, fields)
-                if each.says("spread", "uncertainty", "count") or each.bare in ("s", "u", "w", "weight")
-            ]
-            if isinstance(weights, str)
-            else []
-        )
-        taken = [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)]
-        free = [field for field in fields if field not in taken]
+        in_weights = named_in(weights if isinstance(weights, str) else "", fields)
+        weighting = [each for each in in_weights if each.says("spread", "uncertainty", "count", "weight")]
+        free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
         x, y = _in_formula(formula, free, x, y)
-        if not x and re.search(r"~\s*\.\s*$", formula, re.MULTILINE):  # R's way to say all the other columns.
-            x = [field for field in free if field.is_variable and field not in y]
-        defaults = Defaults(fields, [field for field in free if field not in x + y], (x, y), by, one_x)
+        defaults = Defaults(fields, without(free, x + y), (x, y), by, one_x)
         if wide:
             x, series = defaults.series()
             y = list(series)
         elif not (x and y):
             x, y = defaults.axes()
-        notes += _unused([field for field in free if field not in x + y])
+        notes += _unused(without(free, x + y))
         if x[0].content == "counter" and x[0] in free:
-            notes.append(f"{quoted(x[0].name)} numbers the rows, and was used as x since nothing else can be.")
+            notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
     if clock := clock_of(x):
         notes.append(f"The columns {x[x.index(clock) - 1].name} and {clock.name} were joined as dates.")
-    return Roles(
-        [field for field in x if field is not clock], y, weights, sigma, sigma_x, by, list(series.values()), clock
-    )
+    return Roles(without(x, [clock]), y, weights, sigma, sigma_x, by, list(series.values()), clock)
 
 
 def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field]) -> tuple[list[Field], list[Field]]:
     target = response_named(formula, [field.header for field in free])
     y = y or (by_header(free, target)[:1] if formula != "line" else [])
-    free = [field for field in free if field not in y]
+    free = without(free, y)
+    if re.search(r"~\s*\.\s*$", formula, re.MULTILINE):  # R's way to say all the other columns.
+        return x or [field for field in free if field.is_variable], y
     # After ~ a column of labels is a category. Elsewhere its name may be a parameter's, unless a level follows it.
     levels = [field for field in free if field.content == "labels" and f"[{field.header}: " in formula]
     named = named_in(formula, [field for field in free if field.content != "labels" or "~" in formula])
@@ -89,16 +78,13 @@ def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field])
 
 
 def named_in(formula: str, fields: list[Field]) -> list[Field]:
-    named = (
-        () if formula in ("", "line") else predictors_named(formula, [each.header for each in fields if each.header])
-    )
+    named = () if formula in ("", "line") else predictors_named(formula, [f.header for f in fields if f.header])
     return [field for field in fields if field.header in named]
 
 
 def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     if isinstance(item, range):
-        found = [field for field in fields if field.table.scan.columns[field.column] in item]
-        if not found:
+        if not (found := _in_span(fields, item)):
             raise LsqError(f"The range for {option} is empty: choose the cells that hold its numbers.")
         unfit = ("empty",) if option == "by" else ("labels", "empty")
         return [field for field in found if field.content not in unfit] or found
@@ -108,7 +94,14 @@ def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     for parts in ([text], text.split(";"), text.split(",")):
         if len(found := [field for part in parts if (field := find_field(fields, part))]) == len(parts):
             return found
-    raise unknown_field(fields, text, option)
+    first, _, last = (find_field(fields, part) for part in text.partition(":"))
+    if not (first and last and first.column < last.column):
+        raise unknown_field(fields, text, option)
+    return [field for field in fields if first.column <= field.column <= last.column and field.is_variable] or [first]
+
+
+def _in_span(fields: list[Field], span: range) -> list[Field]:
+    return [field for field in fields if field.table.scan.columns[field.column] in span]
 
 
 def _only(fields: list[Field], item: object, option: str) -> Field:
@@ -128,7 +121,7 @@ def _uncertainty(fields: list[Field], item: object, option: str, fitted: list[Fi
     if field.says("spread", "uncertainty") or not field.header:
         return field
     raise LsqError(
-        f"The {option} {value} could be that number or the column {quoted(field.name)}: write {value}.0 as text for "
+        f"The {option} {value} could be that number or the column {field}: write {value}.0 as text for "
         "the number, or the header for the column."
     )
 
@@ -141,7 +134,7 @@ def _weights(fields: list[Field], item: object) -> Field | str | None:
     field = None if item is None else _only(fields, item, "weights")
     if field and (field.says("spread") or (field.may_be_uncertainty(fields) and field.bare != "weights")):
         raise LsqError(
-            f"{quoted(field.name)} holds uncertainties, and as weights would make the worst points count most: give it "
+            f"{field} holds uncertainties, and as weights would make the worst points count most: give it "
             f"as sigma instead, or write 1*[{field.header[:60]}] if it does hold weights."
         )
     return field
@@ -149,13 +142,7 @@ def _weights(fields: list[Field], item: object) -> Field | str | None:
 
 def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
     """The columns of the given ranges, and any column of the data that repeats one of them."""
-    given = [
-        field
-        for _, item in choice.items()
-        if isinstance(item, range)
-        for field in fields
-        if field.table.scan.columns[field.column] in item
-    ]
+    given = [field for _, item in choice.items() if isinstance(item, range) for field in _in_span(fields, item)]
     if not given or len(fields) - len(given) < 2:
         return given
     return [each for each in fields if any(each.cells.holds_the_same(other.cells) for other in given)]

@@ -157,11 +157,8 @@ def _shared_kind(strip: ColumnCells, meanings: set[str], values: Floats) -> Colu
 def _check_times(strip: ColumnCells, values: Floats) -> None:
     """1:10, 1:20 may be dilutions. A log that runs from 23:50 to 00:10 has gone on twenty minutes, not back a day."""
     in_first_hour = values * 24 // 1 == 1
-    if (
-        (in_first_hour | np.isnan(values)).all()
-        and _RATIO.fullmatch(strip.text(in_first_hour))
-        and "times" not in strip.scan.notation
-    ):
+    like_ratios = (in_first_hour | np.isnan(values)).all() and _RATIO.fullmatch(strip.text(in_first_hour))
+    if like_ratios and "times" not in strip.scan.notation:
         raise strip.question(in_first_hour, "which could be a ratio or a time", "notation", "ratios", "times")
     known = (~np.isnan(values)).nonzero()[0]
     steps = np.diff(values[known])

@@ -103,11 +103,8 @@ class _Survey:
         apart = (scan.rows[rows] - scan.rows[rows - 1] > 1) | ~self.clean[rows - 1]
         if self.texts[:first].max(initial=0) < self.need:
             apart |= rows == first + 1  # A line of export details, such as a date and a time.
-        starts = [
-            row
-            for row in rows[apart].tolist()
-            if not self._is_comment(row) and (self.texts[row] or not self.touches(row))
-        ]
+        starts = [row for row in rows[apart].tolist() if self.texts[row] or not self.touches(row)]
+        starts = [row for row in starts if not self._is_comment(row)]
         return [starts[at] for at in np.unique(data.searchsorted(starts), return_index=True)[1]]
 
     def table(self) -> Table:
@@ -169,9 +166,8 @@ class _Survey:
         # Lines of names and values come several together, or reach columns that the table leaves empty.
         several = row + 1 < len(self.clean) and self.kinds[0, row + 1] == CellKind.TEXT and self.numbers[row + 1]
         filled = self.scan.kinds[self.columns[: self.columns.index(self.main[0])], row - 1 : row + 1] > CellKind.BLANK
-        return not (several or (filled[:, 1] > filled[:, 0]).any()) and bool(
-            self.numbers[row] or (terse and len(texts) > 1)
-        )
+        is_setting = several or (filled[:, 1] > filled[:, 0]).any()
+        return not is_setting and bool(self.numbers[row] or (terse and len(texts) > 1))
 
     def _is_setting(self, row: int) -> bool:
         """A row such as `Temperature: | 25`."""

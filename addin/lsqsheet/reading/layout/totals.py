@@ -31,11 +31,8 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     """The rows whose label or formula leaves no doubt. `numbered` flags the rows with a number in a main column."""
     across = scan.columns[main].tolist()
     summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
-    formulas = (
-        np.isin(scan.rows, summed).nonzero()[0]
-        if 0 < len(summed) < len(scan.rows) * len(main) / 2
-        else np.empty(0, np.intp)
-    )
+    is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
+    formulas = np.isin(scan.rows, summed).nonzero()[0] if is_rare else np.empty(0, np.intp)
     if not main or not {TOTAL, SUMMARY, STATISTIC}.intersection(scan.forms):
         return formulas
     # Further right, a label is likelier to belong to a result that was typed beside the table.
@@ -87,18 +84,13 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
         ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
     found = [at for at in found if named[at]]
     for start in range(max(2, len(rows) - _MOST_SUMMARY_ROWS), len(rows)):
-        above = [
-            np.delete(each[:start], [at for at in found if at < start]) if found else each[:start] for each in columns
-        ]
-        tail = [[float(column[at]) for column in columns] for at in range(start, len(rows))]
-        verdict = (
-            _is_statistic(above, tail[0], labelled=True)
-            if named[start]
-            else _sums_up(above, tail[0], alone=tail[-1][0] == tail[0][0])
-        )
-        if verdict is not False and all(
-            named[at] or _is_statistic(above, row, labelled=False) for at, row in enumerate(tail[1:], start + 1)
-        ):
+        kept = np.setdiff1d(np.arange(start), found) if found else slice(start)
+        above, tail = [column[kept] for column in columns], np.array([each[start:] for each in columns]).T.tolist()
+        first, *rest = tail
+        alone = tail[-1][0] == first[0]
+        verdict = _is_statistic(above, first, labelled=True) if named[start] else _sums_up(above, first, alone=alone)
+        later = (named[at] or _is_statistic(above, row, labelled=False) for at, row in enumerate(rest, start + 1))
+        if verdict is not False and all(later):
             if verdict:
                 return sorted({*found, *range(start, len(rows))})
             ask_about(scan, rows[start:], "may only sum up the rest, as a total or a mean does")
@@ -115,9 +107,8 @@ def _subtotals(values: Floats, named: Flags) -> list[int]:
         rest = values[:, start : start + _MOST_SUBTOTALLED]
         sums, counts = np.nancumsum(rest, axis=1)[:, 1:-1], np.isfinite(rest).cumsum(axis=1)[:, 1:-1]
         is_sum, is_mean = (abs(rest[:, 2:] - each) <= _ROUNDING * abs(each) for each in (sums, sums / counts))
-        agree = ((is_sum | (is_mean & named[start + 2 : start + rest.shape[1]])) & (sums != 0)).sum(axis=0) >= min(
-            2, len(values)
-        )
+        matches = (is_sum | (is_mean & named[start + 2 : start + rest.shape[1]])) & (sums != 0)
+        agree = matches.sum(axis=0) >= min(2, len(values))
         if not agree.any():
             break
         found.append(start + 2 + int(agree.argmax()))
@@ -134,9 +125,8 @@ def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | No
             total = float((column := column[~np.isnan(column)]).sum())
         if value != value or not len(column):
             continue
-        if abs(value - total) <= _ROUNDING * abs(total) and abs(value - total) <= last_digit(column[-50:]) * np.sqrt(
-            len(column)
-        ):
+        miss = abs(value - total)
+        if miss <= _ROUNDING * abs(total) and miss <= last_digit(column[-50:]) * np.sqrt(len(column)):
             sums.append((column, value))
         elif _rounds_to(total / len(column), value):
             means.append(last_digit(np.array([value])) < last_digit(column[-50:]))
@@ -177,4 +167,4 @@ def _is_statistic(above: list[Floats], row: list[float], *, labelled: bool) -> b
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
-    return abs(exact - shown) <= 0.51 * last_digit(np.array([shown])) + 1e-12 * abs(exact)
+    return (miss := abs(exact - shown) - 1e-12 * abs(exact)) < 1 and miss <= 0.51 * last_digit(np.array([shown]))
