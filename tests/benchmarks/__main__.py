@@ -5,7 +5,19 @@ from importlib import import_module
 
 from tests.benchmarks.timing import machine
 
-PARTS = ("peers", "features", "templates", "calc", "groups", "accuracy", "coverage", "breaks", "reading", "strategies")
+PARTS = (
+    "peers",
+    "curves",
+    "features",
+    "templates",
+    "calc",
+    "groups",
+    "accuracy",
+    "coverage",
+    "breaks",
+    "reading",
+    "strategies",
+)
 
 print(machine())
 for name in sys.argv[1:] or PARTS:

@@ -1,8 +1,5 @@
 """lsqsheet beside what a user would pick instead. Both sides give standard errors."""
 
-import json
-import statistics
-import warnings
 import zipfile
 from xml.etree import ElementTree
 
@@ -17,10 +14,9 @@ import lsqsheet
 from lsqsheet.functions import LSQ_FIT
 from lsqsheet.sheets.addresses import position
 from tests.benchmarks import timing
-from tests.benchmarks.timing import FOLDER, GENERATOR, command, csv_file, curve_data, line_data, python, race, shown
+from tests.benchmarks.timing import FOLDER, GENERATOR, command, csv_file, curve_data, line_data, python, race, result
 from tests.support.excel_com import windows_xlwings
-from tests.support.reference import peer_function, problem
-from tests.support.shared import ROOT, SHARED
+from tests.support.shared import ROOT
 
 MILLION = 1_000_000
 PANDAS = "import sys, pandas, scipy.stats; t = pandas.read_csv(sys.argv[1]); print(scipy.stats.linregress(t.x, t.y))"
@@ -28,13 +24,6 @@ PANDAS = "import sys, pandas, scipy.stats; t = pandas.read_csv(sys.argv[1]); pri
 
 def ours(*model):
     return lambda x, y, *_: lsqsheet.fit(x, y, *model).standard_errors
-
-
-def result(work, peer, target, our_time, their_time):
-    ratio = their_time / our_time
-    timing.row(
-        work, peer, shown(our_time), shown(their_time), f"**{ratio:.1f}×**", f"{target}×" + ", short" * (ratio < target)
-    )
 
 
 def lines():
@@ -140,24 +129,7 @@ def workbooks():
     result("whole command, 100,000-row workbook", "XlsxWriter writing the same cells", 3, *times)
 
 
-def nist():
-    if not (path := SHARED / "reference/nist.json").exists():
-        return
-    times = []
-    for record in (each for each in json.loads(path.read_text()) if each["kind"] == "nonlinear"):
-        function, start, data = peer_function(record), np.array(record["start2"], dtype=float), problem(record)
-        with warnings.catch_warnings(action="ignore"):
-            theirs = lambda x, y, f=function, p=start: curve_fit(f, x, y, p, maxfev=20_000)  # noqa: E731
-            times.append(race(lambda data=data: data, ours(record["model"]), theirs, batch=3))
-    our_median, their_median = np.median(times, axis=0)
-    ratio = statistics.median(mine / theirs for mine, theirs in times)
-    print(
-        f"\nNIST's 27 nonlinear sets: the median fit takes {shown(our_median)} with no start, and `curve_fit` "
-        f"{shown(their_median)} from NIST's second start. The median ratio is {ratio:.0f}× (target: at most 25×)."
-    )
-
-
 def main():
     timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio", "target")
-    for part in (lines, multiple, curves, cells, commands, workbooks, nist):
+    for part in (lines, multiple, curves, cells, commands, workbooks):
         part()

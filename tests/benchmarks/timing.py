@@ -21,17 +21,17 @@ _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PY
 _ENVIRONMENT["PYTHONPYCACHEPREFIX"] = str(FOLDER / "compiled")
 
 
-def race(make, *runners, rounds=5, batch=1):
+def race(make, *runners, rounds=5, batch=1, clock=time.perf_counter):
     """Median seconds per call of each runner. They take turns on each fresh batch of arguments, after one warm-up."""
     times = [[] for _ in runners]
     for _ in range(rounds + 1):
         problems = [make() for _ in range(batch)]
         for runner, taken in zip(runners, times, strict=True):
             shared_fit.clear()
-            start = time.perf_counter()
+            start = clock()
             for arguments in problems:
                 runner(*arguments)
-            taken.append((time.perf_counter() - start) / batch)
+            taken.append((clock() - start) / batch)
     return [statistics.median(taken[1:]) for taken in times]
 
 
@@ -64,6 +64,13 @@ def shown(seconds):
 
 def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def result(work, peer, target, our_time, their_time):
+    ratio = their_time / our_time
+    row(
+        work, peer, shown(our_time), shown(their_time), f"**{ratio:.1f}×**", f"{target}×" + ", short" * (ratio < target)
+    )
 
 
 def heading(*cells):

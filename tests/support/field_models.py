@@ -162,19 +162,18 @@ PRESET_TRUTHS = {
     "damped-sine": [5, 0.1, 6, 1, 4],
 }
 
-_NUMPY = {
+FUNCTIONS = {
     name.upper(): getattr(np, name) for name in ("exp", "sqrt", "sin", "cos", "tanh", "cosh", "sinh", "abs", "log10")
-}
+} | {"LN": np.log, "ATAN": np.arctan, "MIN": np.minimum, "MAX": np.maximum, "PI": lambda: np.pi}
 
 
 def as_function(formula):
     """Python's own reading of the formula, so that nothing here depends on the code under test."""
     code = compile(formula.strip().replace("^", "**"), "formula", "eval")
-    functions = _NUMPY | {"LN": np.log, "ATAN": np.arctan, "MIN": np.minimum, "MAX": np.maximum, "PI": lambda: np.pi}
 
     def function(x, parameters):
         columns = {"x": x} if x.ndim == 1 else {f"x{place}": column for place, column in enumerate(x.T, 1)}
-        return eval(code, functions, columns | parameters)
+        return eval(code, FUNCTIONS, columns | parameters)
 
     return function
 
@@ -184,16 +183,24 @@ def values_of(formula, parameters, x):
     return as_function(formula)(x, parameters)
 
 
-def preset_values(name, x):
+def preset_truth(name):
+    """Its formula, and its true parameters."""
     formula = PRESETS[name].formula.replace("break", "knot")  # Python keeps that word for itself.
     parameters = dict.fromkeys(word for word in re.findall(r"[A-Za-z]\w*\b(?!\()", formula) if word != "x")
-    return values_of(formula, dict(zip(parameters, PRESET_TRUTHS[name], strict=True)), x)
+    return formula, dict(zip(parameters, PRESET_TRUTHS[name], strict=True))
+
+
+def preset_values(name, x):
+    return values_of(*preset_truth(name), x)
+
+
+def field_truth(name):
+    return {key: float(value) for key, value in re.findall(r"(\w+)=(\S+)", FIELD_MODELS[name][1])}
 
 
 def field_problem(name, seed):
     """The formula, x, a noisy y, and the RSS that scipy reaches when it starts from the truth."""
-    formula, truth, x, noise = FIELD_MODELS[name]
-    truth = {key: float(value) for key, value in re.findall(r"(\w+)=(\S+)", truth)}
+    (formula, _, x, noise), truth = FIELD_MODELS[name], field_truth(name)
     clean = values_of(formula, truth, x)
     y = clean + np.random.default_rng([seed, len(name)]).normal(0, noise * np.ptp(clean), len(clean))
     return formula, x, y, rss_from_the_truth(formula, truth, x, y)

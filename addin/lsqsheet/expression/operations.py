@@ -1,6 +1,7 @@
 """The table of operations. One row gives the values, the derivatives, the spelling, and all that a search must know."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -111,11 +112,11 @@ def _chosen(condition: Any, then: Any, otherwise: Any) -> Any:
 _POSITIVE = (0.0, math.inf)
 
 OPERATIONS = {
-    "+": Operation(np.add, lambda f, u, v: (ONE, ONE), 2, SUM, degree=1),
-    "-": Operation(np.subtract, lambda f, u, v: (ONE, negate(ONE)), 2, SUM, degree=1),
-    "*": Operation(np.multiply, lambda f, u, v: (v, u), 2, PRODUCT),
+    "+": Operation(operator.add, lambda f, u, v: (ONE, ONE), 2, SUM, degree=1),
+    "-": Operation(operator.sub, lambda f, u, v: (ONE, negate(ONE)), 2, SUM, degree=1),
+    "*": Operation(operator.mul, lambda f, u, v: (v, u), 2, PRODUCT),
     "/": Operation(np.divide, lambda f, u, v: (divide(ONE, v), negate(divide(f, v))), 2, PRODUCT),
-    "negate": Operation(np.negative, lambda f, u: (negate(ONE),), 1, SIGN, degree=1),
+    "negate": Operation(operator.neg, lambda f, u: (negate(ONE),), 1, SIGN, degree=1),
     "^": Operation(_raised, _power_partials, 2, POWER, natural_exponent=lambda u, v: multiply(v, logarithm(u))),
     "EXP": Operation(np.exp, lambda f, u: (f,), natural_exponent=lambda u: u),
     "LN": Operation(np.log, lambda f, u: (divide(ONE, u),), domain=_POSITIVE, logarithm_base=math.e),

@@ -42,7 +42,13 @@ class Program:
         for slot, name in self._inputs:
             slots[slot] = values[name]
         for slot, compute, operands in self._steps:
-            slots[slot] = compute(*[slots[operand] for operand in operands])
+            # On short data the general case would take as long as the arithmetic.
+            if len(operands) == 2:
+                slots[slot] = compute(slots[operands[0]], slots[operands[1]])
+            elif len(operands) == 1:
+                slots[slot] = compute(slots[operands[0]])
+            else:
+                slots[slot] = compute(*[slots[operand] for operand in operands])
         return [slots[slot] for slot in self._outputs]
 
 

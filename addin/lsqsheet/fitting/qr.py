@@ -7,13 +7,19 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 
+_SAFE = 1e-280  # A product this far from underflow or overflow has all its digits.
+_SHORT = 16  # Rows. The length of one such column takes a fraction of the time of a call to LAPACK.
+_ZERO = np.zeros(())
+
 
 def triangle_of(columns: Floats) -> Floats:
     """R of the QR factorisation of each matrix, given by its columns."""
     *batch, width, rows = columns.shape
+    if width == 1 and 0 < rows < _SHORT:
+        return np.asarray(np.hypot.reduce(columns, axis=-1, keepdims=True, initial=0.0))
     if rows < width:
         columns = np.concatenate([columns, np.zeros((*batch, width, width - rows))], axis=-1)
-    return np.where(_upper(width), np.linalg.qr(columns.mT, mode="raw")[0][..., :width].mT, 0.0)
+    return np.where(_upper(width), np.linalg.qr(columns.mT, "raw")[0][..., :width].mT, _ZERO)
 
 
 def solved(matrices: Floats, right: Floats) -> Floats:
@@ -23,6 +29,11 @@ def solved(matrices: Floats, right: Floats) -> Floats:
     """
     if matrices.shape[-1] == 1:
         return right / (matrices if right.ndim > 1 else matrices[0])
+    if matrices.shape == (2, 2):  # By Cramer's rule, in a quarter of the time.
+        (a, b), (c, d) = matrices.tolist()
+        if _SAFE < abs(determinant := a * d - b * c) < 1 / _SAFE:
+            inverse = [[d / determinant, -b / determinant], [-c / determinant, a / determinant]]
+            return np.asarray(np.array(inverse).dot(right))
     if math.isfinite(np.vdot(matrices, matrices)) or np.isfinite(matrices).all():
         try:
             return np.asarray(np.linalg.solve(matrices, right))

@@ -37,6 +37,7 @@ _MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, where t
 _UPHILL = 1e-6  # Even there, a step that lengthens the residuals by this share has left the quadratic's reach.
 _FALLING_FAST = 0.8  # Of the RSS, in one step.
 _WELL_FORETOLD, _POORLY_FORETOLD = 0.75, 0.25  # The share of its promised gain that a step delivers.
+_NEGLIGIBLE = 1e-3  # Damping that shortens a step by less than this share is dropped.
 _SHORTER = 3.0  # After a step that fails, the next is this many times shorter.
 _STUCK = 1e-14  # Of the RSS: when a step that promised no more has failed, none will succeed.
 
@@ -52,6 +53,14 @@ class Minimum(NamedTuple):
     column_sizes: Floats
     settled: bool
     jacobian: Floats  # Of θ alone: what the linear parameters cannot absorb.
+
+    @property
+    def linear(self) -> Floats:
+        return self.estimates[: -self.jacobian.shape[1]]
+
+    @property
+    def theta(self) -> Floats:
+        return self.estimates[-self.jacobian.shape[1] :]
 
 
 def converge(projection: Projection, theta: Floats, box: Box | None, laps: int = MOST_LAPS) -> Minimum:
@@ -84,58 +93,72 @@ class _Lap:
 
     def __init__(self, here: Trials, p: int, box: Box | None, damping: float | None) -> None:
         self.here, self.p, self.box = here, p, box
-        self.free = self.moving = _free(here, p, box)
+        self.free = _free(here, p, box)
+        self.finished = self.met_a_bound = False
         jacobian, theta, rss = here.jacobian[0, p:], here.theta[0], float(here.rss[0])
         axes = _inverse_triangle(jacobian, self.free)
-        # The slope can lead away from a bound while the step leads through it. Then the others move first.
-        if box and np.count_nonzero(blocked := self.free & box.held(theta, axes.dot(_downhill(here, p).dot(axes)))):
-            self.moving = self.free & ~blocked
-            axes = _inverse_triangle(jacobian, self.moving)
+        if box and self.free is not None:
+            # The slope can lead away from a bound while the step leads through it. Then the others move first.
+            blocked = self.free & box.held(theta, axes.dot(_downhill(here, p).dot(axes)))
+            if np.count_nonzero(blocked):
+                axes, self.met_a_bound = _inverse_triangle(jacobian, self.free & ~blocked), True
         self.axes = axes
         stiffness = np.vecdot(jacobian.T, jacobian.T) + RESTRAINT * rss * (theta != 0) / (theta * theta + 1e-300)
         self.stiffness = (axes.T * stiffness).dot(axes)
+        self.stiffest = max(self.stiffness.diagonal().tolist(), default=0.0)
         self.downhill, self.gauss_newton = self._quadratic(here)
         self.learnt: Floats | None = None  # S.
         self.distance = math.sqrt(self.downhill.dot(self.downhill))
         # A start that is already near the minimum needs next to no damping.
-        self.damping = FIRST_DAMPING * self.distance**2 / (rss + 1e-300) if damping is None else damping
-        self.finished, self.met_a_bound = False, self.moving is not self.free
+        self.damping = FIRST_DAMPING * self.distance * self.distance / (rss + 1e-300) if damping is None else damping
 
     def run(self, projection: Projection, aim: float, rounding: float) -> None:
-        box, nearest, least, setbacks = self.box, self.here, math.inf, 0
+        nearest, least, setbacks, has_failed = self.here, math.inf, 0, False
         for _ in range(steps_in_a_lap(len(self.downhill))):
             length = abs(float(self.here.residual[0]))
-            step, gain = self._step()
-            if self.damping and not gain > (_FLAT * length) ** 2 and self.distance < _FLAT * length + 100 * rounding:
+            flat_within = _FLAT * length + 100 * rounding
+            if self.distance < flat_within and not has_failed:
                 self.damping = 0.0
-                step, gain = self._step()
-            flat = not self.damping and gain < (_FLAT * length + 100 * rounding) ** 2
-            if flat:
-                nearest, least, setbacks = (self.here, gain, 0) if gain < least else (nearest, least, setbacks + 1)
-                if least <= (aim * length + rounding) ** 2 or setbacks > _MOST_SETBACKS:
-                    self.here, self.finished = nearest, True
-                    return
+            step, gain = self._step()
             if not 0 < gain < math.inf:
                 self.finished = True
                 return
-            change = self.axes.dot(step)
-            if box and (share := box.reach(self.here.theta[0], change)) < 1:
-                step, change, gain = share * step, share * change, share * gain
-            wanted = self.here.theta + change
-            there = projection.trials(wanted.clip(box.lower, box.upper) if box else wanted)
-            allowed = length * (1 + _UPHILL) + 10 * rounding if flat else length
-            if not (there.rss[0] < math.inf and abs(there.residual[0]) < allowed):
+            if is_flat := not self.damping and math.sqrt(gain) < flat_within:
+                nearest, least, setbacks = (self.here, gain, 0) if gain < least else (nearest, least, setbacks + 1)
+                if math.sqrt(least) <= aim * length + rounding or setbacks > _MOST_SETBACKS:
+                    self.here, self.finished = nearest, True
+                    return
+            theta, share, is_stopped = self._within_bounds(self.axes.dot(step))
+            if is_stopped:
+                step, gain = share * step, share * gain
+            there = projection.trials(theta[None])
+            allowed = length * (1 + _UPHILL) + 10 * rounding if is_flat else length
+            if has_failed := not (there.rss[0] < math.inf and abs(there.residual[0]) < allowed):
                 if not gain > _STUCK * length * length + rounding * rounding:
                     self.finished = True
                     return
-                self.damping = self.damping + (_SHORTER - 1) * gain / step.dot(self.stiffness).dot(step)
+                self.damping += (_SHORTER - 1) * gain / step.dot(self.stiffness).dot(step)
                 continue
             self._move(there, step, gain)
-            if box and (
-                np.count_nonzero(there.theta != wanted) or np.count_nonzero(_free(there, self.p, box) != self.free)
-            ):
+            if is_stopped or self._frees_or_holds_another():
                 self.met_a_bound = True
                 return
+
+    def _within_bounds(self, change: Floats) -> tuple[Floats, float, bool]:
+        """Where a change of θ ends, the share of it that is made, and whether a bound stopped it."""
+        box, theta = self.box, self.here.theta[0]
+        wanted = theta + change
+        if not box or box.surrounds(wanted):
+            return wanted, 1.0, False
+        share = min(box.reach(theta, change), 1.0)
+        reached = (theta + share * change).clip(box.lower, box.upper)
+        return reached, share, bool(np.count_nonzero(reached != wanted))
+
+    def _frees_or_holds_another(self) -> bool:
+        if self.free is None:
+            return False
+        free = _free(self.here, self.p, self.box)
+        return not self.free.all() if free is None else bool(np.count_nonzero(free != self.free))
 
     def _step(self) -> tuple[Floats, float]:
         """And about what it would take off the RSS."""
@@ -158,6 +181,8 @@ class _Lap:
             self.learnt = _updated(self.learnt, step, missed)
         delivered = (before - after) / promised
         self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
+        if self.damping * self.stiffest < _NEGLIGIBLE:
+            self.damping = 0.0
         self.here, self.downhill, self.gauss_newton = there, downhill, gauss_newton
         self.distance = math.sqrt(downhill.dot(downhill))
 
@@ -179,8 +204,8 @@ def _updated(matrix: Floats | None, step: Floats, product: Floats) -> Floats | N
 
 def _rounding(trial: Trials) -> float:
     """How far the fitted values move when every parameter changes in its last digit."""
-    moves = np.abs(trial.bases[0]).dot(np.abs(trial.linear[0])), np.abs(trial.jacobian[0]).dot(np.abs(trial.theta[0]))
-    return ROUNDING * float(sum(moves[0].tolist()) + sum(moves[1].tolist()))
+    moves = (trial.bases * trial.linear).ravel().tolist() + (trial.jacobian * trial.theta).ravel().tolist()
+    return ROUNDING * float(sum(map(abs, moves)))
 
 
 def _downhill(trial: Trials, p: int) -> Floats:
@@ -188,15 +213,18 @@ def _downhill(trial: Trials, p: int) -> Floats:
 
 
 def _free(trial: Trials, p: int, box: Box | None) -> np.ndarray | None:
-    return ~box.held(trial.theta[0], _downhill(trial, p)) if box else None
+    """Which θ no bound holds. None if no bound is even touched."""
+    theta = trial.theta[0]
+    return None if not box or box.surrounds(theta) else ~box.held(theta, _downhill(trial, p))
 
 
 def _inverse_triangle(matrix: Floats, free: np.ndarray | None) -> Floats:
     """R⁻¹ from the QR factors of the free columns, with a row of zeros for each of the others."""
     triangle = triangle_of(matrix.T if free is None else matrix.T[free])
     inverse = solved(triangle, identity(len(triangle)))
-    if not math.isfinite(np.vdot(inverse, inverse)):  # Singular. Nearly so serves to name the parameters at fault.
-        inverse = solved(triangle + np.diag(1e-17 * np.abs(triangle).max(axis=0) + 1e-150), identity(len(triangle)))
+    if not (math.isfinite(np.vdot(inverse, inverse)) or np.isfinite(inverse).all()):
+        # Singular. Nearly so serves to name the parameters at fault.
+        inverse = solved(triangle + np.diag(1e-17 * np.abs(triangle).max(axis=0) + 1e-300), identity(len(triangle)))
     return np.asarray(inverse if free is None else identity(len(free))[:, free] @ inverse)
 
 

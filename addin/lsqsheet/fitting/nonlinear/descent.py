@@ -38,6 +38,11 @@ class Box:
         """Which parameters are pressed against a bound."""
         return ((theta <= self.lower) & (downhill <= 0)) | ((theta >= self.upper) & (downhill >= 0))
 
+    def surrounds(self, theta: Floats) -> bool:
+        """Whether one θ touches no bound."""
+        sides = zip(self.lower.tolist(), theta.tolist(), self.upper.tolist(), strict=True)
+        return all(lower < value < upper for lower, value, upper in sides)
+
     def reach(self, theta: Floats, change: Floats) -> float:
         """The share of a change that takes θ just past the first bound in its way, other than one that it is on."""
         shares = (np.where(change > 0, self.upper, self.lower) - theta) / change
@@ -65,7 +70,7 @@ def descend(
     rss, hessian, downhill = _quadratic(projection, theta, box)
     damping, earlier = np.full((count, 1), FIRST_DAMPING), rss
     sizes = theta * theta + 1e-300
-    for iteration in range(1, iterations + 1):
+    for iteration in range(1, iterations + 1 if count else 0):
         diagonal = hessian.diagonal(0, 1, 2) + 1e-300
         # The second term holds back a parameter that has little effect here, which would otherwise fly off.
         stiffness = diagonal + RESTRAINT * rss[:, None] / (theta * theta + sizes)

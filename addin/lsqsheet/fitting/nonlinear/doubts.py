@@ -18,7 +18,7 @@ from lsqsheet.fitting.nonlinear.symmetries import half_cycles
 HINT, SIGN, PROOF = 1.0, 2.0, 3.5  # Strengths of a pattern. Noise reaches them once in 6, in 40 and in 4,000 fits.
 
 FEW_SPARE_POINTS = 12  # With fewer residuals than this, even a large pattern can pass for noise.
-_CLEAR = 3  # Standard errors from zero, within which a term may be fitting only noise.
+_CLEAR = 1.5  # Standard errors from zero, within which a term may be fitting only noise.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _UNEXPLAINED = 0.5  # A fit that leaves this share of y's variation may have missed the main feature.
 _DWARFING = 0.5  # With this correlation between neighbours, the pattern is as large as the noise.
@@ -34,7 +34,7 @@ def pattern_in(residuals: Floats, pool: Pool) -> float:
         return 0.0
     n, fitted = len(residuals), len(pool.separation.linear) + len(pool.separation.nonlinear)
     streaks = (_correlation(residuals) + fitted / n) * math.sqrt(n)
-    if not pool.has_several_waves:
+    if not pool.has_rich_spectrum:
         return streaks
     chances = [chance_of_strongest(pool.points.columns[symbol], residuals, top) for symbol, top in pool.highest.items()]
     # A normal deviate z is passed with a chance of about exp(−z²/2)/10.
@@ -43,7 +43,7 @@ def pattern_in(residuals: Floats, pool: Pool) -> float:
 
 def dwarfs_the_noise(residuals: Floats, pool: Pool) -> bool:
     """Whether there is surely a pattern, and for a model without waves a large one."""
-    return pattern_in(residuals, pool) > PROOF and (pool.has_several_waves or _correlation(residuals) > _DWARFING)
+    return pattern_in(residuals, pool) > PROOF and (pool.has_rich_spectrum or _correlation(residuals) > _DWARFING)
 
 
 def is_faint(minimum: Minimum, pool: Pool) -> bool:
@@ -51,7 +51,7 @@ def is_faint(minimum: Minimum, pool: Pool) -> bool:
     p, variance = pool.projection.count, minimum.rss / len(pool.points)
     if minimum.rss > _UNEXPLAINED * pool.variation:
         return True
-    theta, factor = minimum.estimates[p:], minimum.factor[p:]
+    theta, factor = minimum.theta, minimum.factor[p:]
     margins, sizes = np.sqrt(np.vecdot(factor, factor) * (_CLEAR * _CLEAR * variance)), np.abs(theta)
     for place, half in half_cycles(pool.separation, theta).items():
         sizes[place] = half

@@ -7,22 +7,25 @@ Each trial can have data of its own: any array of the points can be (trials, n) 
 """
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Program
+from lsqsheet.expression import ONE, ZERO, Apply, Node, Number, Program
+from lsqsheet.expression.nodes import multiply
 from lsqsheet.fitting.models.separation import Separation
-from lsqsheet.fitting.nonlinear.budget import Budget, cost
+from lsqsheet.fitting.nonlinear.budget import Budget, price
 from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.qr import triangle_of
 
 _DEPENDENT = 1e-12  # A basis that the others reproduce this closely would fit only rounding errors.
 _CELLS = 2**16  # Worked on at a time, however many trials there are, so that they stay in the processor's cache.
 _LONG = BLOCK // 4  # Rows. From here on the data are taken a block at a time.
-_NARROW = 12  # Columns. Up to here, Gram–Schmidt on long columns beats LAPACK.
+_NARROW, _MANY = 12, 60  # Columns and trials. On so few columns, Gram–Schmidt beats LAPACK if they are long or many.
+_SQUARABLE = 1e-130  # Gram–Schmidt squares its columns, so an answer's smaller or far larger ones go to LAPACK.
 _TINY = 1e-300  # Added to a divisor that may be zero.
 
 
@@ -41,7 +44,8 @@ class Projection:
     def __init__(self, separation: Separation, points: Points, budget: Budget | None = None) -> None:
         self.separation, self.points, self.budget = separation, points, budget or Budget()
         self.count, self._rows = len(separation.linear), points.y.shape[-1]
-        self._owners, self._gather = _layout(separation)
+        self._with_slopes, self._mixing, self._width = _layout(separation)
+        self._prices = {width: price(separation, self._rows, width) for width in (self.count + 1, self._width)}
         arrays = (points.y, points.root_weights, *points.columns.values())
         self._stacked = any(getattr(array, "ndim", 0) > 1 for array in arrays)
 
@@ -67,15 +71,16 @@ class Projection:
 
     def trials(self, theta: Floats) -> Trials:
         p = self.count
-        triangle = self._triangle(self.separation.values_and_slopes, theta, p + 1 + len(self._owners))
+        triangle = self._triangle(self._with_slopes, theta, self._width)
         entries = _entries(triangle, p)
-        multipliers = np.empty((p + 1, len(theta)))
-        for place, value in enumerate((*_back_substituted(entries), 1.0)):
-            multipliers[place] = value
-        jacobian = triangle[:, :, p + 1 :] * multipliers.take(self._owners, axis=0).T[:, None]
-        if self._gather is not None:
-            jacobian = jacobian @ self._gather
-        return Trials(theta, _rss(entries), multipliers[:p].T, triangle[:, p, p], jacobian, triangle[:, :p, :p])
+        if len(theta) == 1:  # Products of plain matrices are much the quicker.
+            multipliers = np.array([[*_back_substituted(entries), 1.0]])
+            jacobian = triangle[0, :, p + 1 :].dot(multipliers.dot(self._mixing).reshape(-1, theta.shape[1]))[None]
+        else:
+            multipliers = np.array([*_back_substituted(entries), np.ones(len(theta))]).T
+            mixing = multipliers.dot(self._mixing).reshape(len(theta), self._width - p - 1, theta.shape[1])
+            jacobian = triangle[:, :, p + 1 :] @ mixing
+        return Trials(theta, _rss(entries), multipliers[:, :p], triangle[:, p, p], jacobian, triangle[:, :p, :p])
 
     def linear_fit(self, theta: Floats) -> tuple[float, list[float]]:
         """The RSS and the linear parameters, for a single trial."""
@@ -83,7 +88,8 @@ class Projection:
         return float(_rss(entries)[0]), _back_substituted(entries)
 
     def cost_of_trials(self, count: int) -> float:
-        return cost(self.separation, count, self._rows, self.count + 1 + len(self._owners))
+        per_call, per_trial = self._prices[self._width]
+        return per_call + count * per_trial
 
     def residuals(self, theta: Floats, linear: Floats) -> Floats:
         """At every point, weighted, for a single trial."""
@@ -96,32 +102,42 @@ class Projection:
         return _rss(_entries(triangle, self.count))
 
     def _triangle(self, program: Program, theta: Floats, width: int) -> Floats:
-        self.budget.left -= cost(self.separation, len(theta), self._rows, width)
+        per_call, per_trial = self._prices[width]
+        self.budget.left -= per_call + len(theta) * per_trial
         # numpy is quicker with a plain number than with a column of one.
         values = theta[0].tolist() if len(theta) == 1 else theta.T[:, :, None]
         parameters = dict(zip(self.separation.nonlinear, values, strict=True))
         if self._rows < _LONG or self._stacked:
-            columns = np.empty((len(theta), width, self._rows))
-            return triangle_of(self._columns(program, parameters, self.points, columns))
-        buffer = np.empty((len(theta), width, min(BLOCK, self._rows)))
-        blocks = (
-            self._columns(program, parameters, block, buffer[..., : len(block)]) for block in self.points.blocks()
-        )
-        shrunk = [_gram_schmidt(block) if width <= _NARROW else triangle_of(block).mT for block in blocks]
-        return triangle_of(np.concatenate(shrunk, axis=2))
+            columns = self._columns(program, parameters, self.points, np.empty((width, len(theta), self._rows)))
+            if len(theta) >= _MANY and width <= _NARROW:
+                return _gram_schmidt(columns)
+            return triangle_of(columns.swapaxes(0, 1))
+        if width <= _NARROW:
+            triangle = self._by_blocks(program, parameters, (width, len(theta)), _gram_schmidt)
+            sizes = np.abs(triangle[0]).max(axis=0).tolist()
+            if len(theta) > 1 or all(_SQUARABLE < size < 1 / _SQUARABLE for size in sizes):
+                return triangle
+        return self._by_blocks(program, parameters, (width, len(theta)), lambda part: triangle_of(part.swapaxes(0, 1)))
+
+    def _by_blocks(
+        self, program: Program, parameters: dict[str, Any], shape: tuple[int, int], shrink: Callable[[Floats], Floats]
+    ) -> Floats:
+        """The triangle of the blocks' own triangles."""
+        buffer = np.empty((*shape, min(BLOCK, self._rows)))
+        parts = (self._columns(program, parameters, block, buffer[..., : len(block)]) for block in self.points.blocks())
+        return triangle_of(np.concatenate(list(map(shrink, parts)), axis=1).mT)
 
     def _columns(self, program: Program, parameters: dict[str, Any], block: Points, columns: Floats) -> Floats:
         p = self.count
         values = program(block.columns | parameters)
         values[p] = block.y - values[p] if self.separation.has_offset else block.y
-        by_column = columns[0] if len(columns) == 1 else columns.swapaxes(0, 1)
         for place, value in enumerate(values):
-            by_column[place] = value
-        slopes = by_column[p + 1 :]
-        if slopes.size and np.count_nonzero(finite := np.isfinite(slopes)) < slopes.size:
-            slopes[~finite] = 0.0  # The limit of such as x^b·LN(x) at x = 0.
+            columns[place] = value
+        slopes = columns[p + 1 :]
+        if len(slopes) and not math.isfinite(np.vdot(slopes, slopes) if slopes.size < BLOCK else slopes.sum()):
+            slopes[~np.isfinite(slopes)] = 0.0  # The limit of such as x^b·LN(x) at x = 0.
         if block.root_weights is not None:
-            by_column *= block.root_weights if len(columns) > 1 else block.root_weights.ravel()
+            columns *= block.root_weights
         return columns
 
 
@@ -154,21 +170,42 @@ def _back_substituted(entries: Any) -> list[Any]:
 
 
 def _gram_schmidt(columns: Floats) -> Floats:
-    """The transposed triangle. On a few long columns this is as accurate as LAPACK's, in a third of the time."""
-    trials, width, _ = columns.shape
-    triangle = np.zeros((trials, width, width))
+    """Each trial's triangle, from (columns, trials, rows). The modified method's is as accurate as LAPACK's."""
+    width, trials, _ = columns.shape
+    triangle = np.zeros((width, width, trials))
     for j in range(width):
-        products = np.vecdot(columns[:, j:], columns[:, j : j + 1])
-        square = np.maximum(products[:, :1], _TINY)
-        triangle[:, j:, j] = products / np.sqrt(square)
+        products = np.vecdot(columns[j:], columns[j])
+        square = products[0] + _TINY
+        np.divide(products, np.sqrt(square), out=triangle[j, j:])
         for k in range(j + 1, width):
-            columns[:, k] -= products[:, k - j, None] / square * columns[:, j]
-    return triangle
+            columns[k] -= (products[k - j] / square)[:, None] * columns[j]
+    return triangle.transpose(2, 0, 1)
 
 
 @lru_cache(maxsize=256)
-def _layout(separation: Separation) -> tuple[np.ndarray, Floats | None]:
-    """Which multiplier each derivative takes, and a matrix that adds the derivatives up by parameter, if need be."""
-    owners, places, _ = zip(*separation.slopes, strict=True)
-    count = len(separation.nonlinear)
-    return np.array(owners), None if places == tuple(range(count)) else np.eye(count)[list(places)]
+def _layout(separation: Separation) -> tuple[Program, Floats, int]:
+    """A program for the parts and their derivatives, how to mix those into the Jacobian, and the columns in all.
+
+    Derivatives that differ only by a constant factor, as those of a curve's two plateaus do, share one column. Row k of
+    the mixing matrix holds, for each such column and each θ, the factor that goes with the k-th part's multiplier.
+    """
+    slopes = [(owner, place, *_without_constants(slope)) for owner, place, slope in separation.slopes]
+    columns = list({shape: None for _, _, _, shape in slopes}) or [ZERO]
+    mixing = np.zeros((len(separation.parts), len(columns), len(separation.nonlinear)))
+    for owner, place, constant, shape in slopes:
+        mixing[owner, columns.index(shape), place] = constant
+    return Program([*separation.parts, *columns]), mixing.reshape(len(mixing), -1), len(mixing) + len(columns)
+
+
+def _without_constants(node: Node) -> tuple[float, Node]:
+    """A number and an expression whose product this is."""
+    match node:
+        case Number(value):
+            return value, ONE
+        case Apply("negate", (operand,)):
+            constant, shape = _without_constants(operand)
+            return -constant, shape
+        case Apply("*", (left, right)):
+            (one, first), (other, second) = _without_constants(left), _without_constants(right)
+            return one * other, multiply(first, second)
+    return 1.0, node

@@ -24,7 +24,7 @@ _DRIFTING = 0.01  # A refusal names the parameters that drift at least this shar
 _CELLS_TO_DIAGNOSE, _FEWEST_TO_DIAGNOSE = 2_000_000, 8  # Rows times candidates, and candidates.
 
 
-def flaw_in(minimum: Minimum, pool: Pool) -> LsqError | None:
+def flaw_in(minimum: Minimum, pool: Pool) -> UndeterminedError | None:
     separation = pool.separation
     p, sizes = len(separation.linear), np.abs(minimum.estimates)
     rounding = ROUNDING * max(float(sizes @ minimum.column_sizes), pool.size)

@@ -14,11 +14,20 @@ import math
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Name, Node, Value, evaluate, factors, names, operation_of, terms
+from lsqsheet.expression import Apply, Name, Node, Value, evaluate, names, operation_of, terms
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.search import priors, spectrum
 from lsqsheet.fitting.nonlinear.search.dimensions import unit_powers
-from lsqsheet.fitting.nonlinear.search.goals import Aim, Goal, is_negated, is_scalable, measure, oscillates
+from lsqsheet.fitting.nonlinear.search.goals import (
+    Aim,
+    Goal,
+    factors_in_turn,
+    is_negated,
+    is_scalable,
+    measure,
+    oscillates,
+    terms_in_turn,
+)
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.points import Points
 
@@ -62,10 +71,10 @@ class Drawing:
             n, hypercube = len(self.points), self.hypercube
             choices = np.arange(n) if self.interest is None else self.interest
             self.rows = rows = np.empty((4, hypercube.count), dtype=np.intp)
-            rows[0] = choices[(hypercube.uniform() * len(choices)).astype(np.intp)]
-            rows[1] = np.ceil(n / 2 * float(n / 2) ** -np.square(hypercube.uniform()))
-            rows[1] = np.where(rows[0] + rows[1] < n, rows[0] + rows[1], np.abs(rows[0] - rows[1]) % n)
-            rows[2:] = [[0], [n - 1]]
+            rows[0] = choices[hypercube.indexes(len(choices))]
+            apart = hypercube.steps(n / 2)
+            rows[1] = np.where((onward := rows[0] + apart) < n, onward, np.abs(rows[0] - apart) % n)
+            rows[2], rows[3] = 0, n - 1
         return self.rows
 
     def known(self, node: Node) -> Value:
@@ -90,7 +99,7 @@ class Drawing:
         if np.abs(powers).max() < 1e-9:
             return multiples
         columns = np.abs([*self.points.columns.values(), self.points.y]).T
-        rows = (self.hypercube.uniform() * len(columns)).astype(np.intp)
+        rows = self.hypercube.indexes(len(columns))
         at_a_point = np.prod(columns[rows] ** powers, axis=1) * self.hypercube.sizes(priors.JUST_OFF)
         usual = np.prod(columns.mean(axis=0) ** powers)
         return np.asarray(np.where(self.hypercube.uniform() < priors.UNITS_AT_A_POINT, at_a_point, usual * multiples))
@@ -123,11 +132,8 @@ class Drawing:
                 self.draw_function(node, goal)
 
     def draw_product(self, node: Node, goal: Goal | None) -> None:
-        """One factor makes up whatever the others leave: if possible one without x."""
-        parts = sorted(factors(node), key=lambda part: not self.varies(part[1]))
-        adjustable = [part for part in parts if goal and self.is_scalable(part[1])]
-        last = adjustable[-1] if adjustable else None
-        others = [part for part in parts if part is not last]
+        """One factor makes up whatever the others leave."""
+        others, last = factors_in_turn(node, self.unknown if goal else frozenset(), self.predictors)
         for _, factor in others:
             self.draw(factor, None)
         if goal and last:
@@ -138,8 +144,7 @@ class Drawing:
             self.draw(last[1], Goal(aim, (goal.value / measure(rest, goal.aim)) ** last[0]))
 
     def draw_sum(self, node: Node, goal: Goal | None) -> None:
-        """Terms whose size is settled come first and set the scale, then those with x, and constants last."""
-        parts = sorted(terms(node), key=lambda part: (self.is_scalable(part[1]), not self.varies(part[1])))
+        parts = terms_in_turn(node, self.unknown, self.predictors)
         if goal and goal.aim is Aim.CHANGE:  # Over a long way, the change is all that of the terms that do not wave.
             for _, term in parts:
                 if oscillates(term, self.predictors):
@@ -187,7 +192,11 @@ class Drawing:
         among = -so_far[0] - (hypercube.uniform() - 0.5) * (so_far[1] - so_far[0])
         if goal and goal.aim is Aim.CHANGE:
             return among + hypercube.sizes(priors.PHASE)
-        least, greatest, gap = so_far.min(axis=0), so_far.max(axis=0), hypercube.sizes(priors.BEYOND_THE_DATA)
+        least, greatest, gap = (
+            np.minimum.reduce(so_far),
+            np.maximum.reduce(so_far),
+            hypercube.sizes(priors.BEYOND_THE_DATA),
+        )
         beyond = (greatest - least) * gap - np.where(gap > 0, least, greatest)
         which, shares = hypercube.uniform(), priors.SUBTRACTED if sign < 0 else priors.ADDED
         return np.where(which < shares.among, among, np.where(which < shares.among + shares.beyond, beyond, alike))

@@ -1,16 +1,22 @@
 """A first look, which settles most fits: converge from the best candidate, and from any rival that lies elsewhere.
 
+Where a fit leaves only noise, a rival must draw much the same curve with other values of θ. That takes a change of
+sign, as of the Hill slope in an asymmetric sigmoid, or two parts of the formula that can take each other's roles.
+
 Around a minimum the RSS rises as |J·δ|², where δ is the distance from it. A good candidate whose RSS is about what that
-bowl foretells would only roll down into it, and is not worth a descent. One that is far lower than the bowl foretells
-lies in some other valley (the idea of Rinnooy Kan and Timmer 1987).
+bowl foretells would only roll down into it, and is not worth a descent (the idea of Rinnooy Kan and Timmer 1987). Nor
+is one from which the straight way is all downhill.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
+from lsqsheet.expression import Apply, Node, names, walk
+from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
@@ -22,49 +28,90 @@ from lsqsheet.fitting.nonlinear.symmetries import equivalents, half_cycles
 _MOST_PARAMETERS = 3  # With more, the best of one batch of candidates is seldom in the right valley.
 _LAPS = 3  # A minimum that takes longer to reach is in an awkward valley, and deserves the full search.
 _CONSIDERED = 10  # Candidates, for each parameter.
-_PROMISING = 6.0  # A rival lies no more than this many times as far above the minimum as the best candidate did.
+_PROMISING = 15.0  # A rival lies no more than this many times as far above the minimum as the best candidate did,
+_HOPELESS = 0.1  # and less than this share of y's variation above it.
 _STEEPER = 10.0  # Real valleys level off, so the bowl may overstate a candidate's height by this factor.
+_FLIPPED = 4  # Rivals of another sign. They seldom lie in more than one valley.
+_ALONG = np.array([0.35, 0.7]).reshape(2, 1, 1)  # Where the straight way to a candidate is probed for a ridge.
 _RIVAL_STEPS = 20
 
 
 class Glance(NamedTuple):
-    """The deepest minimum in sight, which may be unsettled. If a rival won, there may be more valleys."""
+    """The deepest minimum in sight, which may be unsettled."""
 
     minimum: Minimum
-    rival_won: bool
+    is_contested: bool  # A rival won, and there may be more: it was not simply the deeper of two signs.
+    is_alone: bool  # Known only for one parameter and no waves, where the candidates trace the whole RSS.
 
 
 def glance(pool: Pool) -> Glance | None:
     """None if the model needs more than that."""
     projection, q = pool.projection, len(pool.separation.nonlinear)
-    if q > _MOST_PARAMETERS or pool.has_several_waves:
+    if q > _MOST_PARAMETERS or pool.has_rich_spectrum:
         return None
     proposer = pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
     theta = proposer.first(LatinHypercube(0, DRAWS_PER_PARAMETER * q), {})
-    theta, rss = most_promising(proposer.projection, theta, _CONSIDERED * q, varied=False)
+    signed = _signs_that_matter(pool.separation)
+    theta, rss = most_promising(proposer.projection, theta, _CONSIDERED * q if signed is None else len(theta))
+    is_alone = q == len(theta) == 1 and not pool.highest
     if len(theta) > 1 and proposer.projection is not projection:
+        theta = theta[: _CONSIDERED * q]
         order = best_first(rss := projection.rss(theta))
         theta, rss = theta[order], rss[order]
     if not len(theta):
         return None
-    minimum, rival_won = converge(projection, theta[0], pool.box, _LAPS), False
-    if minimum.settled and len(rivals := _rivals(pool, minimum, theta, rss)):
+    minimum, is_contested = converge(projection, theta[0], pool.box, _LAPS), False
+    if len(rivals := _rivals(pool, minimum, theta, rss)):
         theta, rss = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
         if rss.min() < minimum.rss * (1 - ROUGH):
-            minimum, rival_won = converge(projection, theta[rss.argmin()], pool.box, _LAPS), True
-    usable = pool.without_aliases(minimum.estimates[None, projection.count :], np.array([minimum.rss]))[0] < math.inf
-    return Glance(minimum, rival_won) if usable else None
+            is_contested = signed is None or not minimum.settled
+            minimum = converge(projection, theta[rss.argmin()], pool.box, _LAPS)
+    usable = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] < math.inf
+    return Glance(minimum, is_contested, is_alone) if usable else None
 
 
 def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:
-    """Those of the candidates after the first that are promising, and not in the minimum's bowl in any of its forms."""
-    heights = rss - minimum.rss
-    count = int(heights.searchsorted(_PROMISING * max(heights[0], minimum.rss)))
+    """The candidates after the first that are promising, and not in the minimum's valley in any of its forms."""
+    heights, signed = rss - minimum.rss, _signs_that_matter(pool.separation)
+    promising = _PROMISING * max(heights[0], minimum.rss) if signed is None else math.inf
+    count = int(heights.searchsorted(min(promising, _HOPELESS * pool.variation)))
     if count < 2:
         return theta[:0]
-    theta, heights, bottom = theta[1:count], heights[1:count], minimum.estimates[pool.projection.count :]
-    away = np.array(equivalents(pool.separation, theta)) - bottom
+    theta, heights, bottom = theta[1:count], heights[1:count], minimum.theta
+    forms = np.array(equivalents(pool.separation, theta))
+    if signed is not None:
+        (flipped,) = (np.maximum.reduce(np.minimum.reduce(forms * (bottom * signed), axis=2)) < 0).nonzero()
+        flipped = flipped[:_FLIPPED]
+        if not len(flipped):
+            return theta[:0]
+        theta, heights, forms = theta[flipped], heights[flipped], forms[:, flipped]
+    away = forms - bottom
     for place, half in half_cycles(pool.separation, bottom).items():
         away[..., place] = (away[..., place] + half) % (2 * half) - half
     rises = away.dot(minimum.jacobian.T)
-    return np.asarray(theta[np.minimum.reduce(np.vecdot(rises, rises)) > _STEEPER * heights])
+    foretold = np.vecdot(rises, rises)
+    (outside,) = (np.minimum.reduce(foretold) > _STEEPER * heights).nonzero()
+    if not len(outside):
+        return theta[:0]
+    ways = away[foretold.argmin(axis=0)[outside], outside]
+    between = pool.projection.rss((bottom + ways * _ALONG).reshape(-1, len(bottom))).reshape(2, -1) - minimum.rss
+    is_downhill = (between[0] >= 0) & (between[0] <= between[1]) & (between[1] <= heights[outside])
+    return np.asarray(theta[outside[~is_downhill]])
+
+
+@lru_cache(maxsize=256)
+def _signs_that_matter(separation: Separation) -> Floats | None:
+    """If a rival must differ in the sign of some θ: 1 for each that counts, and 0 for a position, the m of x - m.
+
+    That is so when several θ meet x in one place only, as in EXP(-k*(x - m)) but not in EXP(-k*x)*x^b.
+    """
+
+    def has_both(node: Node) -> bool:
+        return len({name in separation.nonlinear for name in names(node)}) == 2
+
+    nodes = {node for part in separation.parts for node in walk(part) if isinstance(node, Apply)}
+    meetings = [node for node in nodes if has_both(node) and not any(map(has_both, node.operands))]
+    if len(meetings) != 1 or len(separation.nonlinear) == 1:
+        return None
+    positions = names(meetings[0]) if meetings[0].operation == "-" else ()
+    return np.array([float(name not in positions) for name in separation.nonlinear])

@@ -8,6 +8,8 @@ import numpy as np
 
 from lsqsheet.expression import Apply, Node, Number, Value, factors, names, operation_of, terms
 
+Part = tuple[int, Node]  # A term and its sign, or a factor and its exponent.
+
 
 class Aim(Enum):
     VALUE = auto()  # At the first point of the pair.
@@ -22,7 +24,7 @@ class Goal(NamedTuple):
 
 def measure(values: Value, aim: Aim) -> Value:
     """Of something known at each candidate's rows, or of a constant."""
-    if np.ndim(values) < 2:
+    if getattr(values, "ndim", 0) < 2:
         return values
     first, second = values[0], values[1]
     if aim is Aim.VALUE:
@@ -31,6 +33,22 @@ def measure(values: Value, aim: Aim) -> Value:
         return np.where(np.abs(first) > np.abs(second), first, second)
     # Repeated readings give a pair with nothing between them.
     return np.abs(np.where(first != second, second - first, values[3] - values[2]))
+
+
+@lru_cache(maxsize=4096)
+def terms_in_turn(node: Node, unknown: frozenset[str], predictors: frozenset[str]) -> list[Part]:
+    """Those whose size is settled come first and set the scale, then those with x, and constants last."""
+    return sorted(
+        terms(node), key=lambda part: (is_scalable(part[1], unknown, predictors), predictors.isdisjoint(names(part[1])))
+    )
+
+
+@lru_cache(maxsize=4096)
+def factors_in_turn(node: Node, unknown: frozenset[str], predictors: frozenset[str]) -> tuple[list[Part], Part | None]:
+    """Those with x first; and apart from them any last one that can be given any size, if possible one without x."""
+    parts = sorted(factors(node), key=lambda part: predictors.isdisjoint(names(part[1])))
+    last = next((part for part in reversed(parts) if is_scalable(part[1], unknown, predictors)), None)
+    return [part for part in parts if part is not last], last
 
 
 @lru_cache(maxsize=4096)

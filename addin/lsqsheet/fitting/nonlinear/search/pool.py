@@ -16,6 +16,8 @@ from lsqsheet.fitting.points import Points
 
 _WORTH_THINNING = 1.5  # Times a sample's size.
 _PLAUSIBLE = 128  # Candidates enough to show each parameter's usual size.
+_FAR = 1e3  # Times its usual size.
+_NUDGE, _ROUGHNESS = 1e-7, 1e-5  # Near a true minimum, a nudge of this share of θ changes the RSS by far less.
 _EXACT = 1e-24  # An RSS below this share of y's own sum of squares is rounding error.
 
 
@@ -28,7 +30,7 @@ class Pool:
         symbols = spectrum.waving(self.separation)
         tops = {symbol: spectrum.highest_frequency(everything.columns[symbol]) for symbol in symbols}
         self.highest = {symbol: top for symbol, top in tops.items() if top}  # For each x that has a wave in it.
-        self.has_several_waves = bool(self.highest) and spectrum.count_waves(self.separation) > 1
+        self.has_rich_spectrum = bool(self.highest) and spectrum.is_rich(self.separation)
         self.is_smooth = not self.highest and len(self.points.columns) == 1  # So neighbouring rows can be averaged.
         y = everything.weighted(everything.y)
         self.size = math.sqrt(np.einsum("i,i", y, y))  # Not BLAS, whose threads cost more than they save.
@@ -74,6 +76,17 @@ class Pool:
             return rss
         fast = spectrum.too_fast(self.separation, self.points, theta, self.highest)
         return rss if self.box and fast.all() else np.where(fast, np.inf, rss)  # Bounds can ask for an alias.
+
+    def without_noise(self, theta: Floats, rss: Floats) -> Floats:
+        """The RSS, but infinite where a θ has run so far that the formula cancels and fits its own rounding errors."""
+        far = np.abs(theta) > _FAR * self.usual
+        (rows,) = (far.any(axis=1) & (rss < np.inf)).nonzero()
+        if not len(rows):
+            return rss
+        here, beside = (self.projection.rss(theta[rows] * (1 + nudge * far[rows])) for nudge in (0, _NUDGE))
+        rss = rss.copy()
+        rss[rows[np.abs(beside - here) > _ROUGHNESS * here + np.square(_NUDGE * self.size)]] = np.inf
+        return rss
 
     def _peaks(self, signal: Floats) -> dict[str, Floats]:
         columns = self.everything.columns

@@ -23,7 +23,6 @@ Kept = dict[str, Floats]  # For each candidate, a value to use instead of a draw
 _KEEPS_THE_START = 0.8  # The share of candidates that keep a value that the user gave. It may be a poor one.
 _BY_TERM = 0.75  # The share that redraw one whole term. The rest redraw parameters picked at random,
 _REDRAWN = 0.6  # each with this chance.
-_SHORTLIST = 6  # Times the number of descents: the candidates among which varied ones are sought.
 _VERY_BEST = 0.3  # The share of descents that go to the very best candidates, wherever these lie.
 _MOVED = 2  # How many parameters a neighbour differs in, on average.
 _TOWARDS_ANOTHER = Sizes(0.005, 0.5, negative=0.5)  # How far they move, as a share of the way to another candidate.
@@ -55,7 +54,7 @@ class Proposer:
 
     def neighbours(self, theta: Floats, plausible: Floats, hypercube: LatinHypercube) -> Floats:
         """The valleys next door: two parameters exchanged, or a few moved some way towards other plausible values."""
-        others = np.nan_to_num(plausible[(hypercube.uniform() * len(plausible)).astype(int)], posinf=0, neginf=0)
+        others = np.nan_to_num(plausible[hypercube.indexes(len(plausible))], posinf=0, neginf=0)
         moving = np.array([hypercube.uniform() < _MOVED / len(theta) for _ in theta]).T
         moved = theta + (others - theta) * moving * hypercube.sizes(_TOWARDS_ANOTHER)[:, None]
         orders = exchanges(self.projection.separation)[: hypercube.count // 4]
@@ -63,10 +62,10 @@ class Proposer:
         return moved.clip(self.box.lower, self.box.upper) if self.box else moved
 
 
-def most_promising(projection: Projection, theta: Floats, count: int, varied: bool) -> tuple[Floats, Floats]:
+def most_promising(projection: Projection, theta: Floats, count: int, shortlist: int = 0) -> tuple[Floats, Floats]:
     """And their RSS, best first. With one parameter the candidates trace the whole RSS, and these are its dips.
 
-    The very best tend to share a valley. If `varied`, most are those far from any better one, and so in others.
+    The very best tend to share a valley. Given a `shortlist`, most are those on it that are far from any better one.
     """
     rss = projection.rss(theta)
     if theta.shape[1] == 1:
@@ -76,8 +75,8 @@ def most_promising(projection: Projection, theta: Floats, count: int, varied: bo
         theta, rss = theta[dips], rss[dips]
     order = best_first(rss)
     chosen = order[:count]
-    if varied and theta.shape[1] > 1:
-        order = order[: _SHORTLIST * count]
+    if shortlist and theta.shape[1] > 1:
+        order = order[:shortlist]
         chosen = order[np.sort(_most_isolated(theta[order], int(count * _VERY_BEST))[:count])]
     return theta[chosen], rss[chosen]
 
@@ -108,7 +107,7 @@ def keeping_most(projection: Projection, theta: Floats, hypercube: LatinHypercub
     """All of θ but one term's parameters, most often those of the least useful term; or all but a few at random."""
     separation = projection.separation
     parts = [separation.parts[place] for place in _least_useful_first(projection, theta)]
-    part = (hypercube.uniform() ** 3 * len(parts)).astype(int)
+    part = hypercube.indexes(len(parts), bias=3)
     by_term = hypercube.uniform() < (_BY_TERM if len(parts) > 1 else 0)
     kept = {}
     for name, value in zip(separation.nonlinear, theta, strict=True):

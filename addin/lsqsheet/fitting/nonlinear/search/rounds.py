@@ -35,7 +35,7 @@ class Move(Enum):
 
 
 # The moves of the rounds in turn, over and over. Those that help most often come first, as most searches end early.
-SCHEDULE = (Move.REDRAW, Move.MEND, Move.RESCALED, Move.NEIGHBOURS, Move.AFRESH)
+SCHEDULE = (Move.RESCALED, Move.MEND, Move.REDRAW, Move.NEIGHBOURS, Move.AFRESH)
 _MOST_ROUNDS = 60
 
 SAMPLE = 160  # Rows that show a curve's shape. It doubles and trebles in later rounds, for finer features.
@@ -43,15 +43,18 @@ _ROWS_PER_PARAMETER = 20
 DRAWS_PER_PARAMETER, _MOST_DRAWS = 64, 512  # Scoring a candidate costs a fiftieth of a descent.
 _DESCENTS_PER_PARAMETER, _FEWEST_DESCENTS = 4, 6
 _DESCENDED_PARAMETERS = 150  # In all of a round's descents together, as many parameters make each one dear.
+_SHORTLIST = 6  # Candidates for each descent. A second search considers them all, however poor they look.
 _STEPS, _STEPS_PER_PARAMETER, _MOST_STEPS = 30, 5, 70
 ROUGH = 1e-4  # A descent stops when it could gain only this share of the RSS: enough to rank the valleys.
 _SAME_VALLEY = 1e-3  # Two descents whose RSS differ by less than this share have found the same thing.
+_STRIDE, _STRIDE_ROUNDS = 0.8, 3  # The RSS fell to this share between the first and the last of so many rounds.
 _FEW_PARAMETERS = 2  # One large round covers all the values that so few can take.
+_SOME_PARAMETERS = 3  # Fresh draws still find the best valley of so many, within a round or two.
 _MANY_PARAMETERS = 5  # From here on, chance alone seldom places every term.
 
 # How many rounds in a row must bring nothing.
 _STREAKY_PATIENCE = (4, 12)  # The least and the most, while the residuals hint that something is unexplained.
-_SEVERAL_WAVES_PATIENCE = 30  # While they prove it, for waves, whose valleys are many and narrow.
+_RICH_SPECTRUM_PATIENCE = 30  # While they prove it, for waves, whose valleys are many and narrow.
 _THOROUGH_PATIENCE = 4  # More in a second search.
 _BARREN_ROUNDS = 6  # When no candidate is even in the model's domain.
 
@@ -73,34 +76,43 @@ class Found:
 
 
 class Search:
-    """`best` is None until some θ gives the model a value at every point. `idle` rounds have passed since it moved."""
+    """`best` is None until some θ gives the model a value at every point."""
 
     def __init__(self, pool: Pool, start: dict[str, float], best: Found | None = None) -> None:
         self.pool, self.start, self.best = pool, start, best
         self.q = len(pool.separation.nonlinear)
-        self.is_small = self.q <= _FEW_PARAMETERS and not pool.has_several_waves
-        self.turn, self.idle, self.was_cut_short = 0, 0, False
+        self.is_small = self.q <= _FEW_PARAMETERS and not pool.has_rich_spectrum
+        self.was_cut_short = self.is_thorough = False
+        self._depths: list[float] = []  # The least RSS so far, after each round.
+
+    @property
+    def turn(self) -> int:
+        return len(self._depths)
+
+    @property
+    def is_in_full_stride(self) -> bool:
+        """Whether the latest rounds were still bringing the RSS well down."""
+        return self.turn < _STRIDE_ROUNDS or self._depths[-1] < _STRIDE * self._depths[-_STRIDE_ROUNDS]
 
     def run(self, thorough: bool) -> None:
         """Until rounds stop helping, or the budget is spent. A `thorough` search starts again from nothing."""
-        waited, earlier = 0, self.best
-        self.best = None if thorough else earlier
+        idle, earlier = 0, self.best
+        self.best, self.is_thorough = None if thorough else earlier, thorough
         for _ in range(_MOST_ROUNDS):
             if self.pool.budget.is_spent:
                 self.was_cut_short = True
                 break
             theta, rss = self._round()
-            before, self.turn = self.best.rss if self.best else math.inf, self.turn + 1
+            before = _depth(self.best)
             if len(rss) and rss[0] < before and (found := Found.at(theta[0], self.pool)).rss < before:
                 self.best = found
-            improved = self.best is not None and self.best.rss < before * (1 - _SAME_VALLEY)
-            waited, self.idle = (0, 0) if improved else (waited + 1, self.idle + 1)
-            if waited >= self._patience(thorough):
+            self._depths.append(min(_depth(self.best), _depth(earlier)))
+            idle = 0 if _depth(self.best) < before * (1 - _SAME_VALLEY) else idle + 1
+            if idle >= self._patience():
                 break
-        if earlier and not (self.best and self.best.rss < earlier.rss):
-            self.best, self.idle = earlier, _MOST_ROUNDS if thorough else self.idle
+        self.best = min(earlier, self.best, key=_depth)
 
-    def _patience(self, thorough: bool) -> int:
+    def _patience(self) -> int:
         """How many rounds in a row must bring nothing."""
         if self.best is None:
             return _BARREN_ROUNDS
@@ -108,14 +120,15 @@ class Search:
             return 0
         if self.is_small:
             return 1
-        if self.pool.has_several_waves and self.best.pattern > doubts.PROOF:
-            return _SEVERAL_WAVES_PATIENCE
+        if self.pool.has_rich_spectrum and self.best.pattern > doubts.PROOF:
+            return _RICH_SPECTRUM_PATIENCE
         waves = bool(self.pool.highest)
         patience = 1 + self.q // _MANY_PARAMETERS + waves
-        if self.best.pattern > doubts.HINT:
+        is_modest = self.q <= _SOME_PARAMETERS and not self.pool.has_rich_spectrum
+        if self.best.pattern > (doubts.SIGN if is_modest else doubts.HINT):
             least, most = _STREAKY_PATIENCE
             patience = min(max(least, (2 + waves) * self.q), most)
-        return patience + _THOROUGH_PATIENCE * thorough
+        return patience + _THOROUGH_PATIENCE * (self.is_thorough and not is_modest)
 
     def _round(self) -> tuple[Floats, Floats]:
         """The places reached and their RSS on the pool, best first."""
@@ -125,7 +138,7 @@ class Search:
         peaks = pool.peaks_of_residuals(best.theta, best.linear) if best and move is Move.MEND else pool.peaks_of_y
         peaks = pool.peaks_and_between() if self.is_small else peaks
         proposer = pool.proposer(size, self.turn, best.residuals if best else pool.deviations, peaks)
-        rival = best.rss if best else math.inf
+        rival = _depth(best)
         if move is Move.RESCALED and pool.separation.has_offset:
             shape = Projection(pool.separation.rescaled, proposer.projection.points, pool.budget)
             theta = self._descended(shape, self._starts(move, proposer, shape), None)[0]
@@ -148,14 +161,16 @@ class Search:
             return proposer.neighbours(best.theta, self.pool.plausible, LatinHypercube(self.turn, count))
         draws = _MOST_DRAWS // 2 if self.pool.highest and self.is_small else min(DRAWS_PER_PARAMETER * q, _MOST_DRAWS)
         hypercube = LatinHypercube(self.turn, draws * effort)
+        is_fresh = best is None or move in (Move.AFRESH, Move.RESCALED)
         if best is None:
             theta = proposer.first(hypercube, keeping_start(self.start, hypercube))
         else:
-            afresh = move in (Move.AFRESH, Move.RESCALED) or not self.turn
             theta = proposer.drawn(
-                hypercube, {} if afresh else keeping_most(self.pool.projection, best.theta, hypercube)
+                hypercube, {} if is_fresh else keeping_most(self.pool.projection, best.theta, hypercube)
             )
-        return most_promising(judge, theta, count, varied=True)[0]
+        return most_promising(judge, theta, count, len(theta) if self.is_thorough and is_fresh else _SHORTLIST * count)[
+            0
+        ]
 
     def _descended(self, projection: Projection, theta: Floats, rival: float | None) -> tuple[Floats, Floats]:
         if not len(theta):
@@ -163,5 +178,9 @@ class Search:
         affordable = max(1, int(self.pool.budget.left / projection.cost_of_trials(len(theta))))
         steps = min(_STEPS + _STEPS_PER_PARAMETER * self.q, _MOST_STEPS, affordable)
         theta, rss = descend(projection, theta, self.pool.box, steps, ROUGH, rival)
-        order = best_first(rss := self.pool.without_aliases(theta, rss))
+        order = best_first(rss := self.pool.without_aliases(theta, self.pool.without_noise(theta, rss)))
         return theta[order], rss[order]
+
+
+def _depth(found: Found | None) -> float:
+    return found.rss if found else math.inf

@@ -48,6 +48,6 @@ def thinned(points: Points, residuals: Floats, size: int, seed: int, smooth: boo
 
 def by_interest(residuals: Floats, count: int, jitter: Floats | float = 0.5) -> np.ndarray:
     """Row numbers in order, with repeats: half spread evenly, and half in proportion to the squared residuals."""
-    power = np.square(residuals / (np.abs(residuals).max() + 1e-300)) + 1e-12
-    total = np.cumsum(power + power.sum() / len(power))
+    power = np.square(residuals / (np.maximum.reduce(np.abs(residuals)) + 1e-300))
+    total = np.add.accumulate(power + (np.add.reduce(power) / len(power) + 1e-12))
     return np.asarray(total[:-1].searchsorted((np.arange(count) + jitter) * (total[-1] / count)))

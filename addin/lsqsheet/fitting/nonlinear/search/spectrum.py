@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Node, derivative, evaluate, names, operation_of, walk
+from lsqsheet.expression import Apply, Node, corners, derivative, evaluate, names, operation_of, walk
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.points import Points
@@ -60,6 +60,14 @@ def count_waves(separation: Separation) -> int:
 
 
 @lru_cache(maxsize=256)
+def is_rich(separation: Separation) -> bool:
+    """Whether the model's spectrum is more than one line: it has several waves, or one that is swept or folded."""
+    varies = any(symbol in names(slope) for _, _, symbol, slope in _frequencies(separation))
+    cornered = (node for part in separation.parts for corner in corners(part) for node in walk(corner))
+    return varies or not angles(separation).keys().isdisjoint(cornered) or count_waves(separation) > 1
+
+
+@lru_cache(maxsize=256)
 def _frequencies(separation: Separation) -> list[tuple[Node, float, str, Node]]:
     """Each angle whose frequency is unknown, with its function's period, a predictor, and its slope along that."""
     return [
@@ -102,7 +110,7 @@ def every_frequency(x: Floats, highest: float) -> Floats:
 def chance_of_strongest(x: Floats, signal: Floats, highest: float) -> float:
     """That noise would have a peak as high as this signal's highest (Fisher 1929)."""
     n, heights = len(x), _spectrum(x, signal, highest)[0]
-    share = min(2 * float(heights.max()) ** 2 / (n * float(signal.dot(signal))), 1.0)
+    share = min(float(2 * np.square(heights.max()) / (n * signal.dot(signal))), 1.0)
     independent = 1 + highest * float(np.ptp(x)) / math.pi
     return float(independent * (1 - share) ** max(n / 2 - 1, 0))
 
@@ -122,10 +130,10 @@ def _spectrum(x: Floats, signal: Floats, highest: float) -> tuple[Floats, float]
 
 def drawn_frequencies(peaks: Floats, blend: Blend, hypercube: LatinHypercube) -> Floats:
     """One for each candidate, favouring the strongest peaks."""
-    first = (hypercube.uniform() ** 2 * len(peaks)).astype(np.intp)
-    second = (first + 1 + hypercube.uniform() ** 2 * (len(peaks) - 1)).astype(np.intp) % len(peaks)
+    first = hypercube.indexes(len(peaks), bias=2)
+    second = (first + 1 + hypercube.indexes(len(peaks) - 1, bias=2)) % len(peaks)
     of_one, of_other = _multiples(blend, hypercube.count)
-    order = hypercube.uniform().argsort()
+    order = hypercube.indexes(hypercube.count)
     mixed = np.abs(peaks[first] * of_one[order] + peaks[second] * of_other[order])
     return np.asarray(np.where(mixed > 0, mixed, peaks[0]))
 
