@@ -200,10 +200,16 @@ def test_a_copied_question_is_answered_rightly_or_not_at_all(preset, libreoffice
 
 def test_the_ranking_says_when_the_data_have_changed(libreoffice, tmp_path):
     sheet = compare_sheet(compare(Grid.from_rows(preset_rows("exponential")), Request()))
-    with libreoffice.open(saved([sheet], tmp_path / "compare.xlsx"), recalculate=True) as book:
-        assert book.value("fit_status") == "OK"
-        book.set(f"C{find(book.used(), 'row 3')}", 1)
-        assert STALE in book.value("fit_status")
+    path, place = saved([sheet], tmp_path / "compare.xlsx"), f"C{first_row(sheet) + 2}"
+    for copy in ("saved.xlsx", "saved again.xlsx"):
+        with libreoffice.open(path) as book:
+            book.set(place, 1)
+            assert STALE in book.value("fit_status")
+            book.recalculate()
+            assert STALE in book.value("fit_status")
+            book.set(place, preset_rows("exponential")[3][1])
+            assert book.value("fit_status") == "OK"
+            path = book.save(tmp_path / copy)
 
 
 def test_students_try_their_own_lines(libreoffice, tmp_path):

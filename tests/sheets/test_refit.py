@@ -6,9 +6,11 @@ from scipy.optimize import curve_fit
 
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.pieces.table import LONG_TABLE
 from lsqsheet.sheets.refit import refit
 from lsqsheet.sheets.reports import residuals_sheet
-from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, opened, press_refit
+from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, first_row, opened, press_refit, scattered
+from tests.support.workbooks import saved
 
 
 def values_of(case):
@@ -85,3 +87,24 @@ def test_each_refusal_is_a_sentence():
     assert "later release" in refusal(later_release)
     with pytest.raises(LsqError, match="this is not one"):
         refit(Grid.from_rows(TEXTBOOK))
+
+
+def test_refit_removes_a_note_that_no_longer_holds(libreoffice, tmp_path):
+    with opened(libreoffice, tmp_path, CASES["an outlier"]) as book:
+        notes = f"B{find(book.used(), 'Notes')}"
+        assert "outlier in row 4" in book.value(notes)
+        book.clear(f"C{find(book.used(), 'row 4')}")
+        press_refit(book)
+        assert book.value(notes) == "None."
+
+
+def test_a_table_may_grow_or_shrink_past_the_length_that_changes_its_layout(libreoffice, tmp_path):
+    x = np.linspace(1, 9, LONG_TABLE + 1)
+    rows = [("x", "y"), *zip(x.tolist(), scattered(x, np.square).tolist(), strict=True)]
+    sheet = residuals_sheet(analysed(rows, "quadratic"))
+    with libreoffice.open(saved([sheet], tmp_path / "long.xlsx")) as book:
+        book.delete_rows("Residuals", first_row(sheet), 2)
+        assert "no longer match" in book.value("fit_status")
+        press_refit(book)
+        assert book.value("fit_status") == "OK"
+        assert book.value("fit_rss") == pytest.approx(np.polyfit(*np.array(rows[3:]).T, 2, full=True)[1][0])

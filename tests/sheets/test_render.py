@@ -193,3 +193,22 @@ def test_a_shared_formula_is_stored_once_and_works_in_every_row(libreoffice, tmp
     assert recalculated(path).get_cell_value(0, 4, 3) == -17
     with libreoffice.open(path, recalculate=True) as book:
         assert book.values("B2:C5") == [[7, ""], [11, -11], [17, -17], [25, ""]]
+
+
+def test_every_cell_format_sets_its_own_font_so_that_a_copy_keeps_it(tmp_path):
+    styles = ElementTree.fromstring(zipfile.ZipFile(saved(two_sheets(), tmp_path / "book.xlsx")).read("xl/styles.xml"))
+    sheet = ElementTree.fromstring(zipfile.ZipFile(tmp_path / "book.xlsx").read("xl/worksheets/sheet2.xml"))
+    formats, parents = (
+        styles.find("{*}cellXfs"),
+        {each.get("xfId"): each.get("name") for each in styles.find("{*}cellStyles")},
+    )
+    used = [formats[int(cell.get("s"))] for cell in sheet.iterfind(".//{*}c")]
+    assert {(each.get("applyFont"), parents[each.get("xfId")]) for each in used} == {("1", "lsqsheet")}
+
+
+def test_a_legend_survives_a_new_sheet(libreoffice, tmp_path):
+    with libreoffice.open(saved(two_sheets(), tmp_path / "book.xlsx")) as book:
+        book.document.Sheets.insertNewByName("New", 0)
+        diagram = book.sheet("Result").Charts.getByIndex(0).EmbeddedObject.FirstDiagram
+        series = diagram.CoordinateSystems[0].ChartTypes[0].DataSeries[0]
+        assert [data.Label.TextualData for data in series.DataSequences if data.Label] == [["=1+1"]]

@@ -83,6 +83,31 @@ def pendulum_rows():
     return [("Trial", "Length (m)", "Period² (s²)", "SD"), *zip("ABCDEFGHIJKL", *columns, strict=True)]
 
 
+def elisa_rows():
+    """A two-fold series in triplicate."""
+    amounts = np.repeat(1000 / 2.0 ** np.arange(7), 3)
+    signals = (0.06 + 2.9 / (1 + (210 / amounts) ** 1.2)) + np.random.default_rng(1).normal(0, 0.07, 21)
+    return [("IL-6 (pg/mL)", "OD450"), *zip(amounts.tolist(), signals.round(3).tolist(), strict=True)]
+
+
+def spectrum_rows():
+    x = np.linspace(400, 700, 400).round(2)
+    y = scattered(x, lambda x: 0.8 * np.exp(-(((x - 532) / 14) ** 2) / 2), noise=0.04)
+    return [("Wavelength (nm)", "Absorbance"), *zip(x.tolist(), y.tolist(), strict=True)]
+
+
+def sales_rows():
+    y = scattered(np.arange(24.0), lambda x: 1200 + 35 * x, noise=0.07).round().tolist()
+    return [("Month", "Sales"), *((date(2025 + index // 12, index % 12 + 1, 1), each) for index, each in enumerate(y))]
+
+
+def ten_predictor_rows():
+    names = ["Income", "Rooms", "Age", "Crime", "Schools", "Parks", "Distance", "Tax", "Noise", "Shops", "Price"]
+    x = np.random.default_rng(2).uniform(1, 9, (30, 10)).round(1)
+    y = scattered(x, lambda x: 50 + x @ [9, 4, -1, -3, 2, 1, -2, 0.2, -0.5, 1.5]).round(1)
+    return [names, *np.column_stack([x, y]).tolist()]
+
+
 def screen_rows(count):
     generator, doses = np.random.default_rng(4), (10 / 3.0 ** np.arange(8)).round(5)
     rows = [("Compound", "Dose (µM)", "Viability (%)")]

@@ -92,7 +92,7 @@ class Validation:
 
 # Specks are small points, and rings go round points that are drawn already.
 # Dots are a thin dotted line, such as the edge of a band, and hairs are a thin line, for one of many.
-Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots", "hairs"]
+Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots", "hairs", "unseen"]
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Series:
     colour: str = ACCENT
     sheet: str | None = None  # Where x and y are, if not on the chart's sheet.
     in_legend: bool = True
-    name_cell: str | None = None  # Such as "B3": the legend follows that cell, which now holds `name`.
+    name_cell: str | None = None  # On the chart's own sheet. The legend follows it, and it now holds `name`.
     x_error: str | None = None  # Where the half-lengths of the error bars are.
     y_error: str | None = None
 

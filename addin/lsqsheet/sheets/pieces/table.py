@@ -52,6 +52,7 @@ class DataTable:
     totals_at: int | None = None  # In place of two rows under the data.
     labels: Sequence[str] = ()  # Or the points' own names.
     others: Mapping[str, Given] = field(default_factory=dict)  # Further columns that a row needs, by their names.
+    long: bool = False  # Each column's formula is stored once, and the charts draw a sample of the rows.
     scored: np.ndarray | None = None  # Which rows have a result, if not all: those of a group with no fit have none.
 
     @property
@@ -65,11 +66,6 @@ class DataTable:
     @property
     def totals(self) -> int:
         return self.totals_at or self.last + 2
-
-    @property
-    def long(self) -> bool:
-        """A long table stores each column's formula once, and its charts draw a sample."""
-        return len(self.y.values) > LONG_TABLE
 
     @property
     def x_columns(self) -> list[str]:

@@ -27,11 +27,11 @@ def refit(grid: Grid) -> list[Change]:
     else:
         rows, observations = sheet.observations(settings)
         analysis = analyse_observations(observations, settings.request)
-        spacing = Spacing(settings.curve_points, settings.logarithmic)
         if calibration.TAG in sheet.rows:
+            spacing = Spacing(settings.curve_points, settings.logarithmic)
             record = calibration.CalibrationLayout(analysis, spacing=spacing).report().record
         else:
             rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
-            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), spacing).report().record
+            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), settings).report().record
         changes = sheet.changes(record, rows)
     return sorted(changes, key=lambda change: (change[1], change[0]))

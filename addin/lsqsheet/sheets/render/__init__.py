@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import IO, BinaryIO
 
 from lsqsheet.sheets.description import Sheet
+from lsqsheet.sheets.render.legends import with_names_in_cells
 from lsqsheet.sheets.render.limits import check_limits
 from lsqsheet.sheets.render.rows import SheetData
 from lsqsheet.sheets.render.texts import TEXTS_PART, SharedTexts, mentioning_texts
@@ -32,6 +33,7 @@ def render(
     """
     from lsqsheet.sheets.render.skeleton import Skeleton
 
+    sheets = [with_names_in_cells(sheet) for sheet in sheets]
     check_limits(sheets)
     skeleton, texts = Skeleton(sheets, from_1904), SharedTexts()
     cells = {

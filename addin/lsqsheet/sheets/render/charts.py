@@ -58,7 +58,9 @@ def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
     _set_axis(scatter.x_axis, chart.x, "b")
     _set_axis(scatter.y_axis, chart.y, "l")
     scatter.y_axis.crosses = "min"
-    scatter.series = [_series(series, index, sheets[series.sheet or home]) for index, series in enumerate(chart.series)]
+    scatter.series = [
+        _series(series, index, sheets[series.sheet or home], home) for index, series in enumerate(chart.series)
+    ]
     scatter.anchor = _anchor(chart, sheets[home])
     return scatter  # type: ignore[no-any-return]
 
@@ -139,12 +141,12 @@ class _Series(XYSeries):
     errBars: Any = descriptors.Sequence(expected_type=ErrorBars)
 
 
-def _series(series: Series, index: int, sheet: Sheet) -> XYSeries:
+def _series(series: Series, index: int, sheet: Sheet, home: str) -> XYSeries:
     def cells(area: str) -> NumRef:
         return NumRef(absolute(area, sheet.name))
 
     name = printable(series.name)[:LONGEST_TITLE]
-    label = SeriesLabel(_text_in(absolute(series.name_cell, sheet.name), name)) if series.name_cell else None
+    label = SeriesLabel(_text_in(absolute(series.name_cell, home), name)) if series.name_cell else None
     count = len(_points(sheet.values(series.y)))
     bars: Any = [
         _OrderedBars(

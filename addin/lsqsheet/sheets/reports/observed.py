@@ -12,7 +12,7 @@ from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Height, Item
 from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.line import moments
-from lsqsheet.sheets.pieces.table import DataTable, Given, row_points
+from lsqsheet.sheets.pieces.table import LONG_TABLE, DataTable, Given, row_points
 from lsqsheet.sheets.reports.blocks import LETTERS_PER_DIGIT, ReportParts
 from lsqsheet.sheets.reports.charts.axes import is_dilution_series
 from lsqsheet.sheets.reports.frame import GAP, NUMBER_WIDTH, Frame, label_width
@@ -44,12 +44,13 @@ def table_of(observations: Observations, shown: ShownFit, header: int) -> DataTa
         columns.sigma,
         labels=labels(observations),
         others=columns.others,
+        long=fit.n > LONG_TABLE,
     )
 
 
 def predictors(observations: Observations, model: Model) -> tuple[Given, ...]:
     x = tuple(map(given, observations.x))
-    doses = len(x) == 1 and (model.dose or is_dilution_series(x[0].values))
+    doses = len(x) == 1 and (model.dose or is_dilution_series(x[0].values, x[0].name))
     return (replace(x[0], totalled=False),) if doses else x
 
 

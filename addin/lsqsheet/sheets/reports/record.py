@@ -47,6 +47,7 @@ class Settings:
     versus_origin: float = 0.0
     curve_points: int = 0  # The grid on which the chart's band is kept.
     logarithmic: bool = False
+    long: bool = False  # The table was long when it was made, and so lacks some columns.
     groups: dict[str, Any] = field(default_factory=dict)  # What only a Groups sheet needs.
     format: int = FORMAT
 

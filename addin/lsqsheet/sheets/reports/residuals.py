@@ -40,10 +40,10 @@ def residuals_sheet(analysis: Analysis, *, predict: NewPoints = (), inverse: Num
 
 
 class ResidualsLayout:
-    """The blocks are stacked, which places the table. Then all is drawn. Refit gives the `spacing` that a sheet has."""
+    """The blocks are stacked, which places the table. Then all is drawn. Refit gives the settings it was `made` with."""
 
     def __init__(
-        self, analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers, spacing: Spacing | None = None
+        self, analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers, made: Settings | None = None
     ) -> None:
         self._analysis, observations = analysis, analysis.observations
         self._both = self._model, self._versus = shown_fits(analysis.fit, rival)
@@ -52,6 +52,7 @@ class ResidualsLayout:
         self._read_off = Block(self._asked.rows, self._predictions, wide=len(observations.x) > 1)
         self._stack = Stack(self._blocks())
         table = observed.table_of(observations, self._model, self._stack.end + 2)
+        table = replace(table, long=made.long) if made else table
         labels = [*self._model.labels, *(term.name for term in self._model.derived)]
         summary = 7 + terms.has_vif(self._model)
         frame = observed.frame_of(table, labels, diagnostics.widths(table, self._model), summary)
@@ -60,7 +61,9 @@ class ResidualsLayout:
         self._diagnostics = diagnostics.Diagnostics(parts, self._model)
         self._grid = self._curve = None
         if len(table.x) == 1:
-            spacing = spacing or spacing_for(table.x[0].values, self._drawn)
+            spacing = (
+                Spacing(made.curve_points, made.logarithmic) if made else spacing_for(table.x[0].values, self._drawn)
+            )
             self._grid = across_data(table, parts.hidden_cells, spacing)
             self._curve = self._grid.curve(self._model)
         self._names = answer.variables(parts, analysis.fit)
@@ -89,7 +92,7 @@ class ResidualsLayout:
         yield together(
             sentence_block("Form", self._form()),
             self._equation_block("In full", model) if not model.fit.scored else None,
-            remarks.notes_block(notes) if notes or model.goes_stale else None,
+            remarks.notes_block(notes, shown=bool(notes) or model.goes_stale),
             sentence_block(observed.SOURCE, " ".join(analysis.observations.notes)),
         )
         rival = together(
@@ -155,9 +158,7 @@ class ResidualsLayout:
         return model.equation(y_name=self._model.fit.y_name) + f"   ({model.name})" * preset
 
     def _hint(self) -> str:
-        if any(shown.goes_stale for shown in self._both):
-            return observed.REFIT_HINT
-        return "Try a slope and an intercept of your own. " * (self._versus.kind == "typed") + observed.LIVE_HINT
+        return observed.REFIT_HINT if any(shown.goes_stale for shown in self._both) else observed.LIVE_HINT
 
     def _faults(self) -> list[Fault]:
         table = self._parts.table
@@ -184,4 +185,5 @@ class ResidualsLayout:
             self._versus.fit.model.origin,
             self._grid.spacing.points if self._grid else 0,
             bool(self._grid and self._grid.spacing.logarithmic),
+            self._parts.table.long,
         )

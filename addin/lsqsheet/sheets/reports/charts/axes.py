@@ -1,5 +1,7 @@
 """Which kind of axis suits the numbers, and how its ticks are written."""
 
+import re
+
 import numpy as np
 
 from lsqsheet.sheets.description import Axis
@@ -8,6 +10,9 @@ from lsqsheet.sheets.styles import DATE_FORMATS
 
 LEAST_DILUTION = 1.4  # Each dose over the one below. The gentlest series in use steps by √2.
 MOST_TICKS = 7  # A date is wide, and no more of them fit side by side.
+
+# Samples are often taken at times that double, yet people read a time course on a linear axis.
+_TIME = re.compile(r"(?<![/\w])(time|t|age|s|sec|second|min|minute|h|hr|hour|day|week|month|year)s?\b", re.IGNORECASE)
 
 SECOND, MINUTE, HOUR, MONTH, YEAR = 1 / 86_400, 1 / 1440, 1 / 24, 365.25 / 12, 365.25  # In days.
 
@@ -23,7 +28,7 @@ _DATE_STEPS = (
 )
 
 
-def is_dilution_series(x: np.ndarray) -> bool:
+def is_dilution_series(x: np.ndarray, header: str) -> bool:
     """Whether x goes up by ratios, or else half of its distinct values would crowd into a tenth of a linear axis."""
     if x.min() < 0:
         return False
@@ -34,7 +39,9 @@ def is_dilution_series(x: np.ndarray) -> bool:
     ratios = doses[1:] / doses[:-1]
     # Of 1, 2, 3, 4 the steps are ratios too, but they are not growing.
     by_ratios = np.median(ratios) >= LEAST_DILUTION and doses[-1] - doses[-2] >= 2.5 * (doses[1] - doses[0])
-    return bool(by_ratios or (doses[-1] >= 100 * doses[0] and np.median(doses) < 0.1 * doses[-1]))
+    return bool(
+        (by_ratios and not _TIME.search(header)) or (doses[-1] >= 100 * doses[0] and np.median(doses) < 0.1 * doses[-1])
+    )
 
 
 def linear_axis(title: str, values: np.ndarray, number_format: str = "General") -> Axis:

@@ -77,7 +77,8 @@ def spacing_for(x: np.ndarray, fits: Sequence[ShownFit]) -> Spacing:
         if len(values) and np.ptp(values):
             turns = int(np.diff(np.diff(values) > 1e-9 * np.ptp(values)).sum())
             swings = max(swings, turns + 1)
-    return Spacing(min(2000, 100 + 30 * swings) + 1, fits[0].fit.line is None and is_dilution_series(x))
+    logarithmic = fits[0].fit.line is None and is_dilution_series(x, fits[0].fit.model.headers[0])
+    return Spacing(min(2000, 100 + 30 * swings) + 1, logarithmic)
 
 
 def across_data(table: DataTable, hidden_cells: HiddenCells, spacing: Spacing) -> XGrid:

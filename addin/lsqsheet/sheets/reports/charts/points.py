@@ -68,7 +68,7 @@ def sample(x: np.ndarray, columns: Sequence[np.ndarray], most: int = LONG_TABLE)
     """Indexes of both ends, of each column's least and greatest in each band of x, and of random others."""
     order = np.argsort(x, kind="stable")
     kept = {int(order[0]), int(order[-1])}
-    for band in np.array_split(order, BANDS):
+    for band in np.array_split(order, min(BANDS, len(order))):
         for column in columns:
             values = column[band]
             kept.update((int(band[values.argmin()]), int(band[values.argmax()])))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -25,6 +25,7 @@ MOST_CHARTS = 240  # Each adds to the time that the sheet takes to open.
 ACROSS, SMALL_HEIGHT = 4, 150  # Small charts in a row, and that row's height in points.
 SMALL_POINTS = 41  # On a small chart's curve.
 LEAST_SAMPLE = 300  # Of a group's points, in a long table.
+COMPARABLE = 0.25  # A group whose y spans this share of all groups' can be read on their common axis.
 SCATTERED = "The numbers are right, but a chart lacks a point. Keep each row between others of its group."
 
 
@@ -120,12 +121,31 @@ class GroupCharts:
         columns = [int(np.abs(edges - edges[-1] * place / ACROSS).argmin()) for place in range(ACROSS + 1)]
         step = self._x_axis.step and 3 * self._x_axis.step
         axes = replace(self._x_axis, title="", step=step), replace(self._y_axis, title="", step=None)
+        scale = self._common_scale()
         for index, title in enumerate(self._titles):
             row, place = top + index // ACROSS, index % ACROSS
-            series = (replace(self._observed(index, INK), mark="specks", in_legend=False), *self._curve(index, ACCENT))
+            series = (
+                replace(self._observed(index, INK), mark="specks", in_legend=False),
+                *self._curve(index, ACCENT),
+                *scale,
+            )
             at, wide = f"{letter(columns[place] + 1)}{row}", columns[place + 1] - columns[place]
             yield Chart(at, title, *axes, series, height=(SMALL_HEIGHT - 4) / CENTIMETRE, columns=wide)
         yield from (Height(row, SMALL_HEIGHT) for row in range(top, top + small_rows(len(self._titles))))
+
+    def _common_scale(self) -> list[Series]:
+        """Two unseen points that give the small charts one y axis, on which a flat curve looks flat.
+
+        Not if the groups are of such different sizes that most would then look so.
+        """
+        table, cell = self._parts.table, self._parts.hidden_cells.cell
+        y = table.y.values
+        ranges = [np.ptp(y[start:end]) for start, end in pairwise(self._starts) if end > start]
+        if not self._curves or not ranges or np.percentile(ranges, 75) < COMPARABLE * np.ptp(y):
+            return []
+        across = [cell("scale: x", float(table.x[0].values.max()), "x_high") for _ in range(2)]
+        up = [cell("scale: y", float(end), f"{name}(observed_y)") for name, end in (("MIN", y.min()), ("MAX", y.max()))]
+        return [Series("Scale", ":".join(across), ":".join(up), "unseen", in_legend=False)]
 
     def _overview(self) -> Chart:
         """All the curves as one series, which the blank row between two of them breaks."""
@@ -159,7 +179,7 @@ class GroupCharts:
     ) -> list[tuple[Plotted, Plotted]]:
         """Each across its own group's x."""
         hidden_cells, x, ends = self._parts.hidden_cells, self._parts.table.x[0].values, []
-        for number, (start, end) in enumerate(zip(self._starts, self._starts[1:], strict=False), 1):
+        for number, (start, end) in enumerate(pairwise(self._starts), 1):
             rows, own = self._rows_of("B", number), x[start:end] if end > start else x
             values = (max(lowest, float(own.min())), max(lowest, float(own.max())))
             formulas = (f"IFERROR(MAX(curve_low,{function}({rows})),curve_low)" for function in ("MIN", "MAX"))
@@ -181,7 +201,7 @@ class GroupCharts:
                 np.arange(start, end)
                 if end - start <= most
                 else start + sample(across[start:end], [y[start:end]], most)
-                for start, end in zip(self._starts, self._starts[1:], strict=False)
+                for start, end in pairwise(self._starts)
             ]
         )
 

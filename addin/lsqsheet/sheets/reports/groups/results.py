@@ -121,6 +121,7 @@ class GroupTable:
         """Those of the other table's columns, and as many more as this one needs."""
         before = len(self._headers) + 1  # The note's columns.
         widths = [*others, *[NUMBER_WIDTH] * (before - len(others))]
+        widths[:before] = (max(width, NUMBER_WIDTH) for width in widths[:before])
         room = PAGE_WIDTH - sum(widths[:before])
         short = (room if room >= NARROWEST_NOTE else NOTE_WIDTH) - sum(widths[before:])
         return [*widths, short] if short >= 1 else widths

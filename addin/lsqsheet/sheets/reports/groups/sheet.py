@@ -12,6 +12,7 @@ from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, DefinedName, Highlight, Item, Page, Run, Sheet, Validation
 from lsqsheet.sheets.pieces.residuals import residual_table
 from lsqsheet.sheets.pieces.sentences import Phrase
+from lsqsheet.sheets.pieces.table import LONG_TABLE
 from lsqsheet.sheets.render.limits import check_sheet
 from lsqsheet.sheets.reports import observed
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_block, together
@@ -58,7 +59,9 @@ class GroupsLayout:
         self._group_table = results.GroupTable(points, titles, self._asked)
         self._stack = Stack(self._blocks())
 
-        table = points.table(self._stack.end + 2, titles)
+        table = replace(
+            points.table(self._stack.end + 2, titles), long=made.long if made else len(points.order) > LONG_TABLE
+        )
         frame = observed.frame_of(table, titles, () if table.long else (MARK_WIDTH,))
         self._table_columns = len(frame.table_widths)
         frame = replace(frame, table_widths=tuple(self._group_table.widths(frame.table_widths)), optional=0)
@@ -186,6 +189,7 @@ class GroupsLayout:
             found.request.versus or self._rival.name,
             curve_points=self._spacing.points if self._spacing else 0,
             logarithmic=bool(self._spacing and self._spacing.logarithmic),
+            long=self._parts.table.long,
             groups={
                 "names": list(found.names),
                 "own rivals": bool(found.request.versus),

@@ -163,7 +163,7 @@ def _answer_format(column: Given, value: float) -> str:
         if dated == DATE_FORMATS["datetime"]:  # In full it needs a wider column.
             dated = "hh:mm:ss" if np.ptp(column.values) < 0.5 else "d mmm hh:mm"
         return dated + ";-0.0###"  # Excel shows a negative date as ####.
-    if is_dilution_series(column.values[:10_000]):
+    if is_dilution_series(column.values[:10_000], column.name):
         return "[<0.01]0.000E+00;[<10]0.0000;#,##0.00"
     return result_format([value, column.values.min(), column.values.max()], 6)
 

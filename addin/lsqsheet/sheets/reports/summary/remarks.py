@@ -28,18 +28,22 @@ def equation_row(parts: ReportParts, row: int, label: str, shown: ShownFit, name
         yield parts.struck_when_stale(f"B{row}")
 
 
-def notes_block(notes: str) -> Block:
+def notes_block(notes: str, shown: bool = True) -> Block:
+    """Notes that are not `shown` are kept all the same, for Refit to write on a sheet that had some."""
+
     def draw(parts: ReportParts, row: int) -> Iterator[Item]:
         text, width = notes or "None.", sentence_width(parts.frame)
         lines = max(LEAST_NOTE_LINES, lines_needed(text, width))
         kept = Phrase(parts.record.kept("notes", text), text)
+        if not shown:
+            return
         # A merged row does not grow to fit its text.
         room = max(len(text), int(0.9 * lines * width))
         warned = quoted("(Make this row taller to read all.) ").when(f"LEN({kept.formula})>{room}", False, quoted(""))
         outdated = quoted("The old notes no longer apply. Refit writes new ones.")
         yield from sentence(parts.frame, row, "Notes", (warned + kept).when("up_to_date=1", True, outdated), lines)
 
-    return Block(1, draw)
+    return Block(int(shown), draw)
 
 
 def verdict_block(model: ShownFit, versus: ShownFit) -> Block:

@@ -31,7 +31,8 @@ BEYOND_DOSES = Style('"beyond doses";"beyond doses"')  # The formulas need the n
 
 def has_vif(shown: ShownFit) -> bool:
     """The powers of one x are collinear by their nature, which is no news."""
-    return len(shown.fit.model.predictors) > 1 and not shown.fit.scored and bool(shown.fit.vif)
+    model = shown.fit.model
+    return len(model.predictors) > 1 and model.linear and model.separation.intercept is not None
 
 
 def terms_block(shown: ShownFit) -> Block:
@@ -81,6 +82,8 @@ def rival_block(shown: ShownFit) -> Block:
     def draw(parts: ReportParts, top: int) -> Iterator[Item]:
         yield from block_header(parts.frame, top, shown.title, ["value" if shown.fit.scored else "estimate"])
         yield from estimates(parts, top + 1, shown)
+        if shown.kind == "typed":
+            yield Cell(f"C{top + 1}", "Try a slope and an intercept of your own.", QUIET.aligned("left", indent=1))
         if shown.goes_stale:
             yield parts.struck_when_stale(f"B{top + 1}:B{top + len(shown.estimates)}")
 
@@ -173,8 +176,6 @@ def _live_derived(parts: ReportParts, row: int, tag: str, shown: ShownFit, term:
     else:
         variance = f"ABS{slopes[0]}^2*({shown.variances()[0][0]})"
     yield figure(f"B{row}", term.estimate, cell_formula(term.expression, cells), error_format(term.estimate, size))
-    if shown.fit.scored:
-        return
     error = f"unit_sd*SQRT({variance})" if any(name in cells for name in names(term.expression)) else '""'
     yield figure(f"C{row}", size, error, error_format(size, size), needs=f"B{row}")
     for column, side, value in (("D", "lower", term.lower), ("E", "upper", term.upper)):
