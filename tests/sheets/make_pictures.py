@@ -3,28 +3,40 @@
 import tempfile
 from pathlib import Path
 
+from lsqsheet.analysis.groups import read_groups
+from lsqsheet.analysis.request import Request
+from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.examples import EXAMPLES
-from lsqsheet.sheets.reports import report_sheets
+from lsqsheet.sheets.reports import groups_sheets, report_sheets
 from tests.support.libreoffice import Office
 from tests.support.pictures import picture
-from tests.support.reports import TEXTBOOK, analysed
+from tests.support.reports import PUROMYCIN, analysed
 from tests.support.workbooks import saved
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
+_SQUARES = ("0.84 ± 0.08", "1.55 ± 0.10", "2.47 ± 0.12", "3.15 ± 0.14", "4.11 ± 0.16", "4.78 ± 0.18")
+PENDULUM = [("Length (m)", "Period² (s²)"), *zip((0.2, 0.4, 0.6, 0.8, 1.0, 1.2), _SQUARES, strict=True)]
+
 # Each picture's workbook and sheet.
 PICTURES = {
-    "residuals": ("line", "Residuals"),
+    "residuals": ("pendulum", "Residuals"),
     "two-lines": ("textbook", "Residuals"),
     "working": ("textbook", "Working"),
     "pasta-line": ("pasta", "Best line"),
     "pasta-curve": ("pasta", "Curve"),
     "compare": ("pasta", "Compare"),
+    "groups": ("groups", "Groups"),
 }
 
 
 def main():
-    makers = {**EXAMPLES, "line": lambda: report_sheets(analysed(TEXTBOOK))}
+    shared = Request("michaelis-menten", options={"by": "state", "shared": "Km"})
+    makers = {
+        **EXAMPLES,
+        "pendulum": lambda: report_sheets(analysed(PENDULUM, derive="g = 4*PI()^2/slope")),
+        "groups": lambda: groups_sheets(read_groups(Grid.from_rows(PUROMYCIN), shared)),
+    }
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder, Office() as office:
         books = {name: saved(make(), Path(folder, f"{name}.xlsx")) for name, make in makers.items()}

@@ -11,7 +11,7 @@ from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.groups import read_groups
 from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
-from lsqsheet.sheets.description import Cell, Sheet
+from lsqsheet.sheets.description import Cell, Highlight, Sheet
 from lsqsheet.sheets.pieces.rounding import error_format, with_error
 from lsqsheet.sheets.reports import compare_sheet, groups_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import NUMBER
@@ -61,6 +61,16 @@ def test_the_main_chart_is_whole_on_the_first_screen_and_print_is_8_points_or_mo
         assert min(font_sizes(book.save(tmp_path / "report.pdf"))) >= 7.95
 
 
+def conditional_formats(book, sheet, place):
+    """The number formats whose conditions hold for a cell. Its own text leaves them out, though the window has them."""
+    found = []
+    for rule in sheet.each(Highlight):
+        if rule.area.startswith(place) and rule.style.number_format != "General":
+            book.enter("A999", "=" + rule.condition.replace(",", ";"))
+            found += [rule.style.number_format] * int(book.value("A999"))
+    return found
+
+
 def answer(rows, model="line", **options):
     return residuals_sheet(analysed(rows, model, **options)).values("A2:A3")
 
@@ -102,7 +112,8 @@ def test_an_ec50_beyond_the_doses_is_no_plain_number_and_an_open_limit_is_none(l
     rows = [("dose", "y"), *zip(doses.tolist(), [100, 98, 99, 95, 91, 75], strict=True)]
     sheet = residuals_sheet(analysed(rows, "dose-response", fixed="bottom=0"))
     with libreoffice.open(saved([sheet], tmp_path / "ec50.xlsx")) as book:
-        assert (book.value("A2"), book.text("p_ec50")) == ("ec50 > 30", "beyond doses")
+        assert book.value("A2") == "ec50 > 30"
+        assert "beyond doses" in conditional_formats(book, sheet, "B8")[0]
     rising = [("x", "y"), (1, 1.1), (2, 1.9), (3, 3.2), (4, 3.8), (5, 4.9), (6, 5.4)]
     sheet = residuals_sheet(analysed(rising, "michaelis-menten"))
     assert sheet.values("E6:E7") == ["none", "none"]
@@ -132,8 +143,10 @@ def test_python_and_a_cell_round_alike(value, error, text, libreoffice, tmp_path
 def test_a_term_stays_legible_when_the_data_change_their_scale(libreoffice, tmp_path):
     sheet = residuals_sheet(analysed(TEXTBOOK))
     with libreoffice.open(saved([sheet], tmp_path / "report.xlsx")) as book:
+        assert conditional_formats(book, sheet, "B6") == []
         book.set(f"C{reports.first_row(sheet)}", [[y / 1e6] for _, y in TEXTBOOK[1:]])
-        assert (book.text("p_slope"), book.value("A2")) == ("7.2811E-07", "y = 7.3E-7·x + 1.9E-6")
+        assert book.value("A2") == "y = 7.3E-7·x + 1.9E-6"
+        assert conditional_formats(book, sheet, "B6") == ["0.0000E+00"]
 
 
 def test_the_verdict_allows_for_terms_only_between_fitted_models():

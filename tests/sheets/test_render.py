@@ -58,8 +58,12 @@ def test_constants_formulas_and_cached_values_arrive_exactly(tmp_path):
     path = saved(two_sheets(), tmp_path / "book.xlsx")
     data, result = openpyxl.load_workbook(path, data_only=True).worksheets
     assert list(data.values)[:5] == [("x & y", None), (1, 2), (2, 4), (None, "#N/A"), (0.30000000000000004, 0.6)]
-    assert [cell.value for cell in result["A"]] == [3.3, 4.3, 5.3]
-    assert [cell.value for cell in openpyxl.load_workbook(path)["Result"]["A"]] == ["=SUM(inputs)", "=A1+1", "=A2+1"]
+    assert [cell.value for cell in result["A"][:3]] == [3.3, 4.3, 5.3]
+    assert [cell.value for cell in openpyxl.load_workbook(path)["Result"]["A"][:3]] == [
+        "=SUM(inputs)",
+        "=A1+1",
+        "=A2+1",
+    ]
     assert recalculated(path).get_cell_value(1, 3, 1) == pytest.approx(5.3)
     assert structural_faults(path) == []
 

@@ -142,7 +142,6 @@ class Page:
     landscape: bool = True
     repeated_row: int | None = None
     scale: int | None = None  # In percent. What does not fit goes on further pages, which repeat column A.
-    row_breaks: tuple[int, ...] = ()  # Rows that end a page.
 
 
 Item = Cell | Run | DefinedName | Width | Height | Highlight | Validation | Chart

@@ -39,7 +39,7 @@ def with_error(formula: str, value: float, error_formula: str, error: float) -> 
     scientific = quoted("(") + scaled[0] + " ± " + scaled[1] + ")E" + Phrase(power, str(exponent))
     both = (plain[0] + " ± " + plain[1]).when(_is_plain(power), exponent in PLAIN_EXPONENTS, scientific)
     has_error = f"AND(ISNUMBER({error_formula}),{error_formula}>1E-{MOST_DIGITS}*ABS({formula}))"
-    return both.when(has_error, known, number(formula, value, 7))
+    return both.when(has_error, known, number(formula, value, 7) + "")
 
 
 def error_format(value: float, error: float) -> str:

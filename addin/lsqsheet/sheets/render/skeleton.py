@@ -18,7 +18,6 @@ from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook import defined_name
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
-from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
@@ -161,8 +160,6 @@ def _set_page(worksheet: Worksheet, page: Page) -> None:
         worksheet.page_setup.fitToWidth = 1
         worksheet.page_setup.fitToHeight = int(page.one_page)
     worksheet.page_margins = PageMargins(MARGIN, MARGIN, MARGIN, MARGIN, 0.2, 0.2)
-    for row in page.row_breaks:
-        worksheet.row_breaks.append(Break(row))
     if page.area:
         worksheet.print_area = page.area
     if page.repeated_row:

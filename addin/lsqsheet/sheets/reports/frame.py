@@ -14,6 +14,7 @@ from lsqsheet.sheets.description import Chart, Height, Item, Page, Width
 LABEL_WIDTH, WIDEST_LABELS, NUMBER_WIDTH = 18, 26, 12  # Column widths are in digits.
 PAGE_WIDTH = 162  # Of US Letter, the shorter paper, at the least scale.
 PAGE_HEIGHT = 660  # Points. Of A4, the narrower paper, at the least scale.
+SURE_HEIGHT = 580  # The same at the scale that fills A4's width, which is larger.
 LEAST_SCALE = 81  # Percent.
 USUAL_ROW, GAP = 15, 6  # Points. A gap is the row between two blocks.
 CENTIMETRE = 72 / 2.54  # Points.
@@ -59,14 +60,17 @@ class Frame:
             drop += height + CHART_GAP
 
     def page(self, items: Sequence[Item], table_top: int, header: int, bottom: int) -> Page:
-        """A table that is too wide for the page goes on to further pages, and is not shrunk to fit."""
-        needed = len(self.table_widths) - self.optional
-        if needed > self.right:
-            summary = f"A1:{letter(self.right)}{table_top - 1}"
+        """Nothing is shrunk further to fit. A table has a page of its own if that holds it, or else runs on."""
+        right, whole = letter(self.right), height_of(items, bottom)
+        summary = f"A1:{right}{table_top - 1}"
+        if len(self.table_widths) - self.optional > self.right:
             table = f"A{table_top}:{letter(len(self.table_widths))}{bottom}"
             return Page(f"{summary},{table}", repeated_row=header, scale=LEAST_SCALE)
-        short = height_of(items, bottom) <= PAGE_HEIGHT
-        return Page(f"A1:{letter(self.right)}{bottom}", one_page=short, repeated_row=None if short else header)
+        if whole <= PAGE_HEIGHT:
+            return Page(f"A1:{right}{bottom}", one_page=True)
+        if whole - height_of(items, table_top - 1) <= SURE_HEIGHT:
+            return Page(f"{summary},A{table_top}:{right}{bottom}")
+        return Page(f"A1:{right}{bottom}", repeated_row=header)
 
 
 def height_of(items: Sequence[Item], bottom: int) -> float:

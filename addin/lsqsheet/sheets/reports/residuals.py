@@ -10,7 +10,7 @@ from lsqsheet.analysis.fits import Analysis
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.models.presets import find_preset
 from lsqsheet.sheets.description import Chart, Item, Sheet
-from lsqsheet.sheets.pieces.residuals import residual_table
+from lsqsheet.sheets.pieces.residuals import residual_table, verdict
 from lsqsheet.sheets.pieces.sentences import Phrase, quoted
 from lsqsheet.sheets.render.limits import check_sheet
 from lsqsheet.sheets.reports import diagnostics, observed
@@ -40,7 +40,7 @@ def residuals_sheet(analysis: Analysis, *, predict: NewPoints = (), inverse: Num
 
 
 class ResidualsLayout:
-    """The blocks are stacked, which places the table. Then all is drawn. Refit gives the settings it was `made` with."""
+    """Stacking the blocks places the table, and then all is drawn. Refit gives the settings it was `made` with."""
 
     def __init__(
         self, analysis: Analysis, rival: Fit, predict: NewPoints, inverse: Numbers, made: Settings | None = None
@@ -114,7 +114,11 @@ class ResidualsLayout:
         return self._both if analysis.request.versus or plain else (self._model,)
 
     def _head(self, parts: ReportParts, top: int) -> Iterator[Item]:
-        lines = answer_lines(parts, top + answer.HEAD_ROWS, self._model, self._equation)
+        if self._model.fit.scored:  # The question was which of two proposals is better.
+            table = parts.table
+            lines = self._equation, verdict(table, self._model.expected(table), self._versus.expected(table))
+        else:
+            lines = answer_lines(parts, top + answer.HEAD_ROWS, self._model, self._equation)
         title = observed.title("Residuals", self._analysis.observations)
         yield from answer.head(parts.frame, title, *lines, self._faults())
         if self._model.goes_stale:
@@ -136,6 +140,11 @@ class ResidualsLayout:
             return [figures.main([figures.diagonal()], outliers), figures.residuals()]
         areas = [curve.area, *(grid.curve(shown).area for shown in self._drawn[1:])]
         own, *lines = model_lines(self._drawn, grid, areas)
+        if lines and model.fit.scored and self._versus.kind == "typed":
+            text = self._versus.live_equation(self._names.x, self._names.y)
+            lines = [
+                replace(lines[0], name=text.text, name_cell=parts.hidden_cells.cell("legend", text.text, text.formula))
+            ]
         legend = self._legend()
         lines.insert(0, replace(own, name=legend.text, name_cell=legend.formula))
         lines += () if model.fit.scored else confidence_band(parts, model, grid, curve)

@@ -20,8 +20,6 @@ def answer_lines(parts: ReportParts, top: int, shown: ShownFit, equation: Phrase
     That is what the user derived, or else what the model's users report, such as a half-life or an EC50. With none of
     those it is the equation.
     """
-    if shown.fit.scored:
-        return equation, quoted("")
     model, count = shown.asked.model, len(shown.estimates)
     terms = [*shown.fit.terms, *shown.derived]
     derived = range(count, len(terms))
