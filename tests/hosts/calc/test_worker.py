@@ -1,5 +1,7 @@
 """The worker's life in a live Calc: started once, killed, frozen, missing, and ended with the office."""
 
+import contextlib
+import csv
 import os
 import signal
 import sys
@@ -20,6 +22,7 @@ from tests.support.calc import (
     workers,
 )
 from tests.support.examples import SLOPE, TEXTBOOK
+from tests.support.groups import reference_file
 from tests.support.libreoffice import ErrorValue, Office
 
 SLOPE_FORMULA = '=LSQ_STAT("slope";B2:C6)'
@@ -94,7 +97,7 @@ def test_a_hang_costs_one_wait_for_the_whole_recalculation_and_the_next_one_work
         for row in range(1, 21):
             book.range(f"E{row}:F{row}").setArrayFormula("=LSQ_FIT(B2:C6)")
         book.recalculate()
-        assert all(error == "#VALUE!" and "no answer in 2 s" in text for error, text in book.values("E1:F20"))
+        assert all(error == "#VALUE!" and "gave no answer in" in text for error, text in book.values("E1:F20"))
         assert starts.read_text() == "\n"
 
         script(tmp_path / "python", f'exec "{sys.executable}" "$@"')
@@ -105,6 +108,18 @@ def test_a_hang_costs_one_wait_for_the_whole_recalculation_and_the_next_one_work
             return all(equation.startswith("y = ") for equation in book.column("E1:E20"))
 
         eventually(recovered)
+
+
+def test_one_cell_fits_a_whole_screen_though_that_outlasts_calcs_patience():
+    with reference_file("screen.csv").open(encoding="utf-8") as lines:
+        headers, *rows = csv.reader(lines)
+    with profile_with_extension(patience=3) as profile, Office(profile=profile) as office:
+        book = office.new()
+        book.set("A1", [headers, *([*row[:2], *map(float, row[2:])] for row in rows)])
+        formula = '=LSQ_FIT(A:D;"dose-response";"by";"Cell_line";"by";"Compound")'
+        top, *groups = array(book, "F1:AZ217", formula)
+    assert [tuple(row[:2]) for row in groups] == list(dict.fromkeys(tuple(row[:2]) for row in rows))
+    assert sum(isinstance(row[top.index("hill")], float) for row in groups) >= 210
 
 
 def test_the_worker_ends_with_calc_and_imports_nothing_from_the_documents_folder(tmp_path):
@@ -144,6 +159,20 @@ def test_a_function_called_while_a_command_shows_progress_gets_its_own_answer(wo
     worker.ask("report", "table", [area], {}, str(path), progress=lambda _: slopes.append(worker.ask(*SLOPE_JOB)))
     assert slopes and all(slope == ((pytest.approx(SLOPE),),) for slope in slopes)
     assert path.exists()
+
+
+@pytest.mark.parametrize(("work", "waited_for"), [("pass", True), ("time.sleep(9)", False)])
+def test_a_job_is_waited_for_as_long_as_it_is_computing(tmp_path, work, waited_for):
+    (tmp_path / "slow.py").write_text(
+        "import time\nfrom lsqsheet.hosts.calc import jobs, worker\n"
+        f"def job(_, seconds):\n  end = time.time() + seconds\n  while time.time() < end: {work}\n  return 'done'\n"
+        "jobs.JOBS['slow'] = job\nworker.main()"
+    )
+    worker = Connection(script(tmp_path / "python", f'exec "{sys.executable}" "{tmp_path}/slow.py"'), patience=60)
+    assert worker.ask("slow", 0) == "done"
+    worker._patience = 2
+    with contextlib.closing(worker), contextlib.nullcontext() if waited_for else pytest.raises(WorkerFailure):
+        assert worker.ask("slow", 3) == "done"
 
 
 def test_an_extension_from_another_release_is_told_to_reinstall(worker, monkeypatch):

@@ -4,6 +4,7 @@ import os
 import pickle
 import queue
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
@@ -12,18 +13,37 @@ from lsqsheet.hosts.calc.extension.connection import PICKLE_PROTOCOL, VERSION
 
 Send = Callable[[str, object], None]
 
+_PULSE_SECONDS = 0.5
+_BUSY_SECONDS = 0.002  # More of the processor's time than the pulse itself takes.
+_LONGEST_JOB_SECONDS = 600  # Calc's window is frozen meanwhile, so even a job that is busy must end.
+
 
 def main() -> None:
     incoming, outgoing = _private(0, "rb"), _private(1, "wb")
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
 
+    lock = threading.Lock()
+
     def send(kind: str, value: object) -> None:
-        outgoing.write(pickle.dumps((kind, value), PICKLE_PROTOCOL))
-        outgoing.flush()
+        with lock:
+            outgoing.write(pickle.dumps((kind, value), PICKLE_PROTOCOL))
+            outgoing.flush()
 
     while True:
-        _answer(requests.get(), send)
+        request, done = requests.get(), threading.Event()
+        threading.Thread(target=_pulse, args=(send, done), daemon=True).start()
+        _answer(request, send)
+        done.set()
+
+
+def _pulse(send: Send, done: threading.Event) -> None:
+    """Tells Calc that a long job, such as a few thousand curves, is being worked on and has not hung."""
+    deadline, spent = time.monotonic() + _LONGEST_JOB_SECONDS, time.process_time()
+    while not done.wait(_PULSE_SECONDS) and time.monotonic() < deadline:
+        before, spent = spent, time.process_time()
+        if spent - before > _BUSY_SECONDS:
+            send("busy", None)
 
 
 def _private(descriptor: int, mode: str) -> BinaryIO:

@@ -1,7 +1,8 @@
 """The pipe to the worker: start it once, replace it when it dies, and never wait for it for ever.
 
 Each way goes a stream of pickles of built-in values. A request is `(version, job, arguments)`. It is answered by any
-number of `("progress", fraction)` and then by `("result", value)` or `("refusal", sentence)`.
+number of `("progress", fraction)` and then by `("result", value)` or `("refusal", sentence)`. At any
+time, `("busy", None)` says that the worker is computing, which restarts the wait of every request.
 """
 
 from __future__ import annotations
@@ -60,18 +61,19 @@ class Connection:
         # A job changes nothing but a scratch file, so one that died with its worker is simply given to the next.
         for _ in range(2):
             worker = self._worker = self._worker or self._start()
-            replies = worker.send(request)
+            replies, start = worker.send(request), time.monotonic()
             try:
                 kind, value = replies.get(timeout=patience)
-                while kind == "progress":
-                    if progress:
+                while kind in ("progress", "busy"):
+                    if progress and kind == "progress":
                         progress(value)
                     kind, value = replies.get(timeout=patience)
             except queue.Empty:
                 self._discard(worker)
                 raise WorkerFailure(
-                    f"lsqsheet gave no answer in {patience:.0f} seconds and was stopped: try again (Data > Calculate > "
-                    "Recalculate Hard for formulas), with fewer rows or a simpler model if it happens twice."
+                    f"lsqsheet gave no answer in {int(time.monotonic() - start)} seconds and was stopped: try again "
+                    "(Data > Calculate > Recalculate Hard for formulas), with fewer rows or a simpler model if it "
+                    "happens twice."
                 ) from None
             if kind != "ended":
                 return kind, value
@@ -148,8 +150,11 @@ class _Worker:
         with contextlib.suppress(Exception), cast(IO[bytes], self._process.stdout) as pipe:
             while True:
                 kind, value = pickle.load(pipe)
-                replies = self._waiting[0] if kind == "progress" else self._waiting.popleft()
-                replies.put((kind, value))
+                with self._lock:
+                    for replies in self._waiting if kind == "busy" else [self._waiting[0]]:
+                        replies.put((kind, value))
+                    if kind not in ("busy", "progress"):
+                        self._waiting.popleft()
         with self._lock:
             self._ended = True
             for replies in self._waiting:
