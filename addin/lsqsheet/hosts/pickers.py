@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from lsqsheet.analysis.fits import preview_columns
 from lsqsheet.analysis.options import OPTIONS
 from lsqsheet.errors import Question, listed
 from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, as_request, by_section, refusal_for_boxes
-from lsqsheet.reading import preview
 from lsqsheet.reading.grid import Grid
 
 TO_CHOOSE = "(choose)"
@@ -28,7 +28,7 @@ class Pickers:
 
 def pickers(grid: Grid, typed: Mapping[str, str]) -> Pickers:
     request = as_request(typed)
-    found = preview(grid, request.columns, request.model)
+    found = preview_columns(grid, request)
     taken = {"x": found.x, "y": found.y}
     question = found.refusal if isinstance(found.refusal, Question) else None
     asked = tuple(dict.fromkeys(name for answer in question.answers for name, _ in answer)) if question else ()
