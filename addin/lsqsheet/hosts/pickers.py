@@ -1,11 +1,13 @@
 """What the boxes for columns offer for a selection, and which columns a fit would take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lsqsheet.analysis.fits import preview_columns
+from lsqsheet.analysis.groups import is_grouped
 from lsqsheet.analysis.options import OPTIONS
-from lsqsheet.errors import Question, listed
+from lsqsheet.analysis.request import Request
+from lsqsheet.errors import LsqError, Question, listed
 from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, as_request, by_section, refusal_for_boxes
 from lsqsheet.reading.grid import Grid
 
@@ -28,7 +30,10 @@ class Pickers:
 
 def pickers(grid: Grid, typed: Mapping[str, str]) -> Pickers:
     request = as_request(typed)
-    found = preview_columns(grid, request)
+    try:
+        found = preview_columns(grid, request)
+    except LsqError as refusal:  # Of what was typed. The lists are still of use.
+        found = replace(preview_columns(grid, Request()), x=(), y=(), refusal=refusal)
     taken = {"x": found.x, "y": found.y}
     question = found.refusal if isinstance(found.refusal, Question) else None
     asked = tuple(dict.fromkeys(name for answer in question.answers for name, _ in answer)) if question else ()
@@ -42,7 +47,8 @@ def pickers(grid: Grid, typed: Mapping[str, str]) -> Pickers:
     if found.refusal:
         return Pickers(boxes, refusal_for_boxes(found.refusal), asked)
     against = listed(found.x or ["the order of the rows"])
-    return Pickers(boxes, f"This will fit {listed(found.y)} against {against}.", ())
+    manner = ", in groups" if is_grouped(request) else ""
+    return Pickers(boxes, f"This will fit {listed(found.y)} against {against}{manner}.", ())
 
 
 def _entries(name: str, chosen: Sequence[str], headers: Sequence[str]) -> tuple[str, ...]:
