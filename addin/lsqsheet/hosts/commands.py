@@ -18,7 +18,9 @@ from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.description import Sheet
+from lsqsheet.sheets.refit import Formula, refit
 from lsqsheet.sheets.render import render
+from lsqsheet.sheets.reports.record import Stored
 
 _SHEET_NAME_LENGTH = 31
 
@@ -85,6 +87,23 @@ def write_report(
         raise LsqError(refusal_for_boxes(question)) from None
     with path.open("wb") as stream:
         render(sheets, stream, progress, from_1904=first_year == 1904)
+
+
+def refit_runs(grid: Grid) -> list[tuple[int, int, list[Stored] | Formula]]:
+    """Refit's changes, with the values of adjoining rows gathered, to be written down their column in one call.
+
+    Excel misplaces a block that is written while a filter hides rows, so then each cell goes alone.
+    """
+    runs: list[tuple[int, int, list[Stored] | Formula]] = []
+    for row, column, value in refit(grid):
+        top, left, above = runs[-1] if runs and not grid.hidden else (0, 0, None)
+        if isinstance(value, Formula):
+            runs.append((row, column, value))
+        elif isinstance(above, list) and (top + len(above), left) == (row, column):
+            above.append(value)
+        else:
+            runs.append((row, column, [value]))
+    return runs
 
 
 def free_sheet_name(wanted: str, taken: Iterable[str]) -> str:

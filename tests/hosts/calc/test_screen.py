@@ -24,7 +24,7 @@ def office(display):
         yield office
 
 
-@pytest.mark.parametrize(("command", "typed"), [("table", {}), ("working", {})])
+@pytest.mark.parametrize(("command", "typed"), [("table", {"model": "a*b^x+c"}), ("working", {})])
 def test_a_buttons_sheet_looks_as_its_own_file_does_whatever_the_users_font(office, display, tmp_path, command, typed):
     from PIL import ImageChops
 

@@ -198,7 +198,7 @@ def test_refit_refreshes_a_curves_estimates(either, scratch):
 
 def test_refit_writes_text_as_text(excel, monkeypatch):
     written = [(1, 1, "=1+1"), (2, 1, "1/2"), (3, 1, 0.5), (2, 2, None)]
-    monkeypatch.setattr("lsqsheet.sheets.refit.refit", lambda grid: written)
+    monkeypatch.setattr("lsqsheet.hosts.commands.refit", lambda grid: written)
     excel.click("Refit")
     assert excel.api.Range("A1:B3").Value2 == (("=1+1", None), ("1/2", None), (0.5, 10.0))
 

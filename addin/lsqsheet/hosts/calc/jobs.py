@@ -45,9 +45,15 @@ def free_name(_: Progress, wanted: str, taken: Sequence[str]) -> str:
 
 
 def refit(_: Progress, sheet: CalcRange) -> object:
-    from lsqsheet.sheets.refit import refit
+    """Each run has its top row, its column, and either its rows or a formula and whether that is an array's."""
+    from lsqsheet.hosts.commands import refit_runs
 
-    return [(row, column, *result(value)[0]) for row, column, value in refit(grid(sheet))]
+    return [
+        (row, column, result([[value] for value in content]), None)
+        if isinstance(content, list)
+        else (row, column, f"={content.text.replace(',', ';')}", content.array)
+        for row, column, content in refit_runs(grid(sheet))
+    ]
 
 
 def template(_: Progress, name: str, path: str) -> None:

@@ -120,18 +120,27 @@ def _progress(app: Any) -> Callable[[int, int], None]:
 
 
 def _refit(app: Any, press: Press) -> None:
-    from lsqsheet.sheets.refit import refit
-
     app.status_bar = f"{STATUS_PREFIX}refitting..."
-    changes = refit(wire.grid(press.areas))
+    runs = commands.refit_runs(wire.grid(press.areas))
     sheet = _pressed_sheet(app, press)
     # The table is recalculated once, and not after every cell.
     with app.properties(calculation="manual", screen_updating=False):
-        for row, column, value in changes:
-            # Excel reads what it is given as if typed; the apostrophe, which it does not keep, makes it text.
-            typed = f"'{value}" if isinstance(value, str) and value else value
-            sheet.range((row, column)).raw_value = "" if typed is None else typed
+        for row, column, content in runs:
+            if isinstance(content, list):
+                cells = sheet.range((row, column), (row + len(content) - 1, column))
+                cells.raw_value = [[_as_typed(value)] for value in content] if content[1:] else _as_typed(content[0])
+            elif content.array:
+                sheet.range((row, column)).formula_array = f"={content.text}"
+            else:
+                sheet.range((row, column)).formula = f"={content.text}"
     app.macro(press.macro("LsqCalculate"))(press.book, press.sheet)
+
+
+def _as_typed(value: float | str | None) -> float | str:
+    """Excel reads what it is given as if typed. The apostrophe, which it does not keep, makes it text."""
+    if isinstance(value, str):
+        return value and f"'{value}"
+    return "" if value is None else value
 
 
 def _open_template(app: Any, press: Press, scratch: Path | None) -> None:

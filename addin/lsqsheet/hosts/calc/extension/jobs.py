@@ -53,12 +53,25 @@ def refit(frame: Any) -> None:
         document.UndoManager.enterUndoContext("Refit")
         document.addActionLock()
         try:
-            for row, column, value in changes:
-                # Unlike typing, this takes text as text, whatever it starts with.
-                sheet.getCellByPosition(column - 1, row - 1).setDataArray(((value,),))
+            for row, column, content, is_array in changes:
+                _write(sheet, row - 1, column - 1, content, is_array)
         finally:
             document.removeActionLock()
             document.UndoManager.leaveUndoContext()
+
+
+def _write(sheet: Any, top: int, column: int, content: Any, is_array: bool) -> None:
+    if not isinstance(content, str):
+        # Unlike typing, this takes text as text, whatever it starts with.
+        sheet.getCellRangeByPosition(column, top, column, top + len(content) - 1).setDataArray(content)
+        return
+    cell = sheet.getCellByPosition(column, top)
+    if cell.getArrayFormula():
+        cell.setArrayFormula("")  # No part of an array can be typed over.
+    if is_array:
+        cell.setArrayFormula(content)
+    else:
+        cell.setFormula(content)
 
 
 def open_template(context: Any, frame: Any, name: str) -> None:
