@@ -6,6 +6,7 @@ import subprocess
 import time
 
 import pytest
+from PIL import ImageGrab
 
 WIDTH, HEIGHT = 1366, 768
 
@@ -29,8 +30,6 @@ def fill_screen(book):
 
 def screenshot(office, display):
     """Once it has stopped changing."""
-    from PIL import ImageGrab
-
     shown = None
     for _ in range(20):
         office.service("com.sun.star.awt.Toolkit").processEventsToIdle()

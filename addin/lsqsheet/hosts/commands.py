@@ -17,10 +17,12 @@ from lsqsheet.hosts.formats import refuse_text_dates
 from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets import reports
+from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.refit import Formula, refit
 from lsqsheet.sheets.render import render
 from lsqsheet.sheets.reports.record import Stored
+from lsqsheet.sheets.worksheet import worksheet_sheets
 
 _SHEET_NAME_LENGTH = 31
 
@@ -46,17 +48,29 @@ BUTTONS = {
         (*BOXES,),
         lambda grid, request: [reports.residuals_sheet(analyse(grid, request))],
     ),
+    "compare": Button(
+        "Compare models",
+        "Fit every preset that suits the selected data, with any model in the boxes, and rank them on a new sheet.",
+        (*BOXES,),
+        _compared,
+    ),
     "working": Button(
         "Show working",
         "Work out the best straight line step by step on a new sheet: the sums, the normal equations, their solution.",
         _READING,
         lambda grid, request: [reports.working_sheet(analyse(grid, request))],
     ),
-    "compare": Button(
-        "Compare models",
-        "Fit every preset that suits the selected data, with any model in the boxes, and rank them on a new sheet.",
+    "worksheet": Button(
+        "Worksheet",
+        "A page for a class: the data, a chart and the residual table to fill in, which marks itself. Its key follows.",
         (*BOXES,),
-        _compared,
+        lambda grid, request: worksheet_sheets(analyse(grid, request)),
+    ),
+    "calibration": Button(
+        "Calibration",
+        "Fit the selected standards, and read pasted unknowns back through the curve, with their limits.",
+        tuple(name for name in BOXES if name != "versus"),
+        lambda grid, request: calibration_sheets(analyse(grid, request)),
     ),
 }
 COMMANDS = {

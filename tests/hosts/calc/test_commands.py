@@ -3,13 +3,17 @@
 import re
 import statistics
 
+import numpy as np
 import pytest
 from pytest import approx
 
-from lsqsheet.sheets.styles import GOOD
+from lsqsheet.sheets.styles import WARNING
 from tests.support.calc import PASTA, report, row_of, run_command, select
 from tests.support.examples import INTERCEPT, RSS, SLOPE, TEXTBOOK
 from tests.support.libreoffice import Book
+from tests.support.shared import ROOT
+
+FORMAT_1 = ROOT / "tests/sheets/format_1"
 
 
 def series(book, sheet):
@@ -17,7 +21,7 @@ def series(book, sheet):
     charts = book.sheet(sheet).Charts
     diagrams = [charts.getByIndex(index).EmbeddedObject.FirstDiagram for index in range(charts.Count)]
     return [
-        (data.Label.TextualData[0], data.Values)
+        (data.Label and data.Label.TextualData[0], data.Values)
         for diagram in diagrams
         for each in diagram.CoordinateSystems[0].ChartTypes[0].DataSeries
         for data in each.DataSequences
@@ -50,8 +54,8 @@ def test_each_report_has_live_formulas_and_charts_of_its_own(calc, book, tmp_pat
             assert each.value("Residuals 2!p_slope") == approx(expected.slope)
             assert each.value("Residuals!p_slope") == approx(SLOPE)
             drawn = series(each, "Residuals 2")
-            assert [name for name, _ in drawn[:3]] == ["Observed", "The best line", "Your line"]
-            assert drawn[0][1].Data[:5] == [6, 7, 13, 14, y]
+            assert any("Your line" in (name or "") for name, _ in drawn)
+            assert any(values.Data[:5] == [6, 7, 13, 14, y] for _, values in drawn)
             assert all("Residuals 2" in values.SourceRangeRepresentation for _, values in drawn)
 
 
@@ -64,17 +68,18 @@ def test_the_sheet_keeps_its_print_setup_and_highlights_among_the_users_styles(c
     assert (page.ScaleToPagesX, page.ScaleToPagesY, len(sheet.getPrintAreas())) == (1, 1, 1)
     assert book.sheet("Sheet1").PageStyle == "Default"
     looks = [styles.getByName(each.getByIndex(0).StyleName) for each in sheet.ConditionalFormats.ConditionalFormats]
-    assert looks and all((look.CharColor, look.CellBackColor) != (-1, -1) for look in looks)
+    assert int(WARNING.fill, 16) in [look.CellBackColor for look in looks]
     count = styles.Count
     report(book, "B2")
     assert styles.Count == count
 
 
-def test_every_reports_status_is_coloured_by_its_own_text(book, tmp_path):
-    for command in ("table", "working", "compare", "table"):
-        report(book, "B2", command)
+def test_each_reports_status_is_coloured_by_its_own_text(book, tmp_path):
+    sheets = [report(book, "B2", command) for command in ("table", "working", "compare", "table")]
+    book.set(f"{sheets[-1]}!C{row_of(book, sheets[-1], 'row 1')}", "a slip")
     page = book.save(tmp_path / "shown.html").read_text()
-    assert re.findall(r'<td[^>]*bgcolor="#(\w+)"[^>]*>(?:<\w[^>]*>)*OK<', page) == [GOOD.fill] * 4
+    warnings = re.findall(rf'<td[^>]*bgcolor="#{WARNING.fill}"[^>]*>(?:<\w[^>]*>)*([^<]+)<', page)
+    assert warnings == [book.value(f"{sheets[-1]}!fit_status")]
 
 
 def test_show_working(book):
@@ -110,9 +115,32 @@ def test_refit_follows_the_sheets_own_columns_and_is_one_step_to_undo(book):
     assert book.used(sheet) == stale
 
 
+def test_refit_mends_a_report_of_format_1_again_and_again(calc, tmp_path):
+    with calc.open(FORMAT_1 / "weighted_line.xlsx") as book:
+        assert [run_command(book, "refit") for _ in range(2)] == ["", ""]
+        path = book.save(tmp_path / "mended.xlsx")
+    with calc.open(path) as book:
+        first, last = row_of(book, "", "row 1"), row_of(book, "", "Totals") - 2
+    with calc.open(path) as book:
+        book.set(f"C{first}", 99)
+        found = [book.value("p_slope"), book.value("p_intercept")]
+        x, y, weights = (np.array(book.column(f"{column}{first}:{column}{last}")) for column in "BCJ")
+    assert found == approx(np.polyfit(x, y, 1, w=weights**0.5))
+
+
+def test_a_document_that_counts_from_1904_keeps_its_dates_and_refuses_those_in_text(calc, book):
+    book.document.NullDate = calc.struct("com.sun.star.util.Date", Day=1, Month=1, Year=1904)
+    for row, (day, _) in enumerate(TEXTBOOK, 2):
+        book.range(f"B{row}").FormulaLocal = f"2027-01-{day:02}"
+    sheet = report(book, "B2")
+    assert book.text(f"{sheet}!B{row_of(book, sheet, 'row 1')}") == "2027-01-03"
+    book.enter("F1", '=LSQ_PREDICT("2027-01-10";B2:C6)')
+    assert book.value("F1") == "#VALUE!"
+
+
 def test_refit_elsewhere_changes_nothing(book):
     before = book.used()
-    assert "Residuals sheet" in run_command(book, "refit")
+    assert "Refit works on" in run_command(book, "refit")
     book.sheet().protect("")
     assert "is protected" in run_command(book, "refit")
     assert book.used() == before

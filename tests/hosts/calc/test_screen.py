@@ -1,11 +1,16 @@
 """What a real 1366×768 screen shows. The office reports a chart at its anchor even when it draws it elsewhere."""
 
+import random
+import subprocess
+
 import pytest
+from PIL import ImageChops
 
 from lsqsheet.hosts.commands import write_report
 from lsqsheet.reading.grid import Grid
 from tests.support.calc import PASTA, eventually, profile_with_extension, report, select
 from tests.support.calc_window import DIALOG, answer, click, showing, toolbar
+from tests.support.examples import TEXTBOOK
 from tests.support.libreoffice import Office
 from tests.support.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
 
@@ -24,25 +29,51 @@ def office(display):
         yield office
 
 
-@pytest.mark.parametrize(("command", "typed"), [("table", {"model": "a*b^x+c"}), ("working", {})])
-def test_a_buttons_sheet_looks_as_its_own_file_does_whatever_the_users_font(office, display, tmp_path, command, typed):
-    from PIL import ImageChops
+def seen(book, display):
+    """The screen, without the dotted edges of pages that Calc draws once it has counted them; and each printed page."""
+    fill_screen(book)
+    book.document.CurrentController.ShowPageBreaks = False
+    picture = screenshot(book.office, display)
+    sheet = book.document.CurrentController.ActiveSheet.Name
+    for name in set(book.sheet_names) - {sheet}:
+        book.document.Sheets.removeByName(name)
+    pdf = book.save(book.office.scratch / "printed.pdf")
+    text = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True)
+    return picture, [sorted(page.split()) for page in text.split("\f")]
 
-    write_report(command, Grid.from_rows(PASTA, top=1, left=1), tmp_path / "own.xlsx", typed)
+
+def wide_table():
+    draw = random.Random(1)
+    return [[f"Factor {n}" for n in range(11)], *([round(draw.gauss(9, 2), 2) for _ in range(11)] for _ in range(70))]
+
+
+STANDARDS = [["Dose", "Signal"], *([2.0**n, 0.1 + 2 / (1 + 2.0 ** (4 - n)) + n % 3 / 100] for n in range(9))]
+SHEETS = {
+    "error bars": ("table", PASTA, {"model": "a*b^x+c", "sigma": "2"}),
+    "ten predictors": ("table", wide_table(), {}),
+    "working": ("working", PASTA, {}),
+    "worksheet": ("worksheet", [["Hours", "Score"], *TEXTBOOK], {}),
+    "calibration": ("calibration", STANDARDS, {"model": "4pl"}),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_buttons_sheet_looks_and_prints_as_its_own_file_whatever_the_users_font(office, display, tmp_path, name):
+    command, table, typed = SHEETS[name]
+    write_report(command, Grid.from_rows(table, top=1, left=1), tmp_path / "own.xlsx", typed)
     with office.open(tmp_path / "own.xlsx") as own:
-        fill_screen(own)
-        expected = screenshot(office, display)
+        expected, expected_pages = seen(own, display)
     with office.new() as book:
-        fill_screen(book)
         default = book.document.StyleFamilies.getByName("CellStyles").getByName("Default")
         default.CharFontName, default.CharHeight = "DejaVu Serif", 14
-        book.set("A1", PASTA)
+        book.set("A1", table)
         report(book, "B2", command, **typed)
-        shown = screenshot(office, display)
+        shown, pages = seen(book, display)
     shown.save(tmp_path / "shown.png")
     expected.save(tmp_path / "expected.png")
     changes = ImageChops.difference(shown, expected).crop(CELLS).convert("L").histogram()
     assert sum(changes[64:]) < 100, f"The pictures are in {tmp_path}."
+    assert pages == expected_pages
 
 
 def test_the_dialog_fits_the_screen(office):

@@ -34,7 +34,7 @@ def test_an_error_cell_is_named(either, scratch):
         ("Compare models", "", "H:I", "no data"),
         ("Residual table", "", "B2:B6,C3:C5", "line up"),
         ("Show working", "", "B2:C2", "point"),
-        ("Refit", "", "B2", "Residuals sheet"),
+        ("Refit", "", "B2", "Refit works on"),
     ],
 )
 def test_bad_input_gets_a_sentence(either, scratch, label, model, selection, words):

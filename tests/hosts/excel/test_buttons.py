@@ -9,14 +9,16 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+import numpy as np
 import pytest
 
 from lsqsheet.hosts import commands
 from lsqsheet.hosts.excel import buttons
 from lsqsheet.sheets.templates import TEMPLATES
-from tests.support.examples import RSS, TEXTBOOK
+from tests.support.examples import RSS, SLOPE, TEXTBOOK
 from tests.support.excel import Excel, assert_tidy
 from tests.support.excel_reports import row_of, values
+from tests.support.shared import ROOT
 
 
 def texts(excel):
@@ -69,7 +71,13 @@ def test_compare_models(either, scratch):
 
 @pytest.mark.parametrize(
     ("label", "model"),
-    [("Residual table", "line"), ("Residual table", "exponential"), ("Show working", ""), ("Compare models", "")],
+    [
+        ("Residual table", "line"),
+        ("Residual table", "exponential"),
+        ("Show working", ""),
+        ("Compare models", ""),
+        ("Calibration", ""),
+    ],
 )
 def test_nothing_on_the_sheet_can_link_back_to_the_temporary_file(excel, label, model):
     """A copy keeps a link for each reference to another sheet, each workbook-wide name, and each name in a chart."""
@@ -194,6 +202,30 @@ def test_refit_refreshes_a_curves_estimates(either, scratch):
     assert [either.api.Range(f"p_{name}").Value2 for name in "abc"] == pytest.approx([5, 1.5, -2])
     assert values(either, "Totals")[4] == pytest.approx(0, abs=1e-12)
     assert_tidy(either, scratch, ["Sheet1", "Residuals"])
+
+
+def test_refit_mends_a_report_of_format_1(either):
+    sheet = either.api.Workbooks.Open(str(ROOT / "tests/sheets/format_1/weighted_line.xlsx")).ActiveSheet
+    for _ in range(2):
+        either.click("Refit")
+    assert either.messages == []
+    first, last = row_of(either, "row 1"), row_of(either, "Totals") - 2
+    either.put(f"C{first}", [[99.0]])
+    x, y, weights = (np.ravel(sheet.Range(f"{column}{first}:{column}{last}").Value2) for column in "BCJ")
+    assert sheet.Range("p_slope").Value2 == pytest.approx(np.polyfit(x, y, 1, w=weights**0.5)[0])
+    assert any("0*COUNT(" in cell for row in sheet.UsedRange.Formula for cell in row)
+
+
+def test_the_worksheet_shows_and_not_its_key(either, scratch):
+    either.click("Worksheet")
+    assert_tidy(either, scratch, ["Sheet1", "Worksheet", "Key"])
+    assert either.api.ActiveSheet.Name == "Worksheet"
+
+
+def test_calibration(either, scratch):
+    either.click("Calibration")
+    assert_tidy(either, scratch, ["Sheet1", "Calibration"])
+    assert either.api.Range("p_slope").Value2 == pytest.approx(SLOPE)
 
 
 def test_refit_writes_text_as_text(excel, monkeypatch):

@@ -18,10 +18,13 @@ _ICONS = {
     "table": "TableInsert",
     "working": "AutoSum",
     "compare": "ChartTypeXYScatterInsertGallery",
+    "worksheet": "ReviewTrackChanges",
+    "calibration": "ChartTrendline",
     "refit": "RefreshAll",
     "templates": "FileNew",
     "help": "Help",
 }
+_LARGE = ("table", "compare", "refit")  # The rest are stacked, to leave room for the boxes.
 
 
 def ribbon_xml() -> bytes:
@@ -55,7 +58,7 @@ def ribbon_xml() -> bytes:
 def _control(parent: Element, kind: str, tag: str, words: Control, **attributes: str) -> Element:
     identity = {"id": _identifier(tag), "tag": tag}
     shown = {"label": words.label, "screentip": words.label, "supertip": words.tip}
-    icon = {"imageMso": _ICONS[tag], "size": "large"} if tag in _ICONS else {}
+    icon = {"imageMso": _ICONS[tag], "size": "large" if tag in _LARGE else "normal"} if tag in _ICONS else {}
     return SubElement(parent, kind, identity | shown | icon | attributes)
 
 
