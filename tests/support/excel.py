@@ -181,8 +181,8 @@ class Excel:
         if select:
             block.vba_get("Select")
 
-    def control(self, label):
-        (element,) = (node for node in self.ribbon.iter() if node.get("label") == label and node.get("tag"))
+    def control(self, label, inside="group"):
+        (element,) = self.ribbon.findall(f".//{{*}}{inside}/*[@label='{label}']")
         return element
 
     def type_in(self, label, text):
@@ -199,8 +199,8 @@ class Excel:
         box = self.control(label)
         self.run(box.get("onAction"), excel_gaps.RibbonControl(box), pressed)
 
-    def click(self, label):
-        button = self.control(label)
+    def click(self, label, inside="group"):
+        button = self.control(label, inside)
         self.run(button.get("onAction"), excel_gaps.RibbonControl(button))
 
     def evaluate(self, formula):

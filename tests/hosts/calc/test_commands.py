@@ -131,7 +131,7 @@ def test_refit_mends_a_report_of_format_1_again_and_again(calc, tmp_path):
 def test_a_document_that_counts_from_1904_keeps_its_dates_and_refuses_those_in_text(calc, book):
     book.document.NullDate = calc.struct("com.sun.star.util.Date", Day=1, Month=1, Year=1904)
     for row, (day, _) in enumerate(TEXTBOOK, 2):
-        book.range(f"B{row}").FormulaLocal = f"2027-01-{day:02}"
+        book.range(f"B{row}").FormulaLocal = f"2027-01-{day:02.0f}"
     sheet = report(book, "B2")
     assert book.text(f"{sheet}!B{row_of(book, sheet, 'row 1')}") == "2027-01-03"
     book.enter("F1", '=LSQ_PREDICT("2027-01-10";B2:C6)')

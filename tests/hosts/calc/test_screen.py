@@ -2,6 +2,7 @@
 
 import random
 import subprocess
+from collections import Counter
 
 import pytest
 from PIL import ImageChops
@@ -14,6 +15,7 @@ from tests.support.examples import TEXTBOOK
 from tests.support.libreoffice import Office
 from tests.support.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
 
+A4 = (21000, 29700)
 CELLS = (0, 110, 1300, 708)  # The part of the screen between the formula bar and the scroll bars.
 
 
@@ -34,12 +36,12 @@ def seen(book, display):
     fill_screen(book)
     book.document.CurrentController.ShowPageBreaks = False
     picture = screenshot(book.office, display)
-    sheet = book.document.CurrentController.ActiveSheet.Name
-    for name in set(book.sheet_names) - {sheet}:
-        book.document.Sheets.removeByName(name)
+    for name in book.sheet_names:
+        page = book.document.StyleFamilies.getByName("PageStyles").getByName(book.sheet(name).PageStyle)
+        page.Width, page.Height = sorted(A4, reverse=page.IsLandscape)  # A button's sheet takes the user's paper.
     pdf = book.save(book.office.scratch / "printed.pdf")
     text = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True)
-    return picture, [sorted(page.split()) for page in text.split("\f")]
+    return picture, [Counter(page.split()) for page in text.split("\f")]
 
 
 def wide_table():
@@ -73,7 +75,7 @@ def test_a_buttons_sheet_looks_and_prints_as_its_own_file_whatever_the_users_fon
     expected.save(tmp_path / "expected.png")
     changes = ImageChops.difference(shown, expected).crop(CELLS).convert("L").histogram()
     assert sum(changes[64:]) < 100, f"The pictures are in {tmp_path}."
-    assert pages == expected_pages
+    assert [(page - own, own - page) for page, own in zip(pages, expected_pages, strict=True) if page != own] == []
 
 
 def test_the_dialog_fits_the_screen(office):

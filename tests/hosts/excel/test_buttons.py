@@ -238,7 +238,7 @@ def test_refit_writes_text_as_text(excel, monkeypatch):
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_template_opens_as_an_unsaved_copy_even_with_no_workbook(addin, scratch, name):
     excel = Excel(addin, "mac" if name == "line" else "windows")
-    excel.click(TEMPLATES[name].title)
+    excel.click(TEMPLATES[name].title, inside="menu")
     assert excel.messages == []
     assert (excel.api.ActiveWorkbook.Name, excel.api.ActiveWorkbook.Path) == (f"{name}1", "")
     assert "Data" in excel.sheet_names

@@ -91,15 +91,13 @@ def _add_report(app: Any, press: Press, scratch: Path | None) -> None:
 
 
 def _copy_sheets(app: Any, path: Path, after: Any) -> None:
-    """Excel gives each copy a free name, as in "Residuals (2)". The first is left showing."""
+    """Excel gives each copy a free name, as in "Residuals (2)", and shows it. So the first goes last."""
     copies: list[Any] = []
     with app.properties(screen_updating=False, display_alerts=False):
         report = app.books.open(path, add_to_mru=False)
         try:
-            for sheet in report.sheets:
-                copies.append(sheet.copy(after=copies[-1] if copies else after))
-            if copies[1:]:
-                copies[0].select()
+            for sheet in reversed(list(report.sheets)):
+                copies.append(sheet.copy(after=after))
         except Exception:
             for copy in copies:
                 copy.delete()
