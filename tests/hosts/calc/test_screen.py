@@ -70,6 +70,7 @@ def test_a_buttons_sheet_looks_and_prints_as_its_own_file_whatever_the_users_fon
         default.CharFontName, default.CharHeight = "DejaVu Serif", 14
         book.set("A1", table)
         report(book, "B2", command, **typed)
+        book.clear("A1:K99")  # So that only the report is printed.
         shown, pages = seen(book, display)
     shown.save(tmp_path / "shown.png")
     expected.save(tmp_path / "expected.png")
