@@ -30,6 +30,7 @@ class Input:
     formats: dict = field(default_factory=dict)
     filtered_row: int | None = None
     from_1904: bool = False
+    summed: bool = False  # Whether a row of SUM formulas follows, with no label.
 
 
 def with_third(cell):
@@ -62,6 +63,7 @@ INPUTS = {
     "text with units": Input({"x": [f"{x} ml" for x in X]}, X),
     "a slip": Input(with_third("1O.5"), "A4"),
     "TRUE and FALSE": Input({"x": X, "Checked": [True, False, True, True, False]}, X),
+    "a sum": Input({"x": [-3, 1, 5, -2, 4]}, [-3, 1, 5, -2, 4], summed=True),
     "a filter": Input({"x": X}, WITHOUT_THIRD, filtered_row=4),
 }
 
@@ -72,6 +74,8 @@ def saved(given, path):
     sheet = book.active
     for row in ([*given.columns, "Level"], *zip(*given.columns.values(), Y, strict=True)):
         sheet.append(row)
+    if given.summed:
+        sheet.append(["=SUM(A2:A6)", "=AVERAGE(B2:B6)"])
     for cell, code in given.formats.items():
         sheet[cell].number_format = code
     if given.filtered_row:
@@ -96,7 +100,7 @@ def through_the_file(path):
 def through_excel(excel, path):
     """The button's slope or refusal, and on Windows the function's."""
     excel.api.Workbooks.Open(str(path))
-    rows = excel.calculate("=LSQ_FIT(A1:C6)")
+    rows = excel.calculate("=LSQ_FIT(A1:C7)")
     excel.api.Range("A2").Select()
     excel.click("Residual table")
     return excel.messages[0] if excel.messages else excel.api.Range("p_slope").Value2, slope_or_refusal(rows)
@@ -104,7 +108,7 @@ def through_excel(excel, path):
 
 def through_calc(office, path):
     with office.open(path) as book:
-        rows = calc.array(book, "H20:I22", "=LSQ_FIT(A1:C6)")
+        rows = calc.array(book, "H20:I22", "=LSQ_FIT(A1:C7)")
         calc.select(book, "A2")
         return calc.run_command(book, "table") or book.value("Residuals!p_slope"), slope_or_refusal(rows)
 
@@ -117,6 +121,9 @@ def slope_or_refusal(rows):
 def test_every_way_in_gives_the_same_fit(addin, scratch, office, tmp_path, name):  # noqa: F811
     given = INPUTS[name]
     path = saved(given, tmp_path / "data.xlsx")
+    if given.summed:  # So that the formulas have values.
+        with office.open(path, recalculate=True) as book:
+            path = book.save(tmp_path / "calculated.xlsx")
     found = {"file": through_the_file(path)}
     found["Mac"], _ = through_excel(Excel(addin, "mac"), path)
     found["Windows"], found["Excel's function"] = through_excel(Excel(addin), path)

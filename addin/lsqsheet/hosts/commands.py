@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from lsqsheet.analysis.fits import analyse, compare
+from lsqsheet.analysis.groups import is_grouped, read_groups
 from lsqsheet.analysis.options import options_for
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question
@@ -35,6 +36,12 @@ class Button(Control):
     sheets: Callable[[Grid, Request], list[Sheet]]
 
 
+def _fitted(grid: Grid, request: Request) -> list[Sheet]:
+    if is_grouped(request):
+        return reports.groups_sheets(read_groups(grid, request))
+    return [reports.residuals_sheet(analyse(grid, request))]
+
+
 def _compared(grid: Grid, request: Request) -> list[Sheet]:
     """The suitable presets, joined by any formula in the Model and Versus boxes."""
     return [reports.compare_sheet(compare(grid, request, also=[request.model, request.versus or ""]))]
@@ -44,9 +51,9 @@ _READING = tuple(option.name for option in options_for("reading"))
 BUTTONS = {
     "table": Button(
         "Residual table",
-        "Fit the model to the selected data, and put the residual table and its charts on a new sheet.",
+        "Fit the model to the selected data, or to each group, and put the residual table and its charts on a new sheet.",
         (*BOXES,),
-        lambda grid, request: [reports.residuals_sheet(analyse(grid, request))],
+        _fitted,
     ),
     "compare": Button(
         "Compare models",

@@ -95,6 +95,18 @@ def test_compare_models(book):
         assert any(model in row and approx(rss) in row for row in rows)
 
 
+def test_with_groups_the_table_is_the_groups_sheet_and_can_be_refitted(book):
+    book.set(
+        "E1",
+        [["Batch", "x", "y"], *([batch, x, size * y] for batch, size in (("A", 1), ("B", 3)) for x, y in TEXTBOOK)],
+    )
+    sheet = report(book, "E2", by="Batch")
+    assert sheet == "Groups"
+    assert approx(3 * SLOPE) in [cell for row in book.used(sheet) for cell in row]
+    assert run_command(book, "refit") == ""
+    assert book.value("Groups!fit_status") == "OK"
+
+
 def test_a_header_that_looks_like_a_formula_stays_text(book):
     book.set("B1", [["=1+1", 'Zoë\'s "y" & 100%']])
     cells = [cell for row in book.used(report(book, "B2")) for cell in row]

@@ -154,7 +154,7 @@ def test_the_offices_python_settings_do_not_reach_the_worker(worker, tmp_path, m
 
 
 def test_a_function_called_while_a_command_shows_progress_gets_its_own_answer(worker, tmp_path):
-    area = {"rows": TEXTBOOK, "top": 2, "left": 2, "errors": [], "formats": [], "first year": 1899}
+    area = {"rows": TEXTBOOK, "top": 2, "left": 2, "errors": [], "formats": [], "formulas": [], "first year": 1899}
     path, slopes = tmp_path / "report.xlsx", []
     worker.ask("report", "table", [area], {}, str(path), progress=lambda _: slopes.append(worker.ask(*SLOPE_JOB)))
     assert slopes and all(slope == ((pytest.approx(SLOPE),),) for slope in slopes)

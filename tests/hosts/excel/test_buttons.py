@@ -222,6 +222,17 @@ def test_the_worksheet_shows_and_not_its_key(either, scratch):
     assert either.api.ActiveSheet.Name == "Worksheet"
 
 
+def test_with_groups_the_table_is_the_groups_sheet(either, scratch):
+    rows = ([batch, x, size * y] for batch, size in (("A", 1), ("B", 3)) for x, y in TEXTBOOK)
+    either.put("E1", [["Batch", "x", "y"], *rows])
+    either.type_in("Groups", "Batch")
+    either.click("Residual table")
+    either.click("Refit")
+    assert either.messages == []
+    assert_tidy(either, scratch, ["Sheet1", "Groups"])
+    assert pytest.approx(3 * SLOPE) in [cell for row in either.api.ActiveSheet.UsedRange.Value2 for cell in row]
+
+
 def test_calibration(either, scratch):
     either.click("Calibration")
     assert_tidy(either, scratch, ["Sheet1", "Calibration"])

@@ -77,6 +77,18 @@ def test_what_is_picked_is_fitted(either):
     assert (either.messages, slope(either)) == ([], pytest.approx(SLOPE))
 
 
+def test_when_the_reader_has_to_ask_the_picker_is_the_answer(excel):
+    excel.put("H1", [["Dose", "Response", "Spread"], *([x, y, 0.05 * y + x % 2 / 10] for x, y in TEXTBOOK)])
+    excel.select("H2")
+    assert excel.other_window.shown("Y") == "(choose)"
+    excel.click("Residual table")
+    assert '"Response" to the Y box' in excel.messages.pop()
+    excel.type_in("Y", "Response")
+    excel.type_in("X", "Dose")
+    excel.click("Residual table")
+    assert slope(excel) == pytest.approx(SLOPE)
+
+
 def weighted_then_moved(excel):
     """Weights were chosen for the textbook's table, and now a copy of it is selected."""
     excel.type_in("Model", "line")

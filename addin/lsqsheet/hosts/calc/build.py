@@ -13,6 +13,7 @@ from lsqsheet.hosts.calc import declarations, menus
 from lsqsheet.hosts.calc.configuration import element, serialised
 from lsqsheet.hosts.calc.extension import COMMANDS_SERVICE, FUNCTIONS_SERVICE
 from lsqsheet.hosts.commands import manual_page
+from lsqsheet.hosts.sums import ROWS_OF_TOTALS
 
 IDENTIFIER = "org.lsqsheet.calc"
 PATIENCE_SECONDS = 30.0
@@ -47,6 +48,7 @@ def _version(files: dict[str, bytes]) -> str:
 def _contents(python: str, patience: float) -> dict[str, bytes]:
     here = Path(__file__).parent
     settings = {"python": python, "patience": patience, "functions": list(REGISTRY), **menus.wording()}
+    settings["rows of totals"] = ROWS_OF_TOTALS
     settings["take new values"] = [name for name, each in REGISTRY.items() if each.arguments[0].name.startswith("new_")]
     files = {f"{_PACKAGE}/{path.name}": path.read_bytes() for path in (here / "extension").glob("*.py")}
     files["component.py"] = files.pop(f"{_PACKAGE}/component.py")

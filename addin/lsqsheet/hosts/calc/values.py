@@ -5,6 +5,7 @@ from typing import Any
 
 from lsqsheet.hosts.calc.extension.errors import ERROR_NUMBERS, error_value
 from lsqsheet.hosts.formats import with_formats
+from lsqsheet.hosts.sums import with_sums
 from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import CellError, Grid
 
@@ -19,7 +20,8 @@ def grid(block: CalcRange) -> Grid:
         rows[row] = list(rows[row])
         rows[row][column] = _ERRORS.get(number, CellError.VALUE)
     rows = with_formats(rows, block["formats"])
-    return Grid.from_rows(rows, top=block["top"], left=block["left"], hidden=block.get("hidden", ()))
+    cells = Grid.from_rows(rows, top=block["top"], left=block["left"], hidden=block.get("hidden", ()))
+    return with_sums(cells, block["formulas"])
 
 
 def first_year(arguments: Iterable[Any]) -> int:

@@ -7,6 +7,7 @@ from importlib import resources
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY, Function
 from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, MODEL, by_section
 from lsqsheet.hosts.excel import launch
+from lsqsheet.hosts.sums import ROWS_OF_TOTALS
 
 # VBA allows no ParamArray after an Optional argument, so the trailing pairs are spelled out.
 OPTION_PAIRS = 12
@@ -54,6 +55,7 @@ def _gaps() -> dict[str, str]:
         "script handler": launch.SCRIPT_HANDLER,
         "preview handler": launch.PREVIEW_HANDLER,
         "see the doctor": launch.SEE_THE_DOCTOR,
+        "rows of totals": str(ROWS_OF_TOTALS),
         "last box": str(len(BOXES) - 1),
         "box names": literal("|".join(BOXES)),
         "box labels": literal("|".join(box.label for box in BOXES.values())),

@@ -5,6 +5,7 @@ from typing import Any
 
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.formats import FormattedPart, format_meaning, with_formats
+from lsqsheet.hosts.sums import with_sums
 from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.grid import CellError, Grid, understood
 
@@ -13,16 +14,14 @@ LONGEST_TEXT = 255
 
 
 def grid(areas: Sequence[Any]) -> Grid:
-    grids = [
-        Grid.from_rows(
-            with_formats(rows, map(_formatted_part, formats or ())),
-            top=int(top),
-            left=int(left),
-            hidden={row for row, hidden in enumerate(flags or (), int(top)) if hidden},
-        )
-        for top, left, rows, formats, flags, _ in areas
-    ]
-    return Grid.from_areas(grids)
+    return Grid.from_areas([_area(packed) for packed in areas])
+
+
+def _area(packed: Sequence[Any]) -> Grid:
+    top, left, rows, formats, formulas, flags, _ = packed
+    hidden = {row for row, hidden in enumerate(flags or (), int(top)) if hidden}
+    rows = with_formats(rows, map(_formatted_part, formats or ()))
+    return with_sums(Grid.from_rows(rows, top=int(top), left=int(left), hidden=hidden), formulas or ())
 
 
 def _formatted_part(packed: Sequence[Any]) -> FormattedPart:

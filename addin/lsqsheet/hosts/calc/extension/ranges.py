@@ -1,12 +1,14 @@
-"""Fetching cells. A range goes to the worker as a block: a dictionary of its rows, position, errors and formats."""
+"""Fetching cells. A range goes to the worker as a block: a dictionary of its rows, and of what they do not tell."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from com.sun.star.sheet.CellFlags import FORMULA
 from com.sun.star.util.NumberFormat import DATE, DATETIME, LOGICAL, TIME
 
 from .connection import Refusal
+from .settings import SETTINGS
 
 _MOST_CELLS = 20_000_000
 _KINDS = {DATE: "date", TIME: "time", DATETIME: "date", LOGICAL: "logical"}
@@ -28,7 +30,7 @@ def block(document: Any, cells: Any) -> dict[str, Any]:
     ]
     formats = _formats(document, cells, top, left)
     place = {"top": top + 1, "left": left + 1, "first year": document.NullDate.Year}
-    return {"rows": rows, "errors": errors, "formats": formats, **place}
+    return {"rows": rows, "errors": errors, "formats": formats, "formulas": _last_formulas(cells, top, left), **place}
 
 
 def _formats(document: Any, cells: Any, top: int, left: int) -> list[tuple[str, int, int, int, int]]:
@@ -41,6 +43,18 @@ def _formats(document: Any, cells: Any, top: int, left: int) -> list[tuple[str, 
         if kind
         for part in alike.RangeAddresses
     ]
+
+
+def _last_formulas(cells: Any, top: int, left: int) -> list[tuple[int, int, Any]]:
+    """The foot of each block of formulas, where a total would be: its corner and its formulas."""
+    found = []
+    for part in cells.queryContentCells(FORMULA).RangeAddresses:
+        bottom, column = part.EndRow - top, part.StartColumn - left
+        row = max(part.StartRow - top, bottom + 1 - SETTINGS["rows of totals"])
+        found.append(
+            (row, column, cells.getCellRangeByPosition(column, row, part.EndColumn - left, bottom).FormulaArray)
+        )
+    return found
 
 
 def used_part(cells: Any) -> Any:

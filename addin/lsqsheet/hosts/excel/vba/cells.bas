@@ -18,16 +18,20 @@ Public Function PackedArguments(ByRef given As Variant) As Variant
     PackedArguments = packed
 End Function
 
-' For each area: its top row, its left column, its values, its number formats, which of its rows a filter hides, and
-' whether its dates count from 1904. A function takes hidden rows too, as SLOPE does; a button takes what the user sees.
-Public Function PackedRange(ByVal block As Range, ByVal asSeen As Boolean) As Variant
+' For each area: its top row, its left column, its values, its number formats, the formulas that may be totals, which of
+' its rows a filter hides, and whether its dates count from 1904. A function takes hidden rows too, as SLOPE does; a
+' button takes what the user sees.
+Public Function PackedRange(ByVal block As Range, ByVal asSeen As Boolean, Optional ByVal valuesOnly As Boolean) As Variant
+    Dim formats As Variant, formulas As Variant
     Dim packed() As Variant, area As Range, hiddenRows As Variant, position As Long, filtered As Boolean
     If asSeen Then filtered = IsFiltered(block.Worksheet)
     ReDim packed(0 To block.Areas.Count - 1)
     For position = 0 To UBound(packed)
         Set area = CutToUsed(block.Areas(position + 1))
         If filtered Then hiddenRows = RowsHidden(area)
-        packed(position) = Array(area.Row, area.Column, CellValues(area), CellFormats(area), hiddenRows, block.Worksheet.Parent.Date1904)
+        If Not valuesOnly Then formats = PartsOf(area, False)
+        If Not valuesOnly Then formulas = PartsOf(area, True)
+        packed(position) = Array(area.Row, area.Column, CellValues(area), formats, formulas, hiddenRows, block.Worksheet.Parent.Date1904)
     Next position
     PackedRange = packed
 End Function
@@ -116,32 +120,40 @@ Private Function CellValues(ByVal area As Range) As Variant
     CellValues = exact
 End Function
 
-' The parts that have a format, each as its code and its edges. Nothing else tells a time of day from a number.
-Private Function CellFormats(ByVal area As Range) As Variant
+' Either the parts that have a format, each as its code and its edges, as nothing else tells a time from a number; or
+' the foot of each block of formulas, as its corner and its formulas.
+Private Function PartsOf(ByVal area As Range, ByVal withFormulas As Boolean) As Variant
     Dim found As Collection, packed() As Variant, part As Variant, position As Long
     Set found = New Collection
-    FindFormats found, area, 0, area.Rows.Count, 0, area.Columns.Count
+    FindParts found, area, withFormulas, 0, 0
     If found.Count = 0 Then Exit Function
     ReDim packed(0 To found.Count - 1)
     For Each part In found
         packed(position) = part
         position = position + 1
     Next part
-    CellFormats = packed
+    PartsOf = packed
 End Function
 
-' NumberFormat is Null where cells differ. Halving such a part takes a few calls for a column, not one for each cell.
-Private Sub FindFormats(ByVal found As Collection, ByVal area As Range, ByVal firstRow As Long, ByVal endRow As Long, ByVal firstColumn As Long, ByVal endColumn As Long)
-    Dim code As Variant
-    code = area.Cells(firstRow + 1, firstColumn + 1).Resize(endRow - firstRow, endColumn - firstColumn).NumberFormat
-    If Not IsNull(code) Then
-        If code <> "General" Then found.Add Array(code, firstRow, endRow, firstColumn, endColumn)
-    ElseIf endColumn - firstColumn > 1 Then
-        FindFormats found, area, firstRow, endRow, firstColumn, (firstColumn + endColumn) \ 2
-        FindFormats found, area, firstRow, endRow, (firstColumn + endColumn) \ 2, endColumn
-    ElseIf endRow - firstRow > 1 Then
-        FindFormats found, area, firstRow, (firstRow + endRow) \ 2, firstColumn, endColumn
-        FindFormats found, area, (firstRow + endRow) \ 2, endRow, firstColumn, endColumn
+' Either property is Null where cells differ. Halving such a part takes a few calls for a column, not one for each cell.
+Private Sub FindParts(ByVal found As Collection, ByVal part As Range, ByVal withFormulas As Boolean, ByVal down As Long, ByVal across As Long)
+    Dim common As Variant, tall As Long, wide As Long, above As Long
+    tall = part.Rows.Count
+    wide = part.Columns.Count
+    If withFormulas Then common = part.HasFormula Else common = part.NumberFormat
+    If IsNull(common) Then
+        If wide > 1 Then
+            FindParts found, part.Resize(tall, wide \ 2), withFormulas, down, across
+            FindParts found, part.Cells(1, wide \ 2 + 1).Resize(tall, wide - wide \ 2), withFormulas, down, across + wide \ 2
+        ElseIf tall > 1 Then
+            FindParts found, part.Resize(tall \ 2, 1), withFormulas, down, across
+            FindParts found, part.Cells(tall \ 2 + 1, 1).Resize(tall - tall \ 2, 1), withFormulas, down + tall \ 2, across
+        End If
+    ElseIf Not withFormulas Then
+        If common <> "General" Then found.Add Array(common, down, down + tall, across, across + wide)
+    ElseIf common Then
+        If tall > {rows of totals} Then above = tall - {rows of totals}
+        found.Add Array(down + above, across, AsTable(part.Cells(above + 1, 1).Resize(tall - above, wide).Formula))
     End If
 End Sub
 

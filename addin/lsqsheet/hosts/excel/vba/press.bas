@@ -26,7 +26,7 @@ Private Function LsqPress(ByVal action As String, Optional ByVal withBoxes As Bo
         sheetName = ActiveSheet.Name
         If action = "refit" Then
             LsqCalculate bookName, sheetName
-            areas = PackedRange(ActiveSheet.Range(ActiveSheet.Cells(1, 1), LastUsedCell(ActiveSheet)), True)
+            areas = PackedRange(ActiveSheet.Range(ActiveSheet.Cells(1, 1), LastUsedCell(ActiveSheet)), True, True)
         Else
             areas = PackedRange(SelectedData(), True)
         End If
