@@ -51,7 +51,7 @@ _READING = tuple(option.name for option in options_for("reading"))
 BUTTONS = {
     "table": Button(
         "Residual table",
-        "Fit the model to the selected data, or to each group, and put the residual table and its charts on a new sheet.",
+        "Fit the model to the selected data, or to each group, and put the residual table and charts on a new sheet.",
         (*BOXES,),
         _fitted,
     ),

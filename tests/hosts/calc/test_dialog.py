@@ -7,7 +7,7 @@ from tests.support.calc_window import DIALOG, answer, boxes, children, click, na
 from tests.support.examples import SLOPE, TEXTBOOK
 
 HEADERS = ["Dose", "Größe", "Mass"]
-TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, [4, 1, 9, 2, 5], strict=True))]
+TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, [41, 17, 93, 28, 56], strict=True))]
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_what_is_picked_is_fitted_and_is_offered_again_only_for_the_same_table(o
         found = cancel(office)
         return [found[label] for label in ("Model", "Y", "Level")]
 
-    book.set("A7", [[30, 25, 1]])
+    book.set("A7", [[30, 25, 70]])
     assert held("A2") == ["line", "Größe", "99%"]
     assert held("G3") == ["line", "(Mass)", ""]
     book.set("A1", [["Time", "Height", "Width"]])

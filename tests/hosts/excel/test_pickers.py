@@ -10,7 +10,7 @@ from tests.support.excel import Excel
 
 CANCEL, YES, NO = (VBAInt(number, "Integer") for number in (2, 6, 7))
 HEADERS = ["Dose", "Größe", "Mass"]
-MASSES = [4.0, 1.0, 9.0, 2.0, 5.0]
+MASSES = [41.0, 17.0, 93.0, 28.0, 56.0]
 TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, MASSES, strict=True))]
 X, Y = zip(*TEXTBOOK, strict=True)
 
