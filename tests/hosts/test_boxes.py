@@ -21,6 +21,4 @@ def test_a_question_says_what_to_put_in_which_box(monkeypatch, tmp_path):
     monkeypatch.setattr(commands, "analyse", ask)
     with pytest.raises(LsqError) as refusal:
         commands.write_report("table", Grid.from_rows(TEXTBOOK), tmp_path / "report.xlsx", {})
-    assert str(refusal.value) == (
-        'Which is y: add "A; B" to the Y box or "A" to the Y box with "B" to the Uncertainty box.'
-    )
+    assert str(refusal.value) == 'Which is y: put "A; B" in Y, or put "A" in Y and "B" in Uncertainty.'

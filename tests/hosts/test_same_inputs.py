@@ -1,6 +1,7 @@
 """One table of inputs gives the same result through the built VBA, live Calc and an .xlsx file."""
 
 import json
+import re
 import statistics
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
@@ -131,7 +132,7 @@ def test_every_way_in_gives_the_same_fit(addin, scratch, office, tmp_path, name)
     if isinstance(given.expected, str):
         assert given.expected in found["Calc"]
         # Each interface has its own words for the answer to a question.
-        assert len({sentence.strip().partition(": add ")[0] for sentence in found.values()}) == 1, found
+        assert len({re.split(": (?:add|put) ", sentence.strip())[0] for sentence in found.values()}) == 1, found
         return
     points = [(x, y) for x, y in zip(given.expected, Y, strict=True) if x is not None]
     expected = dict.fromkeys(found, statistics.linear_regression(*zip(*points, strict=True)).slope)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lsqsheet.analysis.options import OPTIONS, Option, options_for
 from lsqsheet.analysis.request import Request
-from lsqsheet.errors import Answer, LsqError, Question
+from lsqsheet.errors import Answer, LsqError, Question, listed
 from lsqsheet.fitting import PRESETS
 
 # The headings that the boxes stand under, the most used first.
@@ -71,16 +71,17 @@ def _values(option: Option, text: str) -> list[str]:
 
 def refusal_for_boxes(refusal: LsqError) -> str:
     """A question's answers become what to put in which box."""
-    return refusal.worded(_in_boxes) if isinstance(refusal, Question) else str(refusal)
+    if not isinstance(refusal, Question):
+        return str(refusal)
+    return f"{refusal.doubt}: {', or '.join(map(_in_boxes, refusal.answers))}."
 
 
 def _in_boxes(answer: Answer) -> str:
     values: dict[str, list[str]] = {}
     for name, value in answer:
         values.setdefault(name, []).append(value)
-    return " with ".join(
-        f"a tick to {BOXES[name].label}"
-        if BOXES[name].is_switch
-        else f'"{"; ".join(each)}" to the {BOXES[name].label} box'
-        for name, each in values.items()
-    )
+    typed = [
+        f'"{"; ".join(each)}" in {BOXES[name].label}' for name, each in values.items() if not BOXES[name].is_switch
+    ]
+    ticks = [f"a tick in {BOXES[name].label}" for name in values if BOXES[name].is_switch]
+    return f"put {listed([*typed, *ticks])}"

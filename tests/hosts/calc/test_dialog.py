@@ -7,7 +7,7 @@ from tests.support.calc_window import DIALOG, answer, boxes, children, click, na
 from tests.support.examples import SLOPE, TEXTBOOK
 
 HEADERS = ["Dose", "Größe", "Mass"]
-TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, [41, 17, 93, 28, 56], strict=True))]
+TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, [21, 29, 52, 58, 93], strict=True))]
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def test_what_is_picked_is_fitted_and_is_offered_again_only_for_the_same_table(o
         found = cancel(office)
         return [found[label] for label in ("Model", "Y", "Level")]
 
-    book.set("A7", [[30, 25, 70]])
+    book.set("A7", [[30, 25, 104]])
     assert held("A2") == ["line", "Größe", "99%"]
     assert held("G3") == ["line", "(Mass)", ""]
     book.set("A1", [["Time", "Height", "Width"]])
@@ -73,7 +73,7 @@ def test_when_the_reader_has_to_ask_the_dialog_stays_open_until_it_is_answered(o
     book.set("F1", [["Dose", "Response", "Spread"], *([x, y, 0.05 * y + x % 2 / 10] for x, y in TEXTBOOK)])
     dialog = opened(book, "F2")
     assert boxes(dialog)["Y"].getText() == "(choose)"
-    assert '"Response" to the Y box' in words(dialog)
+    assert '"Response" in Y' in words(dialog)
     answer(office, "OK")
     office.service("com.sun.star.awt.Toolkit").processEventsToIdle()
     assert book.sheet_names == ["Sheet1"]

@@ -10,7 +10,7 @@ from tests.support.excel import Excel
 
 CANCEL, YES, NO = (VBAInt(number, "Integer") for number in (2, 6, 7))
 HEADERS = ["Dose", "Größe", "Mass"]
-MASSES = [41.0, 17.0, 93.0, 28.0, 56.0]
+MASSES = [21.0, 29.0, 52.0, 58.0, 93.0]
 TABLE = [HEADERS, *([x, y, mass] for (x, y), mass in zip(TEXTBOOK, MASSES, strict=True))]
 X, Y = zip(*TEXTBOOK, strict=True)
 
@@ -82,7 +82,7 @@ def test_when_the_reader_has_to_ask_the_picker_is_the_answer(excel):
     excel.select("H2")
     assert excel.other_window.shown("Y") == "(choose)"
     excel.click("Residual table")
-    assert '"Response" to the Y box' in excel.messages.pop()
+    assert '"Response" in Y' in excel.messages.pop()
     excel.type_in("Y", "Response")
     excel.type_in("X", "Dose")
     excel.click("Residual table")
