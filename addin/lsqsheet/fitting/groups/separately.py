@@ -112,4 +112,6 @@ def _within_bounds(problem: Problem, solution: Solution) -> bool:
     """The stack knows nothing of bounds on linear parameters or on differences, which rarely bind."""
     values, bounds = problem.held | solution.estimates, problem.bounds
     singly = all(lower <= values[name] <= upper for name, (lower, upper) in bounds.items() if name in values)
-    return singly and all(each.holds(values) for each in differences(bounds, problem.model.parameters))
+    if not singly or bounds.keys() <= values.keys():
+        return singly
+    return all(each.holds(values) for each in differences(bounds, problem.model.parameters))

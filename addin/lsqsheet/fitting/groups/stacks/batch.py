@@ -20,6 +20,7 @@ from lsqsheet.fitting.groups.stacks.stack import Stack, StackedProjection, of_li
 from lsqsheet.fitting.groups.stacks.starts import most_promising
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.doubts import SIGN
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution
@@ -27,26 +28,29 @@ from lsqsheet.fitting.solution import Bounds, Solution
 _MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
 _TOLERANCE = 1e-4  # Of a descent, which need only tell one valley from another.
 _SAME_VALLEY = 1e-3  # Of the RSS.
+_NOTHING = 1e-20  # Of y's variation: an RSS below this is rounding error.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
+_NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _AUDITED = 16  # Clean results that get the thorough pass too.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
 
 
 class Effort(NamedTuple):
+    rows: int  # Of each data set, on which the candidates are judged and the first lap is run.
     drawn: int  # Candidates for each θ.
     starts: int
-    laps: tuple[int, ...]  # The steps of a descent. One that takes more began a long way off.
+    laps: tuple[int, int]  # The steps of a descent. One that takes more began a long way off.
     behind: float  # How many times the best RSS a start may have after a lap, and still go on.
     agreeing: int  # Starts that must end in the best valley.
     unexplained: float  # The greatest share of y's variation that the curve may leave.
 
 
-_QUICK = Effort(drawn=16, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
-_THOROUGH = Effort(drawn=128, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
+_QUICK = Effort(rows=16, drawn=16, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
+_THOROUGH = Effort(rows=64, drawn=96, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
 
 
 class Stacked(NamedTuple):
-    """One data set's result. Those with the same `pattern` have estimates of the same signs, in the same order."""
+    """One data set's result. Those of one `pattern` have their estimates in one order, and θ of the same signs."""
 
     solution: Solution
     pattern: bytes
@@ -86,7 +90,8 @@ def solve_stacked(separation: Separation, sets: Sequence[Points], bounds: Sequen
     audited = list(quick)[:: len(quick) // _AUDITED + 1]
     thorough = solved([*audited, *(place for place in range(len(sets)) if place not in quick)], _THOROUGH)
     for place in thorough.keys() & audited:
-        if thorough[place].has_rival or thorough[place].solution.rss < quick[place].solution.rss * (1 - _SAME_VALLEY):
+        same_valley = quick[place].unexplained * (1 - _SAME_VALLEY) - _NOTHING
+        if thorough[place].has_rival or thorough[place].unexplained < same_valley:
             return {}
     return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
 
@@ -96,11 +101,14 @@ def _pass(
 ) -> Iterator[tuple[int, Stacked]]:
     stack = Stack.of(sets)
     projection = StackedProjection(separation, stack, np.arange(len(sets)))
-    theta, agreed, has_rival = _search(projection, box, effort)
+    sample = StackedProjection(separation, stack.thinned(effort.rows), projection.sets)
+    starts = most_promising(sample, box, effort.starts, effort.drawn * len(separation.nonlinear), effort.starts)
+    theta, agreed, has_rival = _descended(starts.theta, (sample, projection), box, effort)
     theta, is_natural = forms.natural(projection, theta, box, sets)
-    found, is_sound = _finish(projection, theta, box, effort)
+    found, is_sound = _finish(projection, theta, starts.usual, box, effort)
     solutions = solutions_of(separation, found.estimates, found.rss, found.free, found.factor)
-    patterns = patterns_of(*np.hsplit(found.estimates, [projection.count]))
+    linear, theta = np.hsplit(found.estimates, [projection.count])
+    patterns = patterns_of(theta < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
     results = map(Stacked, solutions, patterns, (found.rss / stack.variation).tolist(), has_rival.tolist())
     return compress(enumerate(results), (agreed & is_natural & is_sound).tolist())
 
@@ -120,17 +128,21 @@ def solutions_of(
     return solutions
 
 
-def _search(projection: StackedProjection, box: Box | None, effort: Effort) -> tuple[Floats, Flags, Flags]:
+def _descended(
+    starts: Floats, projections: tuple[StackedProjection, StackedProjection], box: Box | None, effort: Effort
+) -> tuple[Floats, Flags, Flags]:
     """The best θ for each data set, whether enough starts led to it, and whether some found a rival valley."""
-    sets, q = projection.sets, len(projection.separation.nonlinear)
-    starts = most_promising(projection, box, effort.starts, effort.drawn * q, effort.starts)
+    projection = projections[-1]
+    sets, q = projection.sets, starts.shape[2]
     rss: Floats = np.zeros(starts.shape[:2])
     theta: Floats = starts.reshape(-1, q)
-    for steps in effort.laps:  # After each, a start that is still far above the best one is given up.
-        going = np.flatnonzero(rss <= effort.behind * rss.min(axis=0))
+    for on, steps in zip(projections, effort.laps, strict=True):
+        going = np.flatnonzero(
+            rss <= effort.behind * rss.min(axis=0)
+        )  # One that is still far above the best is given up.
         each = np.tile(sets, effort.starts)[going]
         theta[going], rss.flat[going] = descend(
-            projection.keeping(each), theta[going], box and box.keeping(each), steps, _TOLERANCE, None
+            on.keeping(each), theta[going], box and box.keeping(each), steps, _TOLERANCE, None
         )
     theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
     best_valley = rss.min(axis=0) * (1 + _SAME_VALLEY) + np.square(projection.stack.exact)
@@ -143,7 +155,9 @@ def _search(projection: StackedProjection, box: Box | None, effort: Effort) -> t
     return theta[rss.argmin(axis=0), sets], (rss < best_valley).sum(axis=0) >= effort.agreeing, has_rival
 
 
-def _finish(projection: StackedProjection, theta: Floats, box: Box | None, effort: Effort) -> tuple[Minima, Flags]:
+def _finish(
+    projection: StackedProjection, theta: Floats, usual: Floats, box: Box | None, effort: Effort
+) -> tuple[Minima, Flags]:
     stack, p = projection.stack, projection.count
     theta, settled = settle(projection, theta, box, stack.rounding)
     trials = projection.trials(theta)
@@ -154,7 +168,9 @@ def _finish(projection: StackedProjection, theta: Floats, box: Box | None, effor
         trusted &= (found.estimates[:, p:] == found.estimates[:, p:].clip(box.lower, box.upper)).all(axis=1)
     if effort is _QUICK:
         errors = np.sqrt(np.square(found.factor[:, p:]).sum(axis=2) * (found.rss / stack.sizes)[:, None])
-        trusted &= (_CLEAR * errors <= np.abs(theta)).all(axis=1)
+        trusted &= (_CLEAR * errors <= np.fmax(np.abs(theta), _NEAR_ZERO * usual)).all(axis=1)
         residuals = projection.stacked_residuals(theta, trials.linear)
-        trusted &= np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) <= found.rss / np.sqrt(stack.sizes)
+        correlation = np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) / found.rss  # See `doubts.pattern_in`.
+        streaks = (correlation + found.estimates.shape[1] / stack.sizes) * np.sqrt(stack.sizes)
+        trusted &= (streaks < SIGN) | (np.sqrt(found.rss) <= stack.exact)
     return found, trusted

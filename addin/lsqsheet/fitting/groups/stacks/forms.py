@@ -18,9 +18,9 @@ from lsqsheet.fitting.points import Points
 _SAME_CURVE = 1e-8  # Of the residuals' length.
 
 
-def patterns_of(linear: Floats, theta: Floats) -> list[bytes]:
-    """For each row. Those that have the same signs, and the same order of size, have the same pattern."""
-    marks = np.hstack([theta < 0, linear < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1)])
+def patterns_of(*features: Flags | Indexes) -> list[bytes]:
+    """Something to group the rows by: the same for those that have the same signs, or the same order."""
+    marks = np.hstack(features)
     return list(np.ascontiguousarray(marks, np.uint8).view(f"V{marks.shape[1]}").ravel().tolist())
 
 
@@ -34,10 +34,11 @@ class Forms:
         self, projection: StackedProjection, theta: Floats, box: Box | None, sets: Sequence[Points]
     ) -> tuple[Floats, Flags]:
         """Each θ in its canonical form, and whether that was found."""
-        trials, stack = projection.trials(theta), projection.stack
-        patterns, natural = patterns_of(trials.linear, theta), theta.copy()
+        (rss, linear), stack = projection.linear_fits(theta), projection.stack
+        patterns = patterns_of(theta < 0, linear < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
+        natural = theta.copy()
         alike: dict[bytes, list[int]] = {}
-        for row in (trials.rss / stack.variation).argsort()[: np.count_nonzero(trials.rss < np.inf)].tolist():
+        for row in (rss / stack.variation).argsort()[: np.count_nonzero(rss < np.inf)].tolist():
             alike.setdefault(patterns[row], []).append(row)
         for pattern, rows in alike.items():
             if pattern not in self._moves:
@@ -47,8 +48,11 @@ class Forms:
             sources, signs = self._moves[pattern]
             natural[rows] = theta[rows][:, sources] * signs
         natural = natural.clip(box.lower, box.upper) if box else natural
-        before, after = np.sqrt(trials.rss), np.sqrt(projection.rss(natural))
-        return natural, np.abs(after - before) <= _SAME_CURVE * before + stack.exact
+        moved, is_same = np.flatnonzero((natural != theta).any(axis=1)), np.ones(len(theta), dtype=bool)
+        if len(moved):
+            before, after = np.sqrt([rss[moved], projection.keeping(moved).rss(natural[moved])])
+            is_same[moved] = np.abs(after - before) <= _SAME_CURVE * before + stack.exact[moved]
+        return natural, is_same
 
 
 def _move(theta: Floats, form: Floats) -> tuple[Indexes, Floats]:

@@ -51,6 +51,21 @@ class Stack:
             root_weights = whole.root_weights[rows] * (depths < sizes)
         return cls({symbol: column[rows] for symbol, column in columns.items()}, whole.y[rows], root_weights, sizes)
 
+    def thinned(self, size: int) -> Stack:
+        """At most so many points of each set, evenly spread from its first to its last."""
+        if size >= len(self.y):
+            return self
+        depths = np.arange(size)[:, None]
+        depths = np.where(self.sizes > size, depths * (self.sizes - 1) // (size - 1), depths)
+
+        def kept(values: Floats) -> Floats:
+            return np.take_along_axis(values, depths, axis=0)
+
+        columns = {symbol: kept(column) for symbol, column in self.columns.items()}
+        root_weights = None if self.root_weights is None else kept(self.root_weights)
+        is_plain = root_weights is None or (root_weights == 1).all()
+        return Stack(columns, kept(self.y), None if is_plain else root_weights, np.minimum(self.sizes, size))
+
     def weighted(self, values: Floats) -> Floats:
         return values if self.root_weights is None else values * self.root_weights
 
@@ -118,6 +133,11 @@ class StackedProjection(Projection):
         jacobian, bases = triangle[:, :, p + 1 :], triangle[:, :p, :p]
         return Trials(theta, self._valid_rss(triangle), linear, triangle[:, p, p], jacobian, bases)
 
+    def linear_fits(self, theta: Floats) -> tuple[Floats, Floats]:
+        """The RSS and the linear parameters."""
+        triangle = np.concatenate([triangles(each._values(rows)[0]) for each, rows in self._chunks(theta)])
+        return self._valid_rss(triangle), _linear(triangle).T
+
     def stacked_residuals(self, theta: Floats, linear: Floats) -> Floats:
         """(points, trials), weighted."""
         *bases, y = self._values(theta)[0]
@@ -132,7 +152,7 @@ class StackedProjection(Projection):
         """The linear parameters, and the triangle of [bases, y, Jacobian of θ], which needs them."""
         p, (columns, slopes) = self.count, self._values(theta, with_slopes=True)
         known = triangles(columns[: p + 1])
-        linear = np.einsum("mjk,mk->jm", inverses(known[:, :p, :p]), known[:, :p, p])
+        linear = _linear(known)
         jacobian, started = columns[p + 1 :], set()
         for (owner, place, _), slope in zip(self.separation.slopes, slopes, strict=True):
             if not np.isfinite(np.sum(slope)):
@@ -166,6 +186,11 @@ class StackedProjection(Projection):
     @cached_property
     def _root_weights(self) -> Floats | None:
         return None if self.stack.root_weights is None else self.stack.root_weights.take(self.sets, axis=1)
+
+
+def _linear(triangle: Floats) -> Floats:
+    """(parameters, trials), from the triangles of [bases, y]."""
+    return np.asarray(np.einsum("mjk,mk->jm", inverses(triangle[:, :-1, :-1]), triangle[:, :-1, -1]))
 
 
 def triangles(columns: Floats, known: Floats | None = None) -> Floats:

@@ -1,5 +1,7 @@
 """Starting values for every data set in a stack: the search's own candidates, drawn for all of them in one go."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lsqsheet.arrays import Floats
@@ -11,6 +13,12 @@ from lsqsheet.fitting.nonlinear.search.proposals import brought_inside
 from lsqsheet.fitting.points import Points
 
 _SPACING = 3  # In rank, between the starts that are spread over more valleys.
+_FEW = 5  # Candidates, whose median tells the usual size of a θ.
+
+
+class Starts(NamedTuple):
+    theta: Floats  # (starts, data sets, θ)
+    usual: Floats  # The size of each θ, for each data set.
 
 
 class _SameForEachSet(LatinHypercube):
@@ -44,8 +52,8 @@ class _StackedDrawing(Drawing):
         return self.rows
 
 
-def most_promising(projection: StackedProjection, box: Box | None, seed: int, drawn: int, kept: int) -> Floats:
-    """(kept, data sets, θ). Half are the very best, and the rest are spread over the next best."""
+def most_promising(projection: StackedProjection, box: Box | None, seed: int, drawn: int, kept: int) -> Starts:
+    """Half are the very best, and the rest are spread over the next best."""
     count = len(projection.sets)
     drawing = _StackedDrawing(projection, LatinHypercube(seed, drawn))
     theta, each = drawing.candidates(), np.tile(np.arange(count), drawn)
@@ -54,4 +62,5 @@ def most_promising(projection: StackedProjection, box: Box | None, seed: int, dr
     order = projection.keeping(each).rss(theta).reshape(drawn, count).argsort(axis=0)
     best = (kept + 1) // 2
     ranks = np.r_[:best, best - 1 + _SPACING * np.arange(1, kept - best + 1)]
-    return np.asarray(theta.reshape(drawn, count, -1)[order[ranks], np.arange(count)])
+    theta = theta.reshape(drawn, count, -1)
+    return Starts(theta[order[ranks], np.arange(count)], np.sort(np.abs(theta[:_FEW]), axis=0)[_FEW // 2])
