@@ -23,7 +23,7 @@ from lsqsheet.errors import listed
 from lsqsheet.expression import corners, names
 from lsqsheet.fitting.groups.stacks.batch import box_of, solutions_of
 from lsqsheet.fitting.groups.stacks.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
-from lsqsheet.fitting.groups.stacks.stack import EPSILON, Stack, StackedProjection, inverses, of_like_size
+from lsqsheet.fitting.groups.stacks.stack import EPSILON, StackedPoints, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
@@ -46,7 +46,7 @@ class AtBest(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class GroupStack:
     """A stack of groups. The last `k` of its θ are the shared parameters."""
 
     places: Indexes
@@ -55,8 +55,10 @@ class Part:
     k: int
     placing: Flags  # Which θ place a corner.
 
-    def keeping(self, rows: Indexes) -> Part:
-        return Part(self.places[rows], self.projection.keeping(rows), self.box.keeping(rows), self.k, self.placing)
+    def keeping(self, rows: Indexes) -> GroupStack:
+        return GroupStack(
+            self.places[rows], self.projection.keeping(rows), self.box.keeping(rows), self.k, self.placing
+        )
 
     def fitted(self, theta: Floats, precisely: bool = True) -> AtBest:
         """From these θ, of which the shared ones stay. Unless `precisely`, only the RSS has all its digits."""
@@ -107,11 +109,11 @@ class Joint(Projection):
         self.placing = np.array([name in placing for name in separation.nonlinear])
         self.parts = []
         for places in of_like_size(sets):
-            stack, shape = Stack.of([sets[place] for place in places]), starts[0, places].shape
+            stack, shape = StackedPoints.of([sets[place] for place in places]), starts[0, places].shape
             box = box_of(separation, [bounds[place] for place in places])
             box = box or Box(np.full(shape, -np.inf), np.full(shape, np.inf))
             projection = StackedProjection(separation, stack, np.arange(len(places)))
-            self.parts.append(Part(np.array(places), projection, box, k, self.placing))
+            self.parts.append(GroupStack(np.array(places), projection, box, k, self.placing))
         self.box = Box(self.parts[0].box.lower[0, -k:], self.parts[0].box.upper[0, -k:])
         self.best = [part.best_from(starts[:, part.places]) for part in self.parts]
 

@@ -25,7 +25,7 @@ REFITTED_GROUPS = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Pool:
+class WholeFit:
     """What the groups' fits have in common."""
 
     sharing: Sharing
@@ -52,33 +52,33 @@ class PooledFit(Fit):
     What belongs only to a curve that was fitted by itself, such as AICc, does not exist.
     """
 
-    def __init__(self, job: Job, pool: Pool, place: int, settled: Reweighted | None) -> None:
-        super().__init__(job, pool.sharing.problems[place], pool.sharing.solutions[place], settled)
-        self.pool, self.place = pool, place
+    def __init__(self, job: Job, whole: WholeFit, place: int, settled: Reweighted | None) -> None:
+        super().__init__(job, whole.sharing.problems[place], whole.sharing.solutions[place], settled)
+        self.whole, self.place = whole, place
 
     @property
     def df(self) -> int:
-        return self.pool.df
+        return self.whole.df
 
     @property
     def residual_sd(self) -> float:
-        return math.sqrt(ratio(self.pool.rss, self.df))
+        return math.sqrt(ratio(self.whole.rss, self.df))
 
     @property
     def unit_sd(self) -> float:
-        return 1.0 if self.known_sigma else self.pool.unit_sd
+        return 1.0 if self.known_sigma else self.whole.unit_sd
 
     @property
     def exact(self) -> bool:
-        return self.pool.rss * self.n <= self.rounding_rss * self.pool.n
+        return self.whole.rss * self.n <= self.rounding_rss * self.whole.n
 
     @property
     def chi_squared(self) -> float:
-        return self.pool.rss if self.known_sigma else math.nan
+        return self.whole.rss if self.known_sigma else math.nan
 
     @property
     def cooks_distance(self) -> Floats:
-        return super().cooks_distance * len(self.solution.free) / self.pool.sharing.parameter_count
+        return super().cooks_distance * len(self.solution.free) / self.whole.sharing.parameter_count
 
     @cached_property
     def r(self) -> float:
@@ -109,24 +109,24 @@ class PooledFit(Fit):
         return False
 
     def profile(self, rises: Mapping[Node, float]) -> dict[Node, Interval]:
-        pool, sharing = self.pool, self.pool.sharing
+        whole, sharing = self.whole, self.whole.sharing
         common = {*sharing.shared, *self.job.problem.held}
         own = {quantity: rise for quantity, rise in rises.items() if not common.issuperset(names(quantity))}
-        if new := {quantity: rise for quantity, rise in rises.items() if quantity not in own | pool.limits}:
-            pool.limits.update(self._walked(new, exactly=True))
-        few = pool.n <= REFITTED_POINTS or len(sharing.problems) <= REFITTED_GROUPS
-        return pool.limits | (self._walked(own, exactly=few) if own else {})
+        if new := {quantity: rise for quantity, rise in rises.items() if quantity not in own | whole.limits}:
+            whole.limits.update(self._walked(new, exactly=True))
+        few = whole.n <= REFITTED_POINTS or len(sharing.problems) <= REFITTED_GROUPS
+        return whole.limits | (self._walked(own, exactly=few) if own else {})
 
     def _walked(self, rises: Mapping[Node, float], exactly: bool) -> dict[Node, Interval]:
-        puller = JointPuller(self.pool.sharing, self.place, list(rises), exactly)
+        puller = JointPuller(self.whole.sharing, self.place, list(rises), exactly)
         return walk_to_limits(puller, self.problem, self.solution, rises, self.job.problem.bounds)
 
 
 def pooled_fits(sharing: Sharing, job: Job, jobs: Mapping[int, Job]) -> dict[int, Fit]:
     """From the fit with the first weights. `job` has the points of the groups in it, one group after another."""
     if not job.weighting.reweights:
-        pool = Pool(sharing, sharing.joint.least_rss)
-        return {place: PooledFit(jobs[place], pool, place, None) for place in sharing.problems}
+        whole = WholeFit(sharing, sharing.joint.least_rss)
+        return {place: PooledFit(jobs[place], whole, place, None) for place in sharing.problems}
     ends = np.cumsum([len(problem.points) for problem in sharing.problems.values()])
     spans = dict(zip(sharing.problems, np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
 
@@ -140,8 +140,8 @@ def pooled_fits(sharing: Sharing, job: Job, jobs: Mapping[int, Job]) -> dict[int
     settled = settle(job.weighting, job.problem.points, _curves(sharing), refit, sharing.parameter_count)
     if job.weighting.robust:
         refit(settled.plain)
-    pool = Pool(sharing, float(settled.squares.sum()))
-    return {place: PooledFit(jobs[place], pool, place, _part_of(settled, rows)) for place, rows in spans.items()}
+    whole = WholeFit(sharing, float(settled.squares.sum()))
+    return {place: PooledFit(jobs[place], whole, place, _part_of(settled, rows)) for place, rows in spans.items()}
 
 
 def _curves(sharing: Sharing) -> FittedCurve:

@@ -16,7 +16,7 @@ from lsqsheet.arrays import Flags, Floats
 from lsqsheet.expression import corners
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
-from lsqsheet.fitting.groups.stacks.stack import Stack, StackedProjection, of_like_size
+from lsqsheet.fitting.groups.stacks.stack import StackedPoints, StackedProjection, of_like_size
 from lsqsheet.fitting.groups.stacks.starts import most_promising
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
@@ -99,7 +99,7 @@ def solve_stacked(separation: Separation, sets: Sequence[Points], bounds: Sequen
 def _pass(
     separation: Separation, sets: Sequence[Points], box: Box | None, effort: Effort, forms: Forms
 ) -> Iterator[tuple[int, Stacked]]:
-    stack = Stack.of(sets)
+    stack = StackedPoints.of(sets)
     projection = StackedProjection(separation, stack, np.arange(len(sets)))
     sample = StackedProjection(separation, stack.thinned(effort.rows), projection.sets)
     starts = most_promising(sample, box, effort.starts, effort.drawn * len(separation.nonlinear), effort.starts)
@@ -166,9 +166,10 @@ def _finish(
     trusted &= found.rss < effort.unexplained * stack.variation
     if box:  # The last step must not cross a bound.
         trusted &= (found.estimates[:, p:] == found.estimates[:, p:].clip(box.lower, box.upper)).all(axis=1)
-    if effort is _QUICK:
+    if effort is _QUICK or theta.shape[1] == _MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
         errors = np.sqrt(np.square(found.factor[:, p:]).sum(axis=2) * (found.rss / stack.sizes)[:, None])
         trusted &= (_CLEAR * errors <= np.fmax(np.abs(theta), _NEAR_ZERO * usual)).all(axis=1)
+    if effort is _QUICK:
         residuals = projection.stacked_residuals(theta, trials.linear)
         correlation = np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) / found.rss  # See `doubts.pattern_in`.
         streaks = (correlation + found.estimates.shape[1] / stack.sizes) * np.sqrt(stack.sizes)

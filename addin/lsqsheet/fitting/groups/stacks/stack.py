@@ -30,7 +30,7 @@ _MANY = 64  # Matrices. From here on, a few calls that each serve them all beat 
 
 
 @dataclass(frozen=True, eq=False)
-class Stack:
+class StackedPoints:
     """Each array is (points, data sets), in order of x. A short set repeats one of its points, with a weight of 0."""
 
     columns: dict[str, Floats]
@@ -39,7 +39,7 @@ class Stack:
     sizes: Indexes
 
     @classmethod
-    def of(cls, sets: Sequence[Points]) -> Stack:
+    def of(cls, sets: Sequence[Points]) -> StackedPoints:
         sizes, whole = np.array([len(points.y) for points in sets]), pooled(sets)
         columns = whole.columns
         depths = np.arange(sizes.max())[:, None]
@@ -51,7 +51,7 @@ class Stack:
             root_weights = whole.root_weights[rows] * (depths < sizes)
         return cls({symbol: column[rows] for symbol, column in columns.items()}, whole.y[rows], root_weights, sizes)
 
-    def thinned(self, size: int) -> Stack:
+    def thinned(self, size: int) -> StackedPoints:
         """At most so many points of each set, evenly spread from its first to its last."""
         if size >= len(self.y):
             return self
@@ -64,7 +64,7 @@ class Stack:
         columns = {symbol: kept(column) for symbol, column in self.columns.items()}
         root_weights = None if self.root_weights is None else kept(self.root_weights)
         is_plain = root_weights is None or (root_weights == 1).all()
-        return Stack(columns, kept(self.y), None if is_plain else root_weights, np.minimum(self.sizes, size))
+        return StackedPoints(columns, kept(self.y), None if is_plain else root_weights, np.minimum(self.sizes, size))
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.root_weights is None else values * self.root_weights
@@ -118,7 +118,7 @@ def of_like_size(sets: Sequence[Points]) -> Iterator[list[int]]:
 class StackedProjection(Projection):
     """The trial in row i is made on the data set `sets[i]`."""
 
-    def __init__(self, separation: Separation, stack: Stack, sets: Indexes) -> None:
+    def __init__(self, separation: Separation, stack: StackedPoints, sets: Indexes) -> None:
         self.separation, self.count, self.stack, self.sets = separation, len(separation.linear), stack, sets
 
     def keeping(self, trials: np.ndarray | slice) -> StackedProjection:
