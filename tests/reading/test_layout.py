@@ -54,6 +54,7 @@ def test_a_row_of_units_gives_the_units():
         "Source: Bila, Egan and Palay / * estimated",
         "6, / 7,",
         "Gain,50 / Lamp,3",
+        "Operator,Bila",
         " / Results / ,1,2,3 / A,0.5,0.6,0.7",
     ],
 )

@@ -1,7 +1,9 @@
 """Tables that can be read in more than one way. Each is asked about, and each answer gives its reading."""
 
 import pytest
+import statsmodels.datasets
 
+from lsqsheet.reading.frames import as_grid
 from tests.reading import dressing
 from tests.support.reading import columns, question, read, refusal, with_answer
 
@@ -67,6 +69,8 @@ def readings(rows, formula="", **options):
         ),
         ("Dose,Sample 1,Sample 2 / 1,10,11 / 2,21,20 / 4,39,41", "could be replicates", "Dose -> Sample"),
         ("Dose,Run 1,Run 2 / 1,10,13 / 2,21,24.5 / 4,39,42 / 8,80,83.2", "could be replicates", "Dose -> Run"),
+        ("Month,Sales,So far / 1,10,10 / 2,14,24 / 3,13,37 / 4,19,56", "'So far' is computed", "Month -> Sales"),
+        ("Dose,Rep 1,Rep 2,Mittel / 1,5,6,5.5 / 3,11,13,12 / 9,35,30,32.5 / 30,52,61,56.5", "computed", "Dose -> y"),
         ("t,v,,a,b / 1,2,,3,7 / 2,4,,4,9 / 3,5,,5,1", "could be separate tables", "t -> v"),
         ("t,v / 1,2 / 2,4 / 3,5 /  / Again / t,v / 1,7 / 2,9 / 3,9", "There are tables in", "t -> v"),
         (
@@ -79,7 +83,7 @@ def readings(rows, formula="", **options):
 def test_what_speaks_against_the_rule_is_asked_about(rows, doubt, first):
     found, fits = readings(rows)
     assert doubt in found and described(fits[0]) == first
-    assert len({(described(each), *each.y.values) for each in fits}) == len(fits) > 1
+    assert len({(described(each), bool(each.sigma), *each.y.values) for each in fits}) == len(fits) > 1
 
 
 @pytest.mark.parametrize(
@@ -131,6 +135,19 @@ def test_a_model_in_one_x_and_a_y_between_columns_leave_x_open():
     ]
 
 
+def test_the_first_answer_uses_the_uncertainties():
+    rows = table("L,dL,T,dT", L, [0.002] * 7, T, SMALL)
+    assert question(rows, "2*pi*sqrt(L/g)").answers[0] == (("y", "T"), ("sigma", "dT"), ("sigma x", "dL"))
+    assert "sigma" not in str(question(rows, "2*pi*sqrt(L/g)", weights="1/x"))
+
+
+@pytest.mark.parametrize("name", ["longley", "stackloss", "copper", "cpunish", "statecrime", "fair", "anes96"])
+def test_published_regressions_are_read_without_a_question(name):
+    data = getattr(statsmodels.datasets, name).load_pandas()
+    found = read(as_grid(data.exog.assign(response=data.endog).reset_index(drop=True)))
+    assert [column.name for column in found.x] == list(data.exog)
+
+
 def test_uncertainties_are_not_taken_as_weights():
     rows = table("L,T,dT", L, T, SMALL)
     assert "give it as sigma" in refusal(rows, x="L", y="T", weights="dT")
@@ -145,6 +162,7 @@ def test_uncertainties_are_not_taken_as_weights():
         ("t;v / 1;950 / 2;1,100 / 3;1,250", [[950, 1.1, 1.25], [950, 1100, 1250]]),
         ("t\tv / 1\t1,200 / 2\t1,500", [[1.2, 1.5], [1200, 1500]]),
         ("t,v / 1,5.1 / 2,-99.99 / 3,70 / 4,90", [[5.1, 70, 90], [5.1, -99.99, 70, 90]]),
+        ("# -1 is no reading / t,v / 1,5 / 2,-1 / 3,7 / 4,9", [[5, 7, 9], [5, -1, 7, 9]]),
         ("t,v / 1,5 / 2,9999 / 3,7 / 4,9", [[5, 7, 9], [5, 9999, 7, 9]]),
         ("x,y / 1,2 / 2,5 / 4,7 / 5,12 / 12,26", [[2, 5, 7, 12], [2, 5, 7, 12, 26]]),
         ("x,y / 3,6 / 10,7 / 15,13 / 19,14 / 25,22 / 72,62", [[6, 7, 13, 14, 22], [6, 7, 13, 14, 22, 62]]),
@@ -166,6 +184,7 @@ def test_a_cell_or_row_in_doubt(text, answers):
     [
         (["01/02/2024", "01/03/2024"], [[45323, 45352], [45293, 45294]]),
         (["1:10", "1:20", "1:40"], [[0.1, 0.05, 0.025], [70 / 1440, 80 / 1440, 100 / 1440]]),
+        (["1:100", "1:200"], [[0.01, 0.005]]),
         (["1:10", "1:50", "1:100"], [[0.1, 0.02, 0.01]]),
     ],
 )
@@ -186,6 +205,7 @@ def test_dates_and_dilutions_in_doubt(cells, answers):
         ("Conc,Abs / 0,0 / 10,0.101 / 20,0.205 / 30,0.298 / 60,0.604", [0, 0.101, 0.205, 0.298, 0.604]),
         ("Conc,Abs / 5,0.51 / 10,1.02 / 15,1.48 / 20,2.01 / 50,5.02", [0.51, 1.02, 1.48, 2.01, 5.02]),
         ("x,y / 0,0 / 1,2 / 2,4.1 /  / 3,6.1", [0, 2, 4.1, 6.1]),
+        ("n,x,y / a,2005,3 / b,2006,5 / c,2007,6 / ,6018,14 / Gain,50, / Lamp,3,", [3, 5, 6]),
         ("x,y / 1,50.1 / 2,52.2 / 3,53.9 / 4,56 / 5,58.1 / 15,270.3", [50.1, 52.2, 53.9, 56, 58.1]),
         ("x,y / " + "".join(f"{n},{n + n % 3} / " for n in range(1, 13)) + "78,90", [n + n % 3 for n in range(1, 13)]),
     ],

@@ -87,8 +87,9 @@ class Extraction:
             each.column for each in self._fields if not each.is_variable and each.content not in ("stray", "empty")
         ]
         fitted = (self._columns[field] for field in (*roles.x, *roles.y) if field in self._columns)
-        amounts = [column.values for column in fitted if column.kind == "number"]
-        if summaries := computed_summaries(scan, rows, labelling, amounts) if amounts else []:
+        end = len(rows) - int(gaps[::-1].argmin())  # A total is at the end, but for rows that are left out anyway.
+        amounts = [column.values[:end] for column in fitted if column.kind == "number"]
+        if summaries := computed_summaries(scan, rows[:end], labelling, amounts) if amounts else []:
             gaps[summaries] = False
             notes.append(left_out(rows_place(scan, rows[summaries], first), SUMMARY_REASON))
         if gaps.any():

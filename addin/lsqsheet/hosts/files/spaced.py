@@ -13,6 +13,7 @@ _LINES_MEASURED = 50
 
 def in_columns(text: str) -> tuple[str, str]:
     """The text with each header over its own column, and the separator to split it at."""
+    text = _with_names_set_off(text)
     padded = _is_padded(text)
     cell = _PHRASE if padded else _WORD
     *lines, rest = (text + "\n").split("\n", _MOST_HEADING_LINES + _LINES_MEASURED)
@@ -39,6 +40,17 @@ def in_columns(text: str) -> tuple[str, str]:
     return "\n".join([*heading, body]), separator
 
 
+def _with_names_set_off(text: str) -> str:
+    """Where names such as `Datsun 710` start the rows, the numbers' columns are known by ending in the same places."""
+    names = re.findall(r"(?m)^[^\W\d].*\d$", text[-_SAMPLE:].partition("\n")[2])
+    ends = [{word.end() for word in _WORD.finditer(line) if _NUMERAL.match(word[0])} for line in names]
+    shared = sorted(set.intersection(*ends)) if len(names) > 2 else []
+    if len(shared) < 2 or len({len(line.split()) for line in names}) == 1:
+        return text
+    start = min(line.rfind(" ", 0, shared[0]) for line in names)
+    return re.sub(rf"(?m)^(?=[^\W\d])(.{{{start}}})( .*\d)$", lambda row: row[1] + row[2].replace(" ", "  "), text)
+
+
 def _is_padded(text: str) -> bool:
     """Whether two or more spaces part the columns throughout, so that one space may stand within a cell."""
     tail = text[-_SAMPLE:].partition("\n")[2]
@@ -58,8 +70,9 @@ def _headers(line: str, spans: list[tuple[int, int]], firsts: list[str]) -> list
     for cells in ([word[0] for word in words], re.findall(r"\S+(?: [(\[]\S*[)\]])?", bare)):
         if len(cells) == len(spans) and in_place:
             return [cell.strip('"') for cell in cells]
-    # R writes no header over its rows' names or numbers.
-    counted = [text.strip('"[],') for text in firsts] == [str(number) for number in range(1, len(firsts) + 1)]
+    # R and pandas write no header over their rows' names or numbers.
+    numbers = [text.strip('"[],') for text in firsts]
+    counted = any(numbers == [str(start + step) for step in range(len(numbers))] for start in (0, 1))
     if len(words) == len(spans) - 1 > 1 and (counted or not _NUMERAL.match(firsts[0])):
         return ["", *(word[0].strip('"') for word in words)]
     for pieces in (phrases, words) if aligned and "  " in bare.rstrip() else ():

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.columns.doubts import doubts, unread, without_by_products
-from lsqsheet.reading.columns.fields import Field, counts_rows, handle, names_of, no_values, without
+from lsqsheet.reading.columns.fields import Field, counts_rows, handle, letter_of, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.replicates import columns_under, find_replicates, other_responses, series_of
 from lsqsheet.reading.columns.values import read_column
@@ -16,15 +16,18 @@ from lsqsheet.reading.layout.regions import blocks
 from lsqsheet.reading.places import area_place, sentence, some
 
 Axes = tuple[list[Field], list[Field]]  # The columns for x, and those for y.
-_MOST_ANSWERS = 4
+_MOST_ANSWERS = 5
 _MOST_LISTED = 5
 
 
 class Defaults:
     """Completes the `named` columns from the `free` ones, which have no role yet."""
 
-    def __init__(self, fields: list[Field], free: list[Field], named: Axes, by: list[Field], one_x: bool) -> None:
-        self._fields, self._free, self._named, self._by, self._one_x = fields, free, named, by, one_x
+    def __init__(
+        self, fields: list[Field], free: list[Field], named: Axes, by: list[Field], *, one_x: bool, weighted: bool
+    ) -> None:
+        self._fields, self._free, self._named, self._by = fields, free, named, by
+        self._one_x, self._weighted = one_x, weighted
         self._x, self._y = named  # These grow by the columns that are headed x or y.
         usable = {*named[0], *named[1], *(field for field in free if field.is_variable), clock_of(free)}
         self._pool = without_by_products([field for field in fields if field in usable], free, by)
@@ -67,7 +70,8 @@ class Defaults:
                 read_column(field.cells, [])  # A bad cell may be all that is wrong.
             uncounted = self._rule(pool[1:3]) if counts_rows(pool[0]) and not (self._x or has_z) else sure
             readings = sure, (self._x or x[:1], y), (x, y), uncounted
-            raise self._question(some(list(dict.fromkeys(doubted.values()))[:2]), *map(self._answer, readings))
+            doubt = some(list(dict.fromkeys(doubted.values()))[:2])
+            raise self._question(doubt, self._with_uncertainties(sure, doubted), *map(self._answer, readings))
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
             doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
             raise self._question(doubt, *(self._answer(([field], y)) for field in x))
@@ -101,6 +105,9 @@ class Defaults:
         for content in ("mostly text", "months", "counter", "stray"):
             if found := [field for field in free if field.content == content]:
                 return found[0] if other else found[-1]
+        for field in free:
+            if field.content == "labels" and field.cells.text(field.cells.kinds > 0)[:1].isdigit():
+                read_column(field.cells, [])  # It says which cell is not a number.
         what = f"Only {names_of(other)} has numbers" if other else "There is no column of numbers"
         raise LsqError(f"{what}: a fit needs a column for x as well as one for y.")
 
@@ -131,6 +138,17 @@ class Defaults:
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
         roles = zip("xy", (x, y), self._named, strict=True) if x and y and set(x).isdisjoint(y) else ()
         return [(role, each) for role, fields, named in roles if not named for each in self._handles(fields)]
+
+    def _with_uncertainties(self, axes: Axes, doubted: dict[Field, str]) -> list[tuple[str, str]]:
+        """The answer that also uses what may be the uncertainties of y and of x, each in the column after it."""
+        answer = []
+        for option, fitted in (("sigma", axes[1]), ("sigma x", axes[0])) if not self._weighted else ():
+            field = next((b for a, b in pairwise(self._fields) if [a] == fitted and b in self._free), None)
+            if not field or not ("uncertainty" in doubted.get(field, "") or field.may_be_uncertainty(fitted)):
+                break
+            name = handle(self._fields, field)  # A number would be taken for the uncertainty itself.
+            answer += [(option, letter_of(field) if name.isdigit() else name)] if (field.sample > 0).all() else []
+        return self._answer(axes) + answer if answer and answer[0][0] == "sigma" else []
 
     def _handles(self, fields: list[Field]) -> list[str]:
         """A long run of neighbouring columns is given by its ends: B:M."""

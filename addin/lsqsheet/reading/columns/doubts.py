@@ -17,6 +17,7 @@ _SMALL = 0.4  # The uncertainty of y is seldom more than this share of its large
 _TINY = 0.1  # Nor that of x more than this.
 _STEADY = 0.35  # An uncertainty that is a share of its value keeps that share to within this much of itself.
 _ALIKE = 3  # Series of the same quantity differ in size by less than this factor.
+_FEW = 3  # Among more predictors than this, a small one is only in other units.
 _MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a regression.
 
 
@@ -68,6 +69,7 @@ def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -
     if len(columns) < 3 or not x:
         return {}
     before = {field: columns[:index] for index, field in enumerate(columns) if field in (*x, y) and field not in named}
+    before = {field: others for field, others in before.items() if not is_replicate(field)}
     plain = ((field, why) for field in reversed(before) if (why := _by_itself(field, before[field])))
     rivalled = ((y, why) for y in before.keys() & {y} if (why := _rival(columns, x, y)))
     idle = ((field, why) for field in before if field is not y and (why := _idle(field, before[field], x, y)))
@@ -107,14 +109,16 @@ def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
     shares = complete(y.sample / abs(last.sample))
     finer = last_digit(last.sample) / last_digit(y.sample)  # A spread is written to about as many places, or in full.
     in_step = not 50 < finer < 1e5 and (own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean())
-    if last is earlier[-1] and relative_size(y.sample, last.sample) < _SMALL and (follows[last] < _LOOSELY or in_step):
-        return f"may be the uncertainty of {last}"
-    if (
-        follows[last] < _CLOSELY
-        and 1 / _ALIKE < np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(last.sample)) < _ALIKE
-    ):
-        return f"may be a second series beside {last}"
-    if is_replicate(last) or follows[best] < min(_CLOSELY, own) or follows[best] < _LOOSELY < own / 2:
+    # Among predictors that do not follow x, one that happens to is no sign of anything.
+    telling = len(follows) == 1 or max(follows.values()) < _LOOSELY
+    if last is earlier[-1] and telling:
+        size = np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(last.sample))
+        if follows[last] < _CLOSELY and 1 / _ALIKE < size < _ALIKE:
+            return f"may be a second series beside {last}"
+        if relative_size(y.sample, last.sample) < _SMALL and (follows[last] < _LOOSELY or in_step):
+            return f"may be the uncertainty of {last}"
+    worse = follows[best] < min(_CLOSELY, own) and (telling or own > _CLOSELY / 2)
+    if is_replicate(last) or worse or follows[best] < _LOOSELY < own / 2:
         return f"looks less like y than {best} does"
     return ""
 
@@ -123,7 +127,7 @@ def _idle(field: Field, before: list[Field], x: list[Field], y: Field) -> str:
     """A predictor that looks like a count of the rows or like a spread, and that y can do without."""
     values, rest = field.sample, [each.sample for each in x if each is not field]
     counting = field.content == "numbers" and not field.says("time") and counts_rows(field)
-    small = before and (values % 1 > 0).any() and relative_size(values, before[-1].sample) < _TINY
+    small = before and len(x) <= _FEW and (values % 1 > 0).any() and relative_size(values, before[-1].sample) < _TINY
     if not rest or not (counting or small):
         return ""
     without, including = unexplained(y.sample, rest), unexplained(y.sample, [*rest, values])

@@ -9,12 +9,14 @@ from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.columns.fields import Field, without
+from lsqsheet.reading.columns.relations import complete
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
 from lsqsheet.reading.places import quoted
 
 _LABELLED_SHARE = 0.75  # Labels for groups are on nearly every row, and remarks are not.
 _CROSSED = 0.9  # Groups that were measured alike have at least this share of the same x values.
+_FEW_GROUPS = 12  # A longer count is as likely to be a scale by which the table was sorted.
 MOST_LEVELS = 100  # Each level of a category is a term of the fit.
 
 
@@ -35,11 +37,17 @@ def read_labels(field: Field) -> Labels:
     return Labels(texts, np.where(written, codes, -1))
 
 
+def _values(field: Field) -> Floats:
+    """In every row. A short table's sample has them all, with their marks settled."""
+    provisional = np.where(field.cells.kinds == CellKind.VALUE, field.cells.values, np.nan)
+    return field.sample if len(field.sample) == len(provisional) else provisional
+
+
 def _codes(field: Field) -> Indexes:
     """A number for each row's label or value, or -1 if it has none."""
     if field.content != "numbers":
         return read_labels(field).codes
-    return np.where(field.cells.kinds == CellKind.VALUE, np.unique(field.cells.values, return_inverse=True)[1], -1)
+    return np.where(np.isnan(values := _values(field)), -1, np.unique(values, return_inverse=True)[1])
 
 
 def _combined(*columns: Floats | Indexes) -> Indexes:
@@ -70,12 +78,7 @@ def grouping_columns(
     for field in [*(field for field in free if field.content in ("labels", "mostly text")), *coded]:
         others = without(x, [field, *found])
         room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
-        if (
-            room
-            and others
-            and not field.says("remark")
-            and _forms_groups(field, others, y.cells.kinds == CellKind.VALUE, by)
-        ):
+        if room and others and not field.says("remark") and _forms_groups(field, others, ~np.isnan(_values(y)), by):
             found.append(field)
     return found
 
@@ -86,17 +89,22 @@ def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) ->
     sizes = np.unique(codes, return_counts=True)[1]
     if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > len(codes) + 1 or len(codes) < _LABELLED_SHARE * count:
         return False
-    chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [each.cells.values[rows] for each in x]
+    chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [_values(each)[rows] for each in x]
     # It must part the groups that are chosen. Where x is the same throughout each, they are repeats on one curve.
     if _combined(chosen, codes).max() in (chosen.max(), _combined(chosen, codes, *values).max()):
         return False
     if field.content != "numbers" or field.says("identifier"):
         return True
-    # Plain numbers are codes if they come in blocks or each has the same x.
-    in_blocks = np.count_nonzero(np.diff(codes)) < len(sizes)
-    designs = [each for each in values if len(np.unique(each)) > len(sizes)]
-    crossed = any(_combined(codes, each).max() + 1 >= _CROSSED * len(sizes) * len(np.unique(each)) for each in designs)
-    return bool(in_blocks or crossed)
+    # Plain numbers are codes if they come in blocks that count 1, 2, 3 or in each of which an x climbs.
+    same = np.diff(codes) == 0
+    counts = set(complete(field.sample)[0]) <= set(range(min(len(sizes), _FEW_GROUPS) + 1))
+    if np.count_nonzero(~same) < len(sizes) and (
+        counts or any(abs(np.sign(np.diff(each))[same].mean()) == 1 for each in values)
+    ):
+        return True
+    # Or if each has the same x values equally often, as in a planned experiment.
+    cells = ((np.bincount(_combined(codes, each)), len(np.unique(each))) for each in values)
+    return any(len(sizes) < xs <= len(each) / len(sizes) / _CROSSED and not np.ptp(each) for each, xs in cells)
 
 
 def grouping(names: Sequence[str], columns: Sequence[Labels]) -> Grouping:

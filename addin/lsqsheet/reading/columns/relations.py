@@ -58,6 +58,8 @@ def is_computed(column: Floats, sources: Sequence[Floats]) -> bool:
     target, *others = complete(column, *sources)
     if len(np.unique(target)) < 4:
         return False
+    if any(np.allclose(np.diff(target), each[1:]) and np.ptp(each) for each in others):
+        return True  # A running total.
     formulas = [
         each for a in others for each in (a, a * a, a**3, np.sqrt(a), 1 / a, 1 / a**2, np.log(a), np.exp(a), 10**a)
     ]

@@ -49,7 +49,9 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
         weighting = [each for each in in_weights if each.says("spread", "uncertainty", "count", "weight")]
         free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
         x, y = _in_formula(formula, free, x, y)
-        defaults = Defaults(fields, without(free, x + y), (x, y), by, one_x)
+        defaults = Defaults(
+            fields, without(free, x + y), (x, y), by, one_x=one_x, weighted=any((weights, sigma, sigma_x))
+        )
         if wide:
             x, series = defaults.series()
             y = list(series)

@@ -17,6 +17,8 @@ from lsqsheet.reading.places import address, quoted, sentence
 
 _REMEDY = "correct it, or clear it to leave the row out"
 _RATIO = re.compile(r"1:[1-9]\d*")
+_MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
+_PREAMBLE = 100  # So many rows above the table are searched for such a code.
 _FAR = 3  # A code for a missing value is further from the data than this many times their range.
 _SERIALS = (20_000, 80_000)  # 1954 to 2119.
 
@@ -80,13 +82,19 @@ def are_serials(values: Floats) -> bool:
 
 
 def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
-    """-99.99 or 9999, far from all the other values, is how many files write that a value is missing."""
-    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        if re.fullmatch(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+", f"{extreme:.15g}") and not strip.scan.keeps_the_values:
+    """A value far from the rest may stand for a missing one, if it is like -99.99 or is named above the table."""
+    scan = strip.scan
+    for extreme in () if scan.keeps_the_values else (np.fmin.reduce(values), np.fmax.reduce(values)):
+        code, above = f"{extreme:.15g}", np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
+        named = any(
+            re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", scan.text(*at)) for at in above
+        )
+        if named or _MISSING_CODE.fullmatch(code):
             others = values[(values != extreme) & ~np.isnan(values)]
             if len(others) > 2 and (extreme < 0 <= others.min() or abs(others - extreme).min() > _FAR * np.ptp(others)):
-                doubt = "which may be a code for a missing value"
-                raise strip.question(values == extreme, doubt, "missing", f"{extreme:.15g}", "none")
+                raise strip.question(
+                    values == extreme, "which may be a code for a missing value", "missing", code, "none"
+                )
 
 
 def _fault(strip: ColumnCells) -> LsqError:

@@ -167,7 +167,7 @@ class _Survey:
         several = row + 1 < len(self.clean) and self.kinds[0, row + 1] == CellKind.TEXT and self.numbers[row + 1]
         filled = self.scan.kinds[self.columns[: self.columns.index(self.main[0])], row - 1 : row + 1] > CellKind.BLANK
         is_setting = several or (filled[:, 1] > filled[:, 0]).any()
-        return not is_setting and bool(self.numbers[row] or (terse and len(texts) > 1))
+        return not is_setting and bool(self.numbers[row] or (terse and len(set(texts)) == 1 < len(texts)))
 
     def _is_setting(self, row: int) -> bool:
         """A row such as `Temperature: | 25`."""
