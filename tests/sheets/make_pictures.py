@@ -41,7 +41,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder, Office() as office:
         books = {name: saved(make(), Path(folder, f"{name}.xlsx")) for name, make in makers.items()}
         for name, (book, sheet) in PICTURES.items():
-            print(picture(office, books[book], sheet, IMAGES / f"{name}.png"))
+            print(picture(office, books[book], sheet, IMAGES / f"{name}.png", pages=2 if name == "residuals" else 1))
 
 
 if __name__ == "__main__":

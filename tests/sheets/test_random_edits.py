@@ -4,18 +4,32 @@ Nothing is read before the first edit, since reading a cell wakes formulas that 
 """
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from lsqsheet.analysis.fits import analyse_observations
+from lsqsheet.analysis.fits import analyse_observations, compare
+from lsqsheet.analysis.groups import read_groups
+from lsqsheet.analysis.request import Request
+from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column
 from lsqsheet.sheets.addresses import corners, letter
 from lsqsheet.sheets.description import DefinedName, Width
-from lsqsheet.sheets.reports import residuals_sheet, working_sheet
+from lsqsheet.sheets.reports import compare_sheet, groups_sheets, report_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import INPUT
-from tests.support.reports import CASES, analysed, copy_row, find, first_row, press_refit, scattered, table_rows
+from tests.support.reports import (
+    CASES,
+    PUROMYCIN,
+    analysed,
+    copy_row,
+    find,
+    first_row,
+    press_refit,
+    scattered,
+    table_rows,
+)
 from tests.support.workbooks import saved
 
 # From 100 rows on, LibreOffice works a column out as a whole, and can then see circles that are not there.
@@ -159,3 +173,38 @@ def test_the_status_is_never_ok_beside_a_wrong_number(kind, make, libreoffice, t
         assert check(book, user, analysis, width) == was_ok
     with libreoffice.open(path, recalculate=True) as book:
         assert book.value("fit_status") == "OK"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("kind", ["Compare", "Groups"])
+def test_a_stored_sheet_is_ok_only_beside_the_data_that_it_was_made_from(kind, seed, libreoffice, tmp_path):
+    grid, options = Grid.from_rows(PUROMYCIN), {"x": "conc", "y": "rate"}
+    if kind == "Groups":
+        (sheet,) = groups_sheets(read_groups(grid, Request("logarithmic", options=options | {"by": "state"})))
+    else:
+        sheet = compare_sheet(compare(grid, Request(options=options), ["line", "logarithmic"]))
+    user, path = User(sheet, len(PUROMYCIN) - 1, seed), saved([sheet], tmp_path / "report.xlsx")
+    with libreoffice.open(path) as book:
+        path = book.save(tmp_path / "again.xlsx") if seed else path
+    with libreoffice.open(path) as book:
+        user.edit(book)
+        status = book.value("fit_status")
+        book.recalculate()
+        assert book.value("fit_status") == status
+        points = book.values(f"B{user.first}:C{user.first + user.count - 1}")
+    unchanged = Counter(map(tuple, points)) == Counter(row[1:] for row in PUROMYCIN[1:])
+    assert ("no longer match" in status) != unchanged
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_working_is_never_ok_beside_another_line_than_that_of_residuals(seed, libreoffice, tmp_path):
+    analysis = analysed(**CASES["weighted line"])
+    sheets = report_sheets(analysis)
+    user, checked = User(sheets[0], analysis.fit.n, seed), 0
+    with libreoffice.open(saved(sheets, tmp_path / "report.xlsx")) as book:
+        for _ in range(5):
+            user.edit(book)
+            if book.value("Working!fit_status") == "OK":
+                assert book.value("Working!p_slope") == pytest.approx(book.value("Residuals!p_slope"), rel=1e-12)
+                checked += 1
+    assert checked

@@ -18,11 +18,23 @@ def print_sheet(book, sheet, pdf):
     return pdf
 
 
-def picture(office, workbook, sheet, png, *, dots_per_inch=130):
-    """The first printed page of a sheet, trimmed, in few enough colours to keep in the repository."""
+def picture(office, workbook, sheet, png, *, dots_per_inch=130, pages=1):
+    """The first printed pages of a sheet, trimmed and joined, in few enough colours to keep in the repository."""
     with tempfile.TemporaryDirectory() as folder, office.open(workbook) as book:
         pdf, page = print_sheet(book, sheet, Path(folder, "sheet.pdf")), Path(folder, "page")
-        subprocess.run(["pdftoppm", "-png", "-singlefile", "-r", str(dots_per_inch), pdf, page], check=True)
-        trim = ["-trim", "+repage", "-bordercolor", "white", "-border", "12", "+dither", "-colors", "96", "-strip"]
-        subprocess.run(["convert", f"{page}.png", *trim, f"PNG8:{png}"], check=True)
+        subprocess.run(["pdftoppm", "-png", "-l", str(pages), "-r", str(dots_per_inch), pdf, page], check=True)
+        trim = [
+            "-trim",
+            "+repage",
+            "-bordercolor",
+            "white",
+            "-border",
+            "12",
+            "-append",
+            "+dither",
+            "-colors",
+            "96",
+            "-strip",
+        ]
+        subprocess.run(["convert", *sorted(Path(folder).glob("page-*.png")), *trim, f"PNG8:{png}"], check=True)
     return png
