@@ -200,11 +200,11 @@ def test_a_stored_sheet_is_ok_only_beside_the_data_that_it_was_made_from(kind, s
 def test_working_is_never_ok_beside_another_line_than_that_of_residuals(seed, libreoffice, tmp_path):
     analysis = analysed(**CASES["weighted line"])
     sheets = report_sheets(analysis)
-    user, checked = User(sheets[0], analysis.fit.n, seed), 0
+    user = User(sheets[0], analysis.fit.n, seed)
     with libreoffice.open(saved(sheets, tmp_path / "report.xlsx")) as book:
         for _ in range(5):
             user.edit(book)
             if book.value("Working!fit_status") == "OK":
                 assert book.value("Working!p_slope") == pytest.approx(book.value("Residuals!p_slope"), rel=1e-12)
-                checked += 1
-    assert checked
+            else:
+                assert user.count > analysis.fit.n

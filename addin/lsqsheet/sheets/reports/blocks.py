@@ -57,14 +57,14 @@ class Stack:
         self._blocks = sorted((block for block in blocks if block and block.rows), key=lambda block: block.wide)
         *tops, self.end = accumulate((block.rows + 1 for block in self._blocks), initial=1)
         self.tops = dict(zip(self._blocks, tops, strict=True))
+        self.under_charts = min((self.tops[block] for block in self._blocks if block.wide), default=self.end)
 
     def items(self, parts: ReportParts, charts: int) -> list[Item]:
-        under_charts = min((self.tops[block] for block in self._blocks if block.wide), default=self.end)
         items: list[Item] = []
         for block, top in self.tops.items():
             items += block.draw(parts, top)
             gap = top + block.rows
-            items.append(clearing(items, gap, charts) if gap + 1 == under_charts else Height(gap, GAP))
+            items.append(clearing(items, gap, charts) if gap + 1 == self.under_charts else Height(gap, GAP))
         return items
 
 

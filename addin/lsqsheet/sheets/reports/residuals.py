@@ -81,7 +81,7 @@ class ResidualsLayout:
             *parts.frame.placed(self._charts()),
         ]
         record.close(table, self._settings(), len(parts.frame.table_widths))
-        page = parts.frame.page(items, self._stack.end, table.header, table.totals)
+        page = parts.frame.page(items, self._stack.under_charts, table.header, table.totals)
         return Report(Sheet("Residuals", (*items, *parts.hidden_cells.items()), page), record)
 
     def _blocks(self) -> Iterator[Block | None]:
