@@ -108,6 +108,18 @@ def test_among_many_groups_the_limits_are_still_the_joint_ones(case):
         assert whole.rise_at(term.name, 5, term.upper) == approx(1, abs=2e-5 if term.name in shared else 1e-3)
 
 
+def test_and_nearly_so_when_what_is_shared_is_vague():
+    """Far from saturation, each Vmax follows the lopsided limits of Km."""
+    truths = [{"Vmax": 100 + 20 * group, "Km": 30} for group in range(7)]
+    x, y, labels = curves(SATURATION, truths, [np.linspace(1, 12, 150)] * 7, 8, np.random.default_rng(0))
+    top, whole = (
+        fit_groups(x, y, labels, SATURATION, "Km").fits[0].terms[0],
+        WholeProblem(SATURATION, x, y, labels, truths, ["Km"]),
+    )
+    assert top.upper - top.estimate > 1.15 * (top.estimate - top.lower)
+    assert [whole.rise_at("Vmax", 0, limit) for limit in (top.lower, top.upper)] == approx([1, 1], abs=0.02)
+
+
 def test_a_derived_value_has_the_limits_that_it_has_as_a_parameter():
     formula, x, y, labels, truths, shared = made("a scale")
     efficiency = fit_groups(x, y, labels, formula, shared, derive="e = Vmax/Km").fits[2].derived[0]

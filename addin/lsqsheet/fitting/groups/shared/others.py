@@ -3,11 +3,13 @@
 As a quantity of one group is pulled, the shared parameters s move, and the other groups' RSS rises with them. Their
 part is a few more rows under the group's own Jacobian. To refit every other group for every group would take time that
 grows as the square of their number, so that is done only for small data, and for quantities of s alone, which are the
-same in all groups. With more data s hardly moves, and the others' RSS is taken as the quadratic that it then is.
+same in all groups. With more data the others' RSS is taken as a quadratic: not in a parameter's distance d from its
+estimate, but in d/(1 + γ·d), bent and scaled so that it gives that parameter's own limits exactly.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +17,13 @@ from lsqsheet.arrays import Floats
 from lsqsheet.expression import Node
 from lsqsheet.fitting.groups.shared.joint import Joint
 from lsqsheet.fitting.groups.shared.sharing import Sharing
+from lsqsheet.fitting.groups.stacks.settling import lengths
 from lsqsheet.fitting.groups.stacks.stack import inverses
+from lsqsheet.fitting.inference.profile import Interval
 from lsqsheet.fitting.inference.profile.pulling import Puller
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points
-from lsqsheet.fitting.qr import triangle_of
+from lsqsheet.fitting.qr import solved, triangle_of
 
 # For each trial's s: how far the others' RSS has risen, and their rows of [Jacobian of s, residuals].
 Others = Callable[[Floats], tuple[Floats, Floats]]
@@ -44,29 +48,54 @@ def refitted(joint: Joint, row: int, shared: Floats) -> tuple[Floats, Floats]:
     return rise, np.concatenate(rows, axis=1)
 
 
-def as_quadratic(joint: Joint, row: int) -> Others:
+class Bending(NamedTuple):
+    """For each shared parameter: γ, and how many times steeper the RSS is than Gauss and Newton have it."""
+
+    bends: Floats
+    steepness: Floats
+
+    @classmethod
+    def through(cls, sharing: Sharing, limits: Sequence[Interval], rise: float) -> "Bending":
+        """The limits are where the RSS has risen so far. Those that are both open, or stop at a bound, tell nothing."""
+        joint = sharing.joint
+        ends = np.transpose(limits)
+        ends = np.where([name in sharing.factors for name in sharing.shared], np.log(np.maximum(ends, 0)), ends)
+        below, above = 1 / (ends - joint.shared)
+        margins = np.sqrt(rise) * lengths(inverses(joint.rows_of_all[None, :-1, :-1])[0])
+        bounds = np.array([joint.box.lower, joint.box.upper])
+        is_clear = np.isinf(bounds) | (np.isfinite(ends) & ~np.isclose(ends, bounds, atol=0))
+        telling = is_clear.all(axis=0) & (above > below) & np.isfinite(above - below)
+        return cls(np.where(telling, -(above + below) / 2, 0.0), np.where(telling, margins * (above - below) / 2, 1.0))
+
+
+def as_quadratic(joint: Joint, row: int, bending: Bending) -> Others:
     """All the groups' quadratic less this one's, worked out in coordinates in which the former's matrix is 1."""
     own, total = joint.rows_of_each[row], joint.rows_of_all
     whitened = own[:-1, :-1] @ inverses(total[None, :-1, :-1])[0]
     shares, directions = np.linalg.eigh(np.eye(joint.k) - whitened.T @ whitened)
     roots = np.sqrt(np.maximum(shares, _LEAST_SHARE))
     jacobian = roots[:, None] * directions.T @ total[:-1, :-1]
-    residuals = directions.T @ (total[:-1, -1] - whitened.T @ own[:-1, -1]) / roots
+    downhill = jacobian.T @ (directions.T @ (total[:-1, -1] - whitened.T @ own[:-1, -1]) / roots)
+    jacobian *= bending.steepness
+    residuals = solved(jacobian.T, downhill)
 
     def others(shared: Floats) -> tuple[Floats, Floats]:
-        moves = (shared - joint.shared) @ jacobian.T
+        distance = shared - joint.shared
+        divisor = np.maximum(1 + bending.bends * distance, 0)
+        moves = (distance / divisor) @ jacobian.T
         rows = np.empty((len(shared), joint.k, joint.k + 1))
-        rows[..., :-1], rows[..., -1] = jacobian, residuals - moves
+        rows[..., :-1], rows[..., -1] = jacobian / np.square(divisor)[:, None], residuals - moves
         return np.vecdot(moves, moves - 2 * residuals), rows
 
     return others
 
 
 class JointPuller(Puller):
-    def __init__(self, sharing: Sharing, place: int, quantities: Sequence[Node], exactly: bool) -> None:
+    def __init__(self, sharing: Sharing, place: int, quantities: Sequence[Node], bending: Bending | None) -> None:
+        """Without a `bending`, the other groups are refitted."""
         super().__init__(sharing.problems[place], sharing.solutions[place], quantities, sharing.shared)
         row = sharing.rows[place]
-        self._others = partial(refitted, sharing.joint, row) if exactly else as_quadratic(sharing.joint, row)
+        self._others = as_quadratic(sharing.joint, row, bending) if bending else partial(refitted, sharing.joint, row)
         self._places = [self.separation.nonlinear.index(name) for name in sharing.shared]
         self._units = np.array([self.units.get(name, 0.0) for name in sharing.shared])
         self._are_factors = np.array([name in sharing.factors for name in sharing.shared])

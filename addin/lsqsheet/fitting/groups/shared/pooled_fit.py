@@ -9,8 +9,8 @@ import numpy as np
 
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.errors import LsqError
-from lsqsheet.expression import Node, names
-from lsqsheet.fitting.groups.shared.others import JointPuller
+from lsqsheet.expression import Name, Node, names
+from lsqsheet.fitting.groups.shared.others import Bending, JointPuller
 from lsqsheet.fitting.groups.shared.sharing import Sharing
 from lsqsheet.fitting.inference import goodness
 from lsqsheet.fitting.inference.profile import Interval, walk_to_limits
@@ -112,13 +112,18 @@ class PooledFit(Fit):
         whole, sharing = self.whole, self.whole.sharing
         common = {*sharing.shared, *self.job.problem.held}
         own = {quantity: rise for quantity, rise in rises.items() if not common.issuperset(names(quantity))}
-        if new := {quantity: rise for quantity, rise in rises.items() if quantity not in own | whole.limits}:
-            whole.limits.update(self._walked(new, exactly=True))
-        few = whole.n <= REFITTED_POINTS or len(sharing.problems) <= REFITTED_GROUPS
-        return whole.limits | (self._walked(own, exactly=few) if own else {})
+        rise, shared = (self.multiplier * self.unit_sd) ** 2, [Name(name) for name in sharing.shared]
+        wanted = dict.fromkeys(shared, rise) | {quantity: rises[quantity] for quantity in rises if quantity not in own}
+        if new := {quantity: each for quantity, each in wanted.items() if quantity not in whole.limits}:
+            whole.limits.update(self._walked(new, None))
+        if not own:
+            return whole.limits
+        if whole.n <= REFITTED_POINTS or len(sharing.problems) <= REFITTED_GROUPS:
+            return whole.limits | self._walked(own, None)
+        return whole.limits | self._walked(own, Bending.through(sharing, [whole.limits[each] for each in shared], rise))
 
-    def _walked(self, rises: Mapping[Node, float], exactly: bool) -> dict[Node, Interval]:
-        puller = JointPuller(self.whole.sharing, self.place, list(rises), exactly)
+    def _walked(self, rises: Mapping[Node, float], bending: Bending | None) -> dict[Node, Interval]:
+        puller = JointPuller(self.whole.sharing, self.place, list(rises), bending)
         return walk_to_limits(puller, self.problem, self.solution, rises, self.job.problem.bounds)
 
 
