@@ -34,7 +34,7 @@ def test_json(puromycin):
     treated = found["groups"][0]
     assert treated["parameters"]["Vmax"]["standard_error"] == approx(expected["Km_shared"]["se"]["Vt"])
     assert treated["predictions"][0]["y"] == approx(208.63007050788 * 0.5 / (0.5 + 0.057971832918772))
-    assert treated.keys() == {"group", *run_json(*puromycin[:4], "--x", "conc", "--y", "rate")}
+    assert treated.keys() == {"group", "flag", *run_json(*puromycin[:4], "--x", "conc", "--y", "rate")}
     assert list(run_json(*puromycin)["tests"]) == ["one_curve"]
 
 
@@ -46,7 +46,16 @@ def test_text(puromycin):
     assert text.startswith("rate = Vmax*conc/(Km + conc)") and "3 groups" in text
     assert ["treated", "212.68"] in [row[:2] for row in rows]
     assert ["untreated", "2", "156.5458"] in [row[:3] for row in rows]
-    for words in ("The curves differ", "only 1 point", "Extrapolation", "x for each y", "Cook's distance", "1 of 3"):
+    for words in (
+        "The curves differ",
+        "only 1 point",
+        "Extrapolation",
+        "x for each y",
+        "Cook's distance",
+        "1 of 3",
+        "not fitted",
+        "name it in shared",
+    ):
         assert words in text
     assert "\x1b" not in text
     assert run_json(*puromycin)["groups"][2].keys() == {"group", "refusal"}

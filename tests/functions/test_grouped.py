@@ -24,13 +24,13 @@ def alone(rows):
 def test_the_fit_is_a_header_a_row_for_each_group_the_tests_and_notes():
     rows = LSQ_FIT(TABLE, "line", *BY, "derive", "root = -intercept/slope")
     names = [f"{name}{end}" for name in ("slope", "intercept", "root") for end in ("", " lower 95%", " upper 95%")]
-    assert rows[0] == ["drug", *names, "n", "R²", "note"]
+    assert rows[0] == ["drug", *names, "n", "R²", "flag", "note"]
     assert [row[0] for row in rows[1:7]] == ["B", "lone", "A", "test", "one line for all", "one slope for all"]
     wanted = [f"{end} {name}" for name in ("slope", "intercept", "-intercept/slope") for end in ("", "lower", "upper")]
     assert rows[3][1:12] == approx([LSQ_STAT(name, alone(A)) for name in (*wanted, "n", "r2")])
-    assert rows[2][1:12] == [""] * 9 + [1, ""] and "only 1 point" in rows[2][12]
+    assert rows[2][1:13] == [""] * 9 + [1, "", "not fitted"] and "only 1 point" in rows[2][13]
     assert rows[6][5].startswith("The slopes differ") and rows[7][0].startswith("1 of 3 groups")
-    assert {len(row) for row in rows} == {13}
+    assert {len(row) for row in rows} == {14}
 
 
 def test_shared_puromycin():
@@ -90,6 +90,20 @@ def test_an_ec50_beyond_the_doses_is_no_plain_number():
     column = [row[rows[0].index("ec50")] for row in rows[1:3]]
     assert column == [approx(0.3, rel=0.05), "> 10"] and "beyond the doses" in rows[2][-1]
     assert LSQ_STAT("ec50", table, "dose-response", *BY) == [[each] for each in column]
+
+
+def test_a_screen_s_doubtful_compounds_are_flagged():
+    doses, generator, table = np.logspace(-2, 1, 8).repeat(2), np.random.default_rng(3), [HEADERS]
+    curves = {"hit": 100 / (1 + doses / 0.3), "weak": 100 / (1 + doses / 25)} | {
+        f"inactive {n}": 100 for n in range(12)
+    }
+    for drug, curve in curves.items():
+        ys = curve + generator.normal(0, 0.5, 16)
+        table += [[dose, y, drug] for dose, y in zip(doses.tolist(), ys.tolist(), strict=True)]
+    flags, ec50s, notes = (LSQ_STAT(name, table, "dose-response", *BY) for name in ("flag", "ec50", "notes"))
+    assert flags == [[""], ["beyond doses"], *[["flat"]] * 12]
+    assert {each for (each,) in ec50s[2:]} == {"flat", CellError.NA}
+    assert all(note.startswith("y shows no clear dependence on x") for (note,) in notes[2:])
 
 
 def test_a_refusal_names_the_row():

@@ -16,10 +16,10 @@ def grouped_fit_rows(found: GroupAnalysis) -> ResultRows:
 
 
 def group_rows(found: GroupAnalysis) -> ResultRows:
-    """A header, and for each group its labels, each term with its limits, n, R², and its note or its refusal."""
+    """A header, and for each group its labels, each term with its limits, n, R², any flag, and its note or refusal."""
     ends = limit_labels(found.groups.level)
     terms = [title for name in _term_names(found) for title in (name, *(f"{name} {end}" for end in ends))]
-    return [[*found.names, *terms, "n", "R²", "note"], *(group_row(found, label) for label in found.labels)]
+    return [[*found.names, *terms, "n", "R²", "flag", "note"], *(group_row(found, label) for label in found.labels)]
 
 
 def group_row(found: GroupAnalysis, label: GroupLabel) -> list[Result]:
@@ -29,7 +29,7 @@ def group_row(found: GroupAnalysis, label: GroupLabel) -> list[Result]:
         figures, r_squared = [], fit.r_squared
         for term in (*fit.terms, *fit.derived):
             figures += [fit.shown_estimate(term), shown_limit(term.lower), shown_limit(term.upper)]
-    return [*label, *figures, len(found.groups.rows[label]), r_squared, found.note(label)]
+    return [*label, *figures, len(found.groups.rows[label]), r_squared, found.flag(label), found.note(label)]
 
 
 def _term_names(found: GroupAnalysis) -> tuple[str, ...]:

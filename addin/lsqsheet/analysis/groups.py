@@ -1,5 +1,6 @@
 """From cells and a request with `by` to a fit for each group. Every interface comes through here."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from lsqsheet.analysis.fits import Analysis, fit_arguments, read, rows_named
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting.groups import Groups, fit_groups
+from lsqsheet.fitting.groups.f_tests import FLAT_GROUP
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Grouping, Observations
 
@@ -59,6 +61,19 @@ class GroupAnalysis:
     def note(self, label: GroupLabel) -> str:
         """A group's own notes, or why it has no fit."""
         return self.refusals.get(label) or " ".join(self.analyses[label].notes)
+
+    def flag(self, label: GroupLabel) -> str:
+        """The first reason to doubt a group's figures, in a word or two that a table can be filtered on."""
+        if not (fit := self.groups.fits.get(label)):
+            return "flat" if self.refusals[label] == FLAT_GROUP else "not fitted"
+        if shown := fit.beyond_doses:
+            return "beyond doses" if shown[0] in "<>" else shown
+        judged = [term for term in fit.terms if fit.model.dose in (term.name, None)]
+        if any(math.isinf(limit) for term in judged for limit in (term.lower, term.upper)):
+            return "open limit"
+        if len(fit.solution.free) < len(fit.solution.estimates):
+            return "at bound"
+        return "outlier" if len(fit.outliers) else ""
 
 
 def is_grouped(request: Request) -> bool:

@@ -15,6 +15,7 @@ from lsqsheet.cli.terminal import say
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting.groups import fit_groups
 from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.observations import variable_names
 
 _MANY_GROUPS = 50  # Fewer are done before a bar could be read.
 _DIGITS = 5  # A row has three figures for every term.
@@ -43,7 +44,9 @@ def groups_json(found: GroupAnalysis, answers: dict[GroupLabel, Answers], diagno
     def described(label: GroupLabel) -> JsonObject:
         if label in found.refusals:
             return {"group": list(label), "refusal": found.refusals[label]}
-        return {"group": list(label)} | records.fit_record(found.analyses[label], answers[label], diagnostics)
+        return {"group": list(label), "flag": found.flag(label)} | records.fit_record(
+            found.analyses[label], answers[label], diagnostics
+        )
 
     groups = found.groups
     tests: JsonObject = dict.fromkeys(["one_curve", "separate"] if groups.shared else ["one_curve"])
@@ -66,20 +69,31 @@ def show_groups(
     found: GroupAnalysis, answers: dict[GroupLabel, Answers], diagnostics: bool, output: Path | None
 ) -> None:
     groups, count = found.groups, len(found.labels)
-    say(groups.model.equation(y_name=found.observations.y.name), bold=True)
+    y, x = found.observations.y.name, variable_names(found.observations.x)
+    is_regression = groups.model.linear and len(found.observations.x) > 1 and groups.model.name == "line"
+    say(f"{y} ~ {' + '.join(x)}" if is_regression else groups.model.equation(y_name=y), bold=True)
     shared = f"   shared: {', '.join(groups.shared)}" if groups.shared else ""
     by = f"by: {title_of(found.names)}   {count:,} group{'s' * (count > 1)}"
     say(f"{display.columns_used(found.observations)}   {by}{shared}")
     header, *rows = group_results.group_rows(found)
     ends = results.limit_labels(groups.level)
     header = [next((end for end in ends if str(title).endswith(f" {end}")), title) for title in header]
-    display.table([header, *rows], digits=_DIGITS)
+    order = _reading_order(found, len(header))
+    display.table([[row[place] for place in order] for row in (header, *rows)], digits=_DIGITS)
     if tests := group_results.test_rows(found):
         display.table(tests, digits=_DIGITS)
     _show_answers(found, answers)
     for label, analysis in found.analyses.items() if diagnostics else ():
         display.point_table(analysis, title_of(label))
     display.ending([*found.notes, *_notes_on_answers(found, answers)], output)
+
+
+def _reading_order(found: GroupAnalysis, width: int) -> list[int]:
+    """A terminal shows only the first columns, so any flags and the EC50 come straight after the labels."""
+    labels, model, flag = len(found.names), found.groups.model, width - 2
+    dose = [labels + 3 * model.parameters.index(model.dose) + part for part in range(3)] if model.dose else []
+    order = dict.fromkeys([*range(labels), flag, *dose, *range(width)])
+    return [place for place in order if place != flag or any(map(found.flag, found.labels))]
 
 
 def _show_answers(found: GroupAnalysis, answers: dict[GroupLabel, Answers]) -> None:

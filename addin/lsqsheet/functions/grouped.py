@@ -27,6 +27,8 @@ def grouped_values(found: GroupAnalysis, name: str) -> list[list[float | str | N
     if first is None:
         if asked := _OF_A_TEST.fullmatch(key):
             return [[getattr(found.groups.tests.get(asked[1].replace(" ", "_")), asked[2], math.nan)]]
+        if key == "flag":
+            return [[found.flag(label)] for label in found.labels]
         return [list(label) for label in found.labels] if key == "group" else [[None]]
     if isinstance(first, np.ndarray):
         column = np.full(len(found.observations.y.values), np.nan)

@@ -12,13 +12,16 @@ import numpy as np
 
 from lsqsheet.errors import listed
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
-from lsqsheet.fitting.inference.statistics import FTest
+from lsqsheet.fitting.inference.statistics import FTest, ratio
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.result import Fit
 
 _ROUNDING = 1e-9  # Of an RSS. A fit with fewer parameters that is better by more than this is not nested in the other.
+_STEPS_TRIED = 40
 _UNEQUAL_P = 0.001  # Bartlett's test must be this sure that the scatter differs,
 _UNEQUAL_SIZE = 0.3  # and its statistic this large for each spare point: for two groups, SDs about 2.3 times apart.
+
+FLAT_GROUP = "y shows no clear dependence on x, so there is no curve to fit."
 
 
 class Misfit(NamedTuple):
@@ -82,6 +85,20 @@ def with_one_slope(lines: Sequence[Fit], separate: Misfit) -> Misfit:
         slopes[place], spreads[place] = fit.line[0], across @ across
     extra = float(spreads @ np.square(slopes - np.average(slopes, weights=spreads)))
     return Misfit(separate.rss + extra, separate.df + len(lines) - 1)
+
+
+def is_flat(points: Points, terms: int, level: float) -> bool:
+    """For doses that no curve fits: whether no step and no ramp, which are what a curve tends to, is clear."""
+    ordered, spare = points[points.columns["x"].argsort(kind="stable")], len(points) - terms - 1
+    doses, ranks = np.unique(ordered.columns["x"], return_inverse=True)
+    if spare < 1 or len(doses) <= terms:
+        return False
+    deviations = ordered.deviations()
+    steps = (ranks >= first for first in np.unique(np.linspace(1, len(doses) - 1, _STEPS_TRIED).round()))
+    shapes = (Points({}, shape.astype(np.float64), ordered.root_weights).deviations() for shape in (ranks, *steps))
+    explained = max(float((shape @ deviations) ** 2 / (shape @ shape)) for shape in shapes)
+    total = float(deviations @ deviations)
+    return total == 0 or FTest(ratio(explained / terms, (total - explained) / spare), terms, spare).p > 1 - level
 
 
 def scatter_differs(misfits: Sequence[Misfit]) -> bool:

@@ -83,6 +83,10 @@ class Groups:
             whole = "the shared fit leaves" if self.shared else "the totals and any tests leave"
             yield f"{len(self.errors):,} of {len(self.rows):,} groups could not be fitted, and {whole} {them} out."
         yield from (reason for _, reason in self._findings if isinstance(reason, str))
+        one_curve, names = self.tests.get("one_curve"), list(self._first.solution.estimates) if self.fits else []
+        if one_curve and one_curve.p < 1 - self.level and len(self.tests) == 1 and len(names) > 1 and not self.shared:
+            example = self.model.dose if self.model.dose in names else names[-1]
+            yield f"To test whether one parameter differs, such as {example}, name it in shared."
         if (self.tests or self.shared) and f_tests.scatter_differs([each for each in self._separate if each]):
             what = "the limits and any tests" if self.shared else "the tests"
             yield f"The scatter differs widely between the groups, and {what} take it as equal; give weights or sigma."

@@ -11,8 +11,9 @@ import numpy as np
 
 from lsqsheet.arrays import Indexes
 from lsqsheet.errors import LsqError, PointError
-from lsqsheet.fitting.estimation import estimate
+from lsqsheet.fitting.estimation import estimate, likeliest
 from lsqsheet.fitting.groups.arguments import read_labels, read_shared
+from lsqsheet.fitting.groups.f_tests import FLAT_GROUP, is_flat
 from lsqsheet.fitting.groups.result import Groups, misfit_of
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
 from lsqsheet.fitting.groups.shared.pooled_fit import pooled_fits
@@ -63,7 +64,7 @@ def fit_groups(
     fits, errors = {}, {}
     for place, (label, indexes) in enumerate(rows.items()):
         if isinstance(outcome := outcomes[place], LsqError):
-            errors[label] = _among_all(outcome, indexes)
+            errors[label] = LsqError(FLAT_GROUP) if _has_no_response(jobs[place]) else _among_all(outcome, indexes)
         else:
             fits[label] = outcome
     return Groups(job, rows, fits, errors, common, alone)
@@ -140,6 +141,16 @@ def _at_common_origin(job: Job, problems: list[Problem], shared: tuple[str, ...]
             values, x = solved.held | solution.estimates, candidate.points.columns["x"]
             return solved.model if shifts_freely(solved.model.expression, values, own, x) else model
     return model
+
+
+def _has_no_response(job: Job) -> bool:
+    """An inactive compound's curve often has no best fit. That it is inactive is then the thing to say."""
+    model = job.problem.model
+    try:
+        problem = weighted(job)
+        return bool(model.dose and likeliest(problem) and is_flat(problem.points, len(model.parameters) - 1, job.level))
+    except LsqError:
+        return False
 
 
 def _among_all(refusal: LsqError, rows: Indexes) -> LsqError:
