@@ -1,4 +1,7 @@
-"""Curves with no start, beside peers that are given a good one. Both sides give standard errors."""
+"""Curves with no start, beside peers that are given a good one. Both sides give standard errors.
+
+The rows for many curves at once are in `groups.py`.
+"""
 
 import json
 import time
@@ -94,6 +97,20 @@ def typed():
     return times
 
 
+def limits():
+    model = lmfit_model(*preset_truth("4pl"))
+
+    def mine(x, y, _):
+        return [(term.lower, term.upper) for term in lsqsheet.fit(x, y, "4pl").terms]
+
+    def peer(x, y, start):
+        with suppress(ValueError):
+            return model.fit(y, x=x, **start).conf_interval(sigmas=[0.95])
+
+    times = race(partial(preset_data, "4pl"), mine, peer, rounds=15)
+    result("`4pl` with profile limits", "lmfit and its `conf_interval`", 10, *times)
+
+
 def compare():
     """On each preset's data in turn, against lmfit's time for that preset, so that most of the models do not suit."""
     times = {}
@@ -127,5 +144,5 @@ def _median_pair(times):
 def main():
     timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio", "target")
     with warnings.catch_warnings(action="ignore"):
-        for part in (presets, typed, compare, nist):
+        for part in (presets, typed, limits, compare, nist):
             part()
