@@ -17,7 +17,6 @@ from lsqsheet.fitting.nonlinear.symmetries import half_cycles
 
 HINT, SIGN, PROOF = 1.0, 2.0, 3.5  # Strengths of a pattern. Noise reaches them once in 6, in 40 and in 4,000 fits.
 
-FEW_SPARE_POINTS = 12  # With fewer residuals than this, even a large pattern can pass for noise.
 _CLEAR = 1.5  # Standard errors from zero, within which a term may be fitting only noise.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _UNEXPLAINED = 0.5  # A fit that leaves this share of y's variation may have missed the main feature.

@@ -27,6 +27,8 @@ from lsqsheet.fitting.nonlinear.symmetries import equivalents, half_cycles
 
 _MOST_PARAMETERS = 3  # With more, the best of one batch of candidates is seldom in the right valley.
 _LAPS = 3  # A minimum that takes longer to reach is in an awkward valley, and deserves the full search.
+_DRAWS_FOR_A_WAVE = 32  # For each parameter. The spectrum leaves few frequencies to choose from.
+_CLOSE = 0.05  # A fit that leaves this share of what a useless θ would can be matched only by much the same curve.
 _CONSIDERED = 10  # Candidates, for each parameter.
 _PROMISING = 15.0  # A rival lies no more than this many times as far above the minimum as the best candidate did,
 _HOPELESS = 0.1  # and less than this share of y's variation above it.
@@ -41,7 +43,7 @@ class Glance(NamedTuple):
 
     minimum: Minimum
     is_contested: bool  # A rival won, and there may be more: it was not simply the deeper of two signs.
-    is_alone: bool  # Known only for one parameter and no waves, where the candidates trace the whole RSS.
+    is_alone: bool  # There is no room for another valley, even if the residuals hold a pattern.
 
 
 def glance(pool: Pool) -> Glance | None:
@@ -49,25 +51,33 @@ def glance(pool: Pool) -> Glance | None:
     projection, q = pool.projection, len(pool.separation.nonlinear)
     if q > _MOST_PARAMETERS or pool.has_rich_spectrum:
         return None
-    proposer = pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
-    theta = proposer.first(LatinHypercube(0, DRAWS_PER_PARAMETER * q), {})
-    signed = _signs_that_matter(pool.separation)
-    theta, rss = most_promising(proposer.projection, theta, _CONSIDERED * q if signed is None else len(theta))
-    is_alone = q == len(theta) == 1 and not pool.highest
-    if len(theta) > 1 and proposer.projection is not projection:
-        theta = theta[: _CONSIDERED * q]
-        order = best_first(rss := projection.rss(theta))
-        theta, rss = theta[order], rss[order]
+    theta, rss = _ranked_candidates(pool)
     if not len(theta):
         return None
     minimum, is_contested = converge(projection, theta[0], pool.box, _LAPS), False
+    only_signs = _signs_that_matter(pool.separation) is not None
     if len(rivals := _rivals(pool, minimum, theta, rss)):
-        theta, rss = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
-        if rss.min() < minimum.rss * (1 - ROUGH):
-            is_contested = signed is None or not minimum.settled
-            minimum = converge(projection, theta[rss.argmin()], pool.box, _LAPS)
-    usable = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] < math.inf
-    return Glance(minimum, is_contested, is_alone) if usable else None
+        ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
+        if depths.min() < minimum.rss * (1 - ROUGH):
+            is_contested = not (only_signs and minimum.settled)
+            minimum = converge(projection, ended[depths.argmin()], pool.box, _LAPS)
+    if pool.highest:
+        is_alias = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf
+        return None if is_alias else Glance(minimum, is_contested, False)
+    is_close = only_signs and pool.has_points_to_spare and minimum.rss < _CLOSE * min(rss[-1], pool.variation)
+    return Glance(minimum, is_contested, q == len(theta) == 1 or bool(is_close))
+
+
+def _ranked_candidates(pool: Pool) -> tuple[Floats, Floats]:
+    """Those worth considering, best first, and their RSS on the pool."""
+    q, proposer = len(pool.separation.nonlinear), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
+    theta = proposer.first(LatinHypercube(0, q * (_DRAWS_FOR_A_WAVE if pool.highest else DRAWS_PER_PARAMETER)), {})
+    if proposer.projection is pool.projection:
+        only_signs = _signs_that_matter(pool.separation) is not None
+        return most_promising(pool.projection, theta, len(theta) if only_signs else _CONSIDERED * q)
+    theta = most_promising(proposer.projection, theta, _CONSIDERED * q)[0]
+    order = best_first(rss := pool.projection.rss(theta))
+    return theta[order], rss[order]
 
 
 def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:

@@ -18,6 +18,7 @@ _WORTH_THINNING = 1.5  # Times a sample's size.
 _PLAUSIBLE = 128  # Candidates enough to show each parameter's usual size.
 _FAR = 1e3  # Times its usual size.
 _NUDGE, _ROUGHNESS = 1e-7, 1e-5  # Near a true minimum, a nudge of this share of θ changes the RSS by far less.
+_SPARE_POINTS = 12  # With fewer residuals than this, even a large pattern can pass for noise.
 _EXACT = 1e-24  # An RSS below this share of y's own sum of squares is rounding error.
 
 
@@ -32,6 +33,8 @@ class Pool:
         self.highest = {symbol: top for symbol, top in tops.items() if top}  # For each x that has a wave in it.
         self.has_rich_spectrum = bool(self.highest) and spectrum.is_rich(self.separation)
         self.is_smooth = not self.highest and len(self.points.columns) == 1  # So neighbouring rows can be averaged.
+        parameters = len(self.separation.linear) + len(self.separation.nonlinear)
+        self.has_points_to_spare = len(self.points) - parameters >= _SPARE_POINTS
         y = everything.weighted(everything.y)
         self.size = math.sqrt(np.einsum("i,i", y, y))  # Not BLAS, whose threads cost more than they save.
         self.rounding_rss = _EXACT * self.size * self.size

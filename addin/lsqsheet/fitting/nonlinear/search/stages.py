@@ -82,7 +82,7 @@ def _is_beyond_doubt(answer: Answer, seen: Glance, pool: Pool) -> bool:
         return False
     if seen.is_alone:
         return True
-    if len(pool.points) - len(minimum.estimates) < doubts.FEW_SPARE_POINTS:
+    if not pool.has_points_to_spare:
         return False
     return doubts.pattern_in(pool.projection.residuals(minimum.theta, minimum.linear), pool) < doubts.SIGN
 
