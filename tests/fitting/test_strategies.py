@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -12,14 +13,16 @@ import pytest
 
 import lsqsheet
 from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.nonlinear import doubts
+from lsqsheet.fitting.nonlinear import convergence, doubts, solver
 from lsqsheet.fitting.nonlinear.projection import Projection
-from lsqsheet.fitting.nonlinear.search import pool, priors, proposals, rounds, spectrum
+from lsqsheet.fitting.nonlinear.search import glance, pool, priors, proposals, rounds, spectrum, stages
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.rounds import Move
 from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.solution import UndeterminedError
 from tests.support.field_models import field_problem
+from tests.support.hard_models import FAMILIES, hard_problem
 
 
 class Strategy(NamedTuple):
@@ -29,7 +32,7 @@ class Strategy(NamedTuple):
 
 def solves(name, *seeds):
     def check():
-        for formula, x, y, reference in map(partial(field_problem, name), seeds):
+        for formula, x, y, reference in map(partial(hard_problem if name in FAMILIES else field_problem, name), seeds):
             assert lsqsheet.fit(x, y, formula).rss <= reference * (1 + 1e-7)
 
     return check
@@ -49,10 +52,35 @@ def draws_near(name, left):
 
 
 def takes_no_alias():
-    x = np.arange(12.0)
-    for w in np.linspace(2.2, 3.1, 30):
-        y = np.sin(w * x + 1) * 0.9**x + np.random.default_rng(1).normal(0, 0.01, len(x))
-        assert lsqsheet.fit(x, y, "a*EXP(-k*x)*SIN(w*x+p)").parameters["w"] == pytest.approx(w, abs=0.05)
+    """On whole numbers, every frequency above π has one below it that fits just as well."""
+    x = np.arange(30.0)
+    for seed in range(12):
+        y = np.sin(2.9 * x) + 0.5 * np.sin(2.2 * x) + np.random.default_rng(seed).normal(0, 0.05, len(x))
+        found = lsqsheet.fit(x, y, "a*SIN(v*x)+b*SIN(w*x)").parameters
+        assert (found["v"], found["w"]) == pytest.approx((2.2, 2.9), abs=0.02)
+
+
+def finds_the_best_step(seeds):
+    """In data that no sigmoid suits, against a grid of them. A sheer step, if best, is rightly refused."""
+    x = np.linspace(1, 30, 25)
+    grid = 1 / (1 + (x / np.linspace(1, 30, 200)[:, None, None]) ** np.geomspace(1, 300, 20)[:, None]).reshape(-1, 25)
+    grid -= grid.mean(axis=1, keepdims=True)
+    for seed in seeds:
+        y = np.sin(0.7 * x + seed) + np.random.default_rng(seed).normal(0, 0.05, len(x))
+        with suppress(UndeterminedError):
+            assert lsqsheet.fit(x, y, "4pl").rss <= len(y) * y.var() - np.max((grid @ y) ** 2 / np.vecdot(grid, grid))
+
+
+def follows_a_partial_start():
+    x = np.linspace(0, 1000, 400)
+    y = np.sin(3e-7 * x**2.9) + np.random.default_rng(0).normal(0, 0.05, len(x))
+    assert lsqsheet.fit(x, y, "a*SIN(w*x^n)", start={"n": 2.9}).parameters["w"] == pytest.approx(3e-7, rel=0.05)
+
+
+def settles_large_residuals():
+    """Brown and Dennis's problem, whose least RSS is 85822.2 (Moré, Garbow and Hillstrom 1981)."""
+    fit = lsqsheet.fit(np.arange(1, 21) / 5, np.zeros(20), "(a+b*x-EXP(x))^2+(c+d*SIN(x)-COS(x))^2")
+    assert fit.rss == pytest.approx(85822.2, rel=1e-6)
 
 
 @np.errstate(all="ignore")
@@ -64,25 +92,27 @@ def looks_where_there_is_most_to_explain():
     assert np.mean(np.abs(means - 71) < 6) > 0.08  # Drawn evenly, 4% are this near.
 
 
-def without(move):
-    return rounds, "SCHEDULE", tuple(Move.REDRAW if each is move else each for each in rounds.SCHEDULE)
-
-
 def aimless(drawing, *nodes):
     for node in nodes:
         drawing.draw(node, None)
 
 
+def replaced(moves, by):
+    return rounds, "SCHEDULE", tuple(by if each in moves else each for each in rounds.SCHEDULE)
+
+
 STRATEGIES = {
+    # Drawing candidates
     "sizes from units": Strategy(draws_near("elovich", 0.5), (Drawing, "by_units", lambda _, name, sizes: sizes)),
-    "goals for terms": Strategy(solves("sparse sampling", 0, 1), (Drawing, "term_goal", lambda *_: None)),
+    "goals for terms": Strategy(solves("biphasic dose", 0, 1), (Drawing, "term_goal", lambda *_: None)),
     "zeros among the data": Strategy(draws_near("lorentzian", 0.5), (Drawing, "shift", lambda *given: given[3])),
     "goals for powers": Strategy(
-        solves("ramberg-osgood", 0, 1, 2), (Drawing, "draw_power", lambda *given: aimless(*given[:3]))
+        solves("biphasic dose", 0, 1), (Drawing, "draw_power", lambda *given: aimless(*given[:3]))
     ),
     "goals for exponents": Strategy(
         draws_near("arrhenius", 0.05), (Drawing, "draw_exponent", lambda *given: aimless(*given[:2]))
     ),
+    "the sign as written": Strategy(solves("peaks_on_a_decay", 3), (priors, "AFTER_A_MINUS", priors.EXPONENT_CHANGE)),
     "goals for logarithms": Strategy(
         draws_near("log-scaled rate", 0.1), (Drawing, "draw_logarithm", lambda *given: aimless(*given[:2]))
     ),
@@ -90,18 +120,36 @@ STRATEGIES = {
         draws_near("root of a line", 0.1),
         (Drawing, "draw_homogeneous", lambda drawing, node, _: aimless(drawing, *node.operands)),
     ),
-    "peaks of the spectrum": Strategy(solves("sparse sampling", 0, 1), (priors, "FROM_THE_SPECTRUM", 0)),
-    "sums of peaks": Strategy(solves("product of waves", 2, 3, 4), (spectrum, "WITH_OTHERS", spectrum.ALONE)),
-    "no aliases": Strategy(takes_no_alias, (spectrum, "too_fast", lambda *given: np.zeros(len(given[2]), bool))),
     "quotients": Strategy(solves("two resonances", 0, 1), (proposals, "quotient_estimates", lambda *_: ())),
     "rows of interest": Strategy(looks_where_there_is_most_to_explain, (pool, "by_interest", lambda *_: None)),
-    "keeping the best": Strategy(solves("five peaks", 3, 6), (rounds, "keeping_most", lambda *_: {})),
-    "redrawing by term": Strategy(solves("a dozen peaks", 3), (proposals, "_BY_TERM", 0)),
-    "the residuals' spectrum": Strategy(solves("faint planet", 0, 2, 3), without(Move.MEND)),
-    "neighbours": Strategy(solves("wave packet", 5, 6, 7, 8), without(Move.NEIGHBOURS)),
-    "drawing afresh": Strategy(solves("product of waves", 0, 1, 7), without(Move.AFRESH)),
-    "patience with streaks": Strategy(solves("wave packet", 5, 6, 7, 8), (doubts, "pattern_in", lambda *_: 0)),
-    "a second search": Strategy(solves("needle in a long log", 1), (doubts, "is_faint", lambda *_: False)),
+    "a partial start": Strategy(follows_a_partial_start, (rounds, "keeping_start", lambda *_: {})),
+    # Waves
+    "peaks of the spectrum": Strategy(solves("variable star", 0, 1), (priors, "FROM_THE_SPECTRUM", 0)),
+    "sums of peaks": Strategy(solves("two_tones_multiplied", 0, 1), (spectrum, "WITH_OTHERS", spectrum.ALONE)),
+    "sidebands": Strategy(solves("wave_in_a_wave", *range(6)), (spectrum, "WITHIN_ANOTHER", spectrum.ALONE)),
+    "every frequency": Strategy(solves("ringing_at_few_points", 23), (spectrum, "_MOST_SCANNED", 0)),
+    "the residuals' spectrum": Strategy(solves("faint planet", 0, 2, 3), replaced({Move.MEND}, Move.REDRAW)),
+    "no aliases": Strategy(takes_no_alias, (spectrum, "too_fast", lambda *given: np.zeros(len(given[2]), bool))),
+    # The glance
+    "rivals of another sign": Strategy(solves("asymmetric_sigmoid", 2, 10, 12), (glance, "_FLIPPED", 0)),
+    "rivals elsewhere": Strategy(solves("svensson", 19, 23), (glance, "_PROMISING", 0)),
+    "doubting few points": Strategy(solves("peak_at_few_points", 59), (pool, "_SPARE_POINTS", 0)),
+    "doubting a vague term": Strategy(solves("noisy_sigmoid", 106), (doubts, "_CLEAR", 0)),
+    # The rounds
+    "varied descents": Strategy(solves("lactin", 3), (proposals, "_VERY_BEST", 1)),
+    "keeping the best": Strategy(solves("a dozen peaks", 1), (rounds, "keeping_most", lambda *_: {})),
+    "redrawing by term": Strategy(solves("a dozen peaks", 1), (proposals, "_BY_TERM", 0)),
+    "neighbours": Strategy(solves("wave packet", 5, 6, 7, 8), replaced({Move.NEIGHBOURS}, Move.REDRAW)),
+    "drawing afresh": Strategy(solves("lactin", 1, 3), replaced({Move.AFRESH, Move.RESCALED}, Move.REDRAW)),
+    "the shape first": Strategy(solves("lactin", 1, 3), replaced({Move.RESCALED}, Move.AFRESH)),
+    "no depth from rounding": Strategy(solves("svensson", 6, 15), (pool, "_FAR", np.inf)),
+    "patience with streaks": Strategy(solves("peaks_on_a_decay", 3, 9), (rounds, "_STREAKY_PATIENCE", (1, 1))),
+    "patience with waves": Strategy(solves("wave_in_a_wave", 23), (rounds, "_RICH_SPECTRUM_PATIENCE", 4)),
+    "patience when adrift": Strategy(partial(finds_the_best_step, range(8)), (rounds, "_ADRIFT_PATIENCE", 1)),
+    "a second search": Strategy(solves("lactin", 24), (stages, "_is_enough", lambda *_: True)),
+    "a second pool": Strategy(solves("needle in a long log", 1), (solver, "_is_doubtful", lambda *_: False)),
+    # Converging
+    "learning the curvature": Strategy(settles_large_residuals, (convergence, "_updated", lambda *_: None)),
 }
 
 

@@ -60,6 +60,30 @@ def peaks_on_a_decay(u):
     return "a*EXP(-k*x)+" + peaks("a#*EXP(-w#*(x-m#)^2)", 3), truth, np.linspace(0, 6.4, 65), 0.02
 
 
+def ringing_at_few_points(u):
+    truth = {"a": u(1, 5), "k": u(0.1, 0.3), "w": u(1.2, 2.5), "p": u(-3, 3), "c": u(-2, 2)}
+    return "a*EXP(-k*x)*SIN(w*x+p)+c", truth, np.sort(u(0, 10, 9)), 0.03
+
+
+def peak_at_few_points(u):
+    truth = {"a": u(1, 5), "m": u(3, 7), "w": u(0.7, 2), "b": u(-0.2, 0.2), "c": u(0, 3)}
+    return "a*EXP(-((x-m)/w)^2)+b*x+c", truth, np.linspace(0, 10, 9), 0.08
+
+
+def asymmetric_sigmoid(u):
+    truth = {"b": u(0, 0.2), "t": 1, "e": u(0.5, 2), "h": u(0.8, 2), "g": u(0.4, 0.7)}
+    return "b+(t-b)/(1+(x/e)^h)^g", truth, np.geomspace(0.01, 100, 25), 0.01
+
+
+def noisy_sigmoid(u):
+    return *asymmetric_sigmoid(u)[:2], np.linspace(0.1, 4, 25), 0.05
+
+
+def two_tones_multiplied(u):
+    truth = {"a": u(1, 3), "v": u(3, 9), "w": u(15, 60)}
+    return "a*COS(v*x)*COS(w*x)", truth, np.linspace(0, 12, 400), 0.02
+
+
 FAMILIES = {
     family.__name__: family
     for family in (
@@ -71,6 +95,11 @@ FAMILIES = {
         lactin_with_a_level,
         a_dozen_peaks,
         peaks_on_a_decay,
+        ringing_at_few_points,
+        peak_at_few_points,
+        asymmetric_sigmoid,
+        noisy_sigmoid,
+        two_tones_multiplied,
     )
 }
 

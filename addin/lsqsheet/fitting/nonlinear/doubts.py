@@ -45,10 +45,14 @@ def dwarfs_the_noise(residuals: Floats, pool: Pool) -> bool:
     return pattern_in(residuals, pool) > PROOF and (pool.has_rich_spectrum or _correlation(residuals) > _DWARFING)
 
 
+def explains_little(rss: float, pool: Pool) -> bool:
+    return rss > _UNEXPLAINED * pool.variation
+
+
 def is_faint(minimum: Minimum, pool: Pool) -> bool:
     """Whether the fit explains little of y, or some θ is not pinned down."""
     p, variance = pool.projection.count, minimum.rss / len(pool.points)
-    if minimum.rss > _UNEXPLAINED * pool.variation:
+    if explains_little(minimum.rss, pool):
         return True
     theta, factor = minimum.theta, minimum.factor[p:]
     margins, sizes = np.sqrt(np.vecdot(factor, factor) * (_CLEAR * _CLEAR * variance)), np.abs(theta)

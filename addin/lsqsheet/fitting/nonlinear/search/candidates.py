@@ -25,7 +25,6 @@ from lsqsheet.fitting.nonlinear.search.goals import (
     is_negated,
     is_scalable,
     measure,
-    oscillates,
     terms_in_turn,
 )
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
@@ -145,11 +144,6 @@ class Drawing:
 
     def draw_sum(self, node: Node, goal: Goal | None) -> None:
         parts = terms_in_turn(node, self.unknown, self.predictors)
-        if goal and goal.aim is Aim.CHANGE:  # Over a long way, the change is all that of the terms that do not wave.
-            for _, term in parts:
-                if oscillates(term, self.predictors):
-                    self.draw(term, Goal(Aim.SIZE, self.hypercube.sizes(priors.MODULATION)))
-            parts = [part for part in parts if not oscillates(part[1], self.predictors)]
         so_far: Value = None
         for place, (sign, term) in enumerate(parts):
             if self.is_scalable(term):

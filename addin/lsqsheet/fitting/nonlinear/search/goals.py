@@ -57,13 +57,6 @@ def is_negated(node: Node) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def oscillates(term: Node, predictors: frozenset[str]) -> bool:
-    """Whether the term is a wave along x, times a constant."""
-    varying = [factor for _, factor in factors(term) if not predictors.isdisjoint(names(factor))]
-    return bool(varying) and all(isinstance(each, Apply) and operation_of(each).period for each in varying)
-
-
-@lru_cache(maxsize=4096)
 def is_scalable(node: Node, unknown: frozenset[str], predictors: frozenset[str]) -> bool:
     """Whether the unknown parameters can give the expression any size at all."""
     if unknown.isdisjoint(names(node)):

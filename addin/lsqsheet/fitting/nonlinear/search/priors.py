@@ -15,7 +15,6 @@ FURTHER_CHANGE = Sizes(0.01, 3, negative=0.5)  # Of a second term beside the fir
 
 POWER = Sizes(0.15, 8, negative=0.3)  # From a weak root to a steep Hill slope.
 PHASE = Sizes(0.1, 3, negative=0.5)  # What an exponent or an angle comes to at the pair.
-MODULATION = Sizes(0.3, 6, negative=0.5)  # The swing that a wave gives to an angle or an exponent.
 IN_A_LOGARITHM = Sizes(0.01, 100)  # Either side of 1, where it changes sign.
 SHARE_OF_DOMAIN = Sizes(0.05, 1, negative=0.2)
 

@@ -55,6 +55,7 @@ _MANY_PARAMETERS = 5  # From here on, chance alone seldom places every term.
 # How many rounds in a row must bring nothing.
 _STREAKY_PATIENCE = (4, 12)  # The least and the most, while the residuals hint that something is unexplained.
 _RICH_SPECTRUM_PATIENCE = 30  # While they prove it, for waves, whose valleys are many and narrow.
+_ADRIFT_PATIENCE = 3  # For few parameters that explain little, so that every step or spike in the data is a valley.
 _THOROUGH_PATIENCE = 4  # More in a second search.
 _BARREN_ROUNDS = 6  # When no candidate is even in the model's domain.
 
@@ -119,7 +120,7 @@ class Search:
         if self.best.rss <= self.pool.rounding_rss:
             return 0
         if self.is_small:
-            return 1
+            return _ADRIFT_PATIENCE if doubts.explains_little(self.best.rss, self.pool) else 1
         if self.pool.has_rich_spectrum and self.best.pattern > doubts.PROOF:
             return _RICH_SPECTRUM_PATIENCE
         waves = bool(self.pool.highest)
