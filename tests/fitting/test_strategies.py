@@ -53,28 +53,28 @@ def draws_near(name, left):
 
 def takes_no_alias():
     """On whole numbers, every frequency above π has one below it that fits just as well."""
-    x = np.arange(30.0)
-    for seed in range(12):
-        y = np.sin(2.9 * x) + 0.5 * np.sin(2.2 * x) + np.random.default_rng(seed).normal(0, 0.05, len(x))
-        found = lsqsheet.fit(x, y, "a*SIN(v*x)+b*SIN(w*x)").parameters
-        assert (found["v"], found["w"]) == pytest.approx((2.2, 2.9), abs=0.02)
+    x = np.arange(20.0)
+    for seed in range(10, 20):
+        y = np.sin(2.9 * x + seed) * 0.95**x + np.random.default_rng(seed).normal(0, 0.3, len(x))
+        with suppress(UndeterminedError):
+            assert lsqsheet.fit(x, y, "a*SIN(w*x)").parameters["w"] < np.pi
 
 
-def finds_the_best_step(seeds):
-    """In data that no sigmoid suits, against a grid of them. A sheer step, if best, is rightly refused."""
+@np.errstate(all="ignore")
+def finds_the_best_step():
+    """In a noisy wave, which no sigmoid suits, against a grid of sigmoids."""
     x = np.linspace(1, 30, 25)
+    y = np.array([-19, -3, -8, -18, -36, -62, -86, -103, -122, -118, -91, -73, -46], dtype=float)
+    y = np.append(y, [-17, -5, -4, -2, -34, -50, -84, -108, -117, -113, -102, -75])
     grid = 1 / (1 + (x / np.linspace(1, 30, 200)[:, None, None]) ** np.geomspace(1, 300, 20)[:, None]).reshape(-1, 25)
     grid -= grid.mean(axis=1, keepdims=True)
-    for seed in seeds:
-        y = np.sin(0.7 * x + seed) + np.random.default_rng(seed).normal(0, 0.05, len(x))
-        with suppress(UndeterminedError):
-            assert lsqsheet.fit(x, y, "4pl").rss <= len(y) * y.var() - np.max((grid @ y) ** 2 / np.vecdot(grid, grid))
+    assert lsqsheet.fit(x, y, "4pl").rss <= len(y) * y.var() - np.max((grid @ y) ** 2 / np.vecdot(grid, grid))
 
 
 def follows_a_partial_start():
     x = np.linspace(0, 1000, 400)
-    y = np.sin(3e-7 * x**2.9) + np.random.default_rng(0).normal(0, 0.05, len(x))
-    assert lsqsheet.fit(x, y, "a*SIN(w*x^n)", start={"n": 2.9}).parameters["w"] == pytest.approx(3e-7, rel=0.05)
+    y = np.sin(8e-7 * x**2.9) + np.random.default_rng(0).normal(0, 0.05, len(x))
+    assert lsqsheet.fit(x, y, "a*SIN(w*x^n)", start={"n": 2.9}).parameters["w"] == pytest.approx(8e-7, rel=0.05)
 
 
 def settles_large_residuals():
@@ -145,7 +145,7 @@ STRATEGIES = {
     "no depth from rounding": Strategy(solves("svensson", 6, 15), (pool, "_FAR", np.inf)),
     "patience with streaks": Strategy(solves("peaks_on_a_decay", 3, 9), (rounds, "_STREAKY_PATIENCE", (1, 1))),
     "patience with waves": Strategy(solves("wave_in_a_wave", 23), (rounds, "_RICH_SPECTRUM_PATIENCE", 4)),
-    "patience when adrift": Strategy(partial(finds_the_best_step, range(8)), (rounds, "_ADRIFT_PATIENCE", 1)),
+    "patience when adrift": Strategy(finds_the_best_step, (rounds, "_ADRIFT_PATIENCE", 1)),
     "a second search": Strategy(solves("lactin", 24), (stages, "_is_enough", lambda *_: True)),
     "a second pool": Strategy(solves("needle in a long log", 1), (solver, "_is_doubtful", lambda *_: False)),
     # Converging

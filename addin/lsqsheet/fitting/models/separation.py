@@ -71,7 +71,7 @@ def separate(expression: Node, parameters: tuple[str, ...], searched: Collection
     def starting_with(first: int) -> Separation:
         chosen: set[str] = set()
         for name in possible[first:] + possible[:first]:
-            if chosen.isdisjoint(names(bases[name])):
+            if chosen.isdisjoint(names(bases[name])) and not any(name in names(bases[other]) for other in chosen):
                 chosen.add(name)
         linear = tuple(name for name in parameters if name in chosen)
         nonlinear = tuple(name for name in parameters if name not in chosen)

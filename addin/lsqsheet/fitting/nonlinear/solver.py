@@ -17,7 +17,7 @@ from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.refusals import why_nothing_fits
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.sampling import in_order, spread, thinned
-from lsqsheet.fitting.nonlinear.search.stages import DEEPER, PATTERNED, Answer, answer_below, as_theta, best_answer
+from lsqsheet.fitting.nonlinear.search.stages import DEEPER, PATTERNED, Outcome, answer_below, as_theta, best_answer
 from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.solution import Bounds, Solution
 
@@ -61,10 +61,10 @@ def solve_nonlinear(
     return Solution(estimates, best.rss, tuple(factor), list(factor.values()), answer.notes)
 
 
-def _on_large_data(pool: Pool, start: dict[str, float]) -> Answer | None:
+def _on_large_data(pool: Pool, start: dict[str, float]) -> Outcome | None:
     everything = Projection(pool.separation, pool.everything, pool.budget)
-    best: Answer | None = None
-    refused: Answer | None = None
+    best: Outcome | None = None
+    refused: Outcome | None = None
     for is_second in (False, True):
         if is_second:
             pool = _closer_pool(pool, best)
@@ -82,7 +82,7 @@ def _on_large_data(pool: Pool, start: dict[str, float]) -> Answer | None:
     return refused or best
 
 
-def _is_doubtful(rough: Answer, whole: Answer, pool: Pool) -> bool:
+def _is_doubtful(rough: Outcome, whole: Outcome, pool: Pool) -> bool:
     """Given the answer on the pool, and what it became on all the rows."""
     expected = rough.minimum.rss * len(pool.everything) / len(pool.points)
     if whole.flaw or whole.minimum.rss > _UNTYPICAL * expected + pool.rounding_rss:
@@ -90,7 +90,7 @@ def _is_doubtful(rough: Answer, whole: Answer, pool: Pool) -> bool:
     return PATTERNED in rough.notes or doubts.is_faint(rough.minimum, pool)
 
 
-def _closer_pool(pool: Pool, best: Answer | None) -> Pool:
+def _closer_pool(pool: Pool, best: Outcome | None) -> Pool:
     points = in_order(pool.everything)
     residuals = points.weighted(points.y - np.median(points.y))
     if best:

@@ -26,7 +26,7 @@ _FEW = 8  # Parameters. Up to here, three signs at once are tried as well as one
 _SAME_CURVE = 1e-20  # Of the made-up curve's sum of squares: all that a symmetry may leave unfitted.
 
 
-class Change(NamedTuple):
+class Symmetry(NamedTuple):
     """θ is taken in this order and given these signs. Then any `phase` is turned by so many half cycles."""
 
     order: tuple[int, ...]
@@ -97,8 +97,8 @@ def _is_the_same(one: float, other: float, points: Points) -> bool:
 
 
 class _Symmetries(NamedTuple):
-    proved: list[Change]
-    possible: list[Change]  # With those that the made-up numbers could not test, being out of the model's domain.
+    proved: list[Symmetry]
+    possible: list[Symmetry]  # With those that the made-up numbers could not test, being out of the model's domain.
 
 
 @lru_cache(maxsize=256)
@@ -121,7 +121,7 @@ def _symmetries(separation: Separation) -> _Symmetries:
     return _Symmetries(holding, holding)
 
 
-def _changes(separation: Separation) -> Iterator[Change]:
+def _changes(separation: Separation) -> Iterator[Symmetry]:
     count, phases = len(separation.nonlinear), {place for place, _, _ in _roles(separation).phases}
     places = tuple(range(count))
     for size in range(4 if count <= _FEW else 3):
@@ -129,9 +129,9 @@ def _changes(separation: Separation) -> Iterator[Change]:
             signs = tuple(-1 if place in flipped else 1 for place in places)
             turned = sorted(phases.intersection(flipped or places))
             if flipped and not turned:
-                yield Change(places, signs)
-            yield from (Change(places, signs, phase, turns) for phase in turned for turns in (0, 1))
-    yield from (Change(order, (1,) * count) for order in exchanges(separation))
+                yield Symmetry(places, signs)
+            yield from (Symmetry(places, signs, phase, turns) for phase in turned for turns in (0, 1))
+    yield from (Symmetry(order, (1,) * count) for order in exchanges(separation))
 
 
 @lru_cache(maxsize=256)

@@ -140,7 +140,7 @@ class Drawing:
             for exponent, factor in others:
                 rest = rest * self.known(factor) if exponent > 0 else np.divide(rest, self.known(factor))
             aim = goal.aim if last[0] > 0 or goal.aim is Aim.VALUE else Aim.SIZE
-            self.draw(last[1], Goal(aim, (goal.value / measure(rest, goal.aim)) ** last[0]))
+            self.draw(last[1], Goal(aim, np.divide(goal.value, measure(rest, goal.aim)) ** last[0]))
 
     def draw_sum(self, node: Node, goal: Goal | None) -> None:
         parts = terms_in_turn(node, self.unknown, self.predictors)
@@ -206,7 +206,7 @@ class Drawing:
             if self.is_open(exponent):
                 self.draw(exponent, Goal(Aim.SIZE, self.hypercube.sizes(priors.POWER)))
             if goal and self.is_scalable(base):
-                root = np.abs(goal.value) ** (1 / measure(self.known(exponent), Aim.VALUE))
+                root = np.abs(goal.value) ** np.divide(1, measure(self.known(exponent), Aim.VALUE))
                 self.draw(base, Goal(Aim.VALUE if goal.aim is Aim.VALUE else Aim.SIZE, root))
             else:
                 self.draw(base, None)

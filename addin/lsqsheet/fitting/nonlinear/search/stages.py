@@ -35,13 +35,13 @@ PATTERNED = (
 )
 
 
-class Answer(NamedTuple):
+class Outcome(NamedTuple):
     minimum: Minimum
     flaw: UndeterminedError | None
     notes: tuple[str, ...] = ()
 
 
-def best_answer(pool: Pool, start: dict[str, float], patient: bool = True) -> Answer | None:
+def best_answer(pool: Pool, start: dict[str, float], patient: bool = True) -> Outcome | None:
     """None if the model has no value for any θ that was tried. Unless `patient`, there is no second search."""
     seen = glance(pool)
     answer = _checked(across_corners(pool.projection, seen.minimum, pool.box), pool) if seen else None
@@ -60,7 +60,7 @@ def best_answer(pool: Pool, start: dict[str, float], patient: bool = True) -> An
     return _with_doubts(answer, search, may_refuse=not given) if answer and search else answer
 
 
-def answer_below(theta: Floats, pool: Pool, projection: Projection) -> Answer | None:
+def answer_below(theta: Floats, pool: Pool, projection: Projection) -> Outcome | None:
     """The minimum that θ leads down to, on the rows of `projection`. None if the model has no value at θ."""
     affordable = int(pool.budget.left / (projection.cost_of_trials(1) * steps_in_a_lap(len(theta))))
     minimum = converge(projection, theta, pool.box, min(max(affordable, _FEWEST_LAPS), MOST_LAPS))
@@ -72,11 +72,11 @@ def as_theta(values: dict[str, float], pool: Pool) -> Floats:
     return theta.clip(pool.box.lower, pool.box.upper) if pool.box else theta
 
 
-def _checked(minimum: Minimum, pool: Pool) -> Answer | None:
-    return Answer(minimum, flaw_in(minimum, pool)) if minimum.rss < math.inf else None
+def _checked(minimum: Minimum, pool: Pool) -> Outcome | None:
+    return Outcome(minimum, flaw_in(minimum, pool)) if minimum.rss < math.inf else None
 
 
-def _is_beyond_doubt(answer: Answer, seen: Glance, pool: Pool) -> bool:
+def _is_beyond_doubt(answer: Outcome, seen: Glance, pool: Pool) -> bool:
     minimum = answer.minimum
     if answer.flaw or seen.is_contested or doubts.is_faint(minimum, pool):
         return False
@@ -87,14 +87,14 @@ def _is_beyond_doubt(answer: Answer, seen: Glance, pool: Pool) -> bool:
     return doubts.pattern_in(pool.projection.residuals(minimum.theta, minimum.linear), pool) < doubts.SIGN
 
 
-def _is_enough(answer: Answer, search: Search) -> bool:
+def _is_enough(answer: Outcome, search: Search) -> bool:
     if search.is_small:
         return True
     has_pattern = search.best is None or search.best.pattern > doubts.SIGN
     return not (answer.flaw or has_pattern or doubts.is_faint(answer.minimum, search.pool))
 
 
-def _deepened(answer: Answer | None, search: Search, thorough: bool) -> Answer | None:
+def _deepened(answer: Outcome | None, search: Search, thorough: bool) -> Outcome | None:
     search.run(thorough)
     pool, found = search.pool, search.best
     if not found or (answer and answer.minimum.settled and found.rss > answer.minimum.rss * (1 - DEEPER)):
@@ -108,7 +108,7 @@ def _deepened(answer: Answer | None, search: Search, thorough: bool) -> Answer |
     return deeper if deeper.minimum.rss <= answer.minimum.rss * (1 + margin) else answer
 
 
-def _from_start(pool: Pool, start: dict[str, float]) -> Answer | None:
+def _from_start(pool: Pool, start: dict[str, float]) -> Outcome | None:
     """None unless there is a start for every θ."""
     if not start or not start.keys() >= set(pool.separation.nonlinear):
         return None
@@ -116,7 +116,7 @@ def _from_start(pool: Pool, start: dict[str, float]) -> Answer | None:
     return answer_below(theta[0], pool, pool.projection)
 
 
-def _in_natural_form(answer: Answer, pool: Pool) -> Answer:
+def _in_natural_form(answer: Outcome, pool: Pool) -> Outcome:
     theta = answer.minimum.theta
     if answer.flaw or (natural := canonical_form(pool.projection, theta, pool.box, answer.minimum.linear)) is theta:
         return answer
@@ -124,7 +124,7 @@ def _in_natural_form(answer: Answer, pool: Pool) -> Answer:
     return moved if moved and not moved.flaw else answer
 
 
-def _with_doubts(answer: Answer, search: Search, may_refuse: bool) -> Answer:
+def _with_doubts(answer: Outcome, search: Search, may_refuse: bool) -> Outcome:
     """A pattern left by a small search with no waves is the model's own fault, which other notes point out."""
     pool, minimum = search.pool, answer.minimum
     if answer.flaw:
