@@ -17,6 +17,8 @@ from lsqsheet.reading.grid import CellError
 from lsqsheet.sheets.addresses import corners, position
 from lsqsheet.sheets.styles import ACCENT, TEXT, Style
 
+USUAL_ROW = 15  # Points.
+
 # NaN is a blank constant, or the cached #N/A of a formula.
 CellValue = float | int | bool | str | CellError | None
 Values = Sequence[CellValue] | np.ndarray
@@ -65,7 +67,7 @@ class Width:
 @dataclass(frozen=True)
 class Height:
     row: int
-    points: float = 15
+    points: float = USUAL_ROW
     hidden: bool = False
 
 
@@ -158,6 +160,11 @@ class Sheet:
 
     def each(self, kind: type[ItemKind]) -> list[ItemKind]:
         return [item for item in self.items if isinstance(item, kind)]
+
+    @cached_property
+    def heights(self) -> dict[int, float]:
+        """Of the rows that have one of their own."""
+        return {height.row: height.points for height in self.each(Height)}
 
     def runs(self) -> Iterator[Run]:
         """All that fills cells: a single cell is a run of one."""

@@ -35,13 +35,12 @@ from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, Paragrap
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 
 from lsqsheet.sheets.addresses import absolute, position
-from lsqsheet.sheets.description import Axis, CellValue, Chart, Height, Mark, Series, Sheet
+from lsqsheet.sheets.description import USUAL_ROW, Axis, CellValue, Chart, Mark, Series, Sheet
 from lsqsheet.sheets.render.texts import printable
 from lsqsheet.sheets.styles import FONT, GREY, INK, RULE
 
 POINT, CENTIMETRE = 12_700, 360_000  # In the drawing's own units.
 LONGEST_TITLE = 255
-USUAL_ROW = 15  # Points.
 TEXT_SIZE = 10  # As in the cells, so that a page that is shrunk to fit shrinks neither below 8 points.
 MARKER_SIZES = ((20, 7), (100, 5), (300, 3))  # The most points for each size. Any more get the smallest there is.
 
@@ -67,12 +66,11 @@ def drawn(chart: Chart, home: str, sheets: Mapping[str, Sheet]) -> ScatterChart:
 
 def _anchor(chart: Chart, sheet: Sheet) -> OneCellAnchor | TwoCellAnchor:
     """Either kind keeps the chart's size when rows beside it are deleted."""
-    heights = {height.row: height.points for height in sheet.each(Height)}
     top, left = position(chart.at)
 
     def corner(column: int, centimetres: float) -> AnchorMarker:
         row, down = top, round(centimetres * CENTIMETRE)
-        while down >= (height := round(heights.get(row, USUAL_ROW) * POINT)):
+        while down >= (height := round(sheet.heights.get(row, USUAL_ROW) * POINT)):
             row, down = row + 1, down - height
         return AnchorMarker(col=column - 1, row=row - 1, rowOff=down)
 

@@ -16,6 +16,7 @@ from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook import defined_name
+from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
@@ -147,7 +148,8 @@ def _lay_out(worksheet: Worksheet, sheet: Sheet) -> None:
     for cell in sheet.each(Cell):
         if cell.span > 1:
             row, left = position(cell.at)
-            worksheet.merged_cells.add(f"{cell.at}:{letter(left + cell.span - 1)}{row}")
+            # `merged_cells.add` would first look through all the others.
+            worksheet.merged_cells.ranges.add(CellRange(f"{cell.at}:{letter(left + cell.span - 1)}{row}"))
 
 
 def _set_page(worksheet: Worksheet, page: Page) -> None:

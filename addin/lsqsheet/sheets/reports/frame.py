@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.description import Chart, Height, Item, Page, Width
+from lsqsheet.sheets.description import USUAL_ROW, Chart, Height, Item, Page, Width
 
 LABEL_WIDTH, WIDEST_LABELS, NUMBER_WIDTH = 18, 26, 12  # Column widths are in digits.
 PAGE_WIDTH = 162  # Of US Letter, the shorter paper, at the least scale.
 PAGE_HEIGHT = 660  # Points. Of A4, the narrower paper, at the least scale.
 SURE_HEIGHT = 580  # The same at the scale that fills A4's width, which is larger.
 LEAST_SCALE = 81  # Percent.
-USUAL_ROW, GAP = 15, 6  # Points. A gap is the row between two blocks.
+GAP = 6  # Points. The height of the row between two blocks.
 CENTIMETRE = 72 / 2.54  # Points.
 CHART_HEIGHTS = (11.0, 5.2)  # Centimetres. The first is whole on the first screen, even under Excel's ribbon.
 CHART_GAP = 0.15

@@ -53,7 +53,7 @@ def row_fault(table: DataTable, results: str, excused: str = "0") -> Fault:
 
     `excused` is a formula for how many rows are meant to have no result.
     """
-    columns = _typed_columns(table) or [*table.x_columns, table.column("C")]
+    columns = _typed_columns(table)
     criteria = ",".join(f"{column}{table.header}:{column}{table.totals},{ANY_NUMBER}" for column in columns)
     totals = f"(COUNT({','.join(f'{column}{table.totals}' for column in columns)})={len(columns)})"
     counts = ",".join(f"COUNT({table.area(table.column(column))})" for column in results)

@@ -59,10 +59,11 @@ def working_sheet(analysis: Analysis, following: Sheet | None = None) -> Sheet:
     table = replace(table, x=(replace(table.x[0], totalled=True),), y=replace(table.y, totalled=True))  # The sums.
     frame = observed.frame_of(table, best.labels, summary=SUMMARY)
     faults, hint = data_faults(table), observed.LIVE_HINT + " The data here are a copy."
+    no_result = row_fault(table, "DEH")
     if following:
         table, faults = _following(table, following)
         hint = f"The data follow those on the {following.name} sheet. Change them there."
-    faults += [("COUNT(p_slope,p_intercept)<2", TOO_FEW), row_fault(table, "DEH")]
+    faults += [("COUNT(p_slope,p_intercept)<2", TOO_FEW), no_result]
 
     parts = observed.parts_of(table, frame)
     names = answer.variables(parts, analysis.fit)
