@@ -5,15 +5,15 @@ from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.calibration import layout as calibration
 from lsqsheet.sheets.refit import format_1, groups
-from lsqsheet.sheets.refit.tagged import Change, Formula, TaggedSheet
+from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet
 from lsqsheet.sheets.reports.charts.curves import Spacing
 from lsqsheet.sheets.reports.record import Settings
 from lsqsheet.sheets.reports.residuals import ResidualsLayout
 
-__all__ = ["Change", "Formula", "refit"]
+__all__ = ["CellChange", "Formula", "refit"]
 
 
-def refit(grid: Grid) -> list[Change]:
+def refit(grid: Grid) -> list[CellChange]:
     """`grid` has the sheet's values from A1. Each change is a row and a column, from 1, and what the cell is to hold.
 
     They are in order of column, then row. Only a hidden cell is ever given a formula.

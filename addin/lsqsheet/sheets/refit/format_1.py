@@ -19,7 +19,7 @@ from lsqsheet.sheets.description import Cell
 from lsqsheet.sheets.pieces.hidden import HiddenCells, relay
 from lsqsheet.sheets.pieces.line import moments
 from lsqsheet.sheets.pieces.table import DataTable, Given
-from lsqsheet.sheets.refit.tagged import Change, Formula, TaggedSheet
+from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet
 from lsqsheet.sheets.reports.record import KEPT, Record, Settings, plain, same_data
 
 _OPTIONS = ("start", "fixed", "bounds", "level")
@@ -27,7 +27,7 @@ _MOMENTS = ("weight_total", "mean_y", "spread_y", "mean_x", "spread_x")
 LONGEST_ARRAY_FORMULA = 250  # Excel lets no program enter a longer one.
 
 
-def refit(sheet: TaggedSheet, stored: dict[str, Any]) -> list[Change]:
+def refit(sheet: TaggedSheet, stored: dict[str, Any]) -> list[CellChange]:
     settings = _settings(sheet, stored)
     rows, observations = sheet.observations(settings)
     analysis = analyse_observations(observations, settings.request)
@@ -90,7 +90,7 @@ def _margins(record: Record, fit: Fit, predict: np.ndarray, inverse: np.ndarray)
         record.kept(f"inverse {number}, given 1", y)
 
 
-def _mended(sheet: TaggedSheet, table: DataTable, copies: list[tuple[str, str]]) -> Iterator[Change]:
+def _mended(sheet: TaggedSheet, table: DataTable, copies: list[tuple[str, str]]) -> Iterator[CellChange]:
     """The check of the data, made to name them; and each of the moments, moved aside and read through a relay."""
     kept = sheet.column(KEPT) + 1
 

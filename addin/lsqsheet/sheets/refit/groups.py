@@ -8,14 +8,14 @@ from lsqsheet.analysis.groups import analyse_groups
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.observations import Grouping
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.refit.tagged import Change, TaggedSheet
+from lsqsheet.sheets.refit.tagged import CellChange, TaggedSheet
 from lsqsheet.sheets.reports.groups import GroupsLayout
 from lsqsheet.sheets.reports.groups.points import NUMBERS
 from lsqsheet.sheets.reports.groups.sheet import NAMES
 from lsqsheet.sheets.reports.record import KEPT, Settings
 
 
-def refit(sheet: TaggedSheet, settings: Settings) -> list[Change]:
+def refit(sheet: TaggedSheet, settings: Settings) -> list[CellChange]:
     count = sum(tag.startswith(f"{NAMES} ") for tag in sheet.rows)
     labels = [(str(sheet.grid.cell(sheet.row(f"{NAMES} {n + 1}"), sheet.column(KEPT))),) for n in range(count)]
     rows, observations = sheet.observations(settings, also=[NUMBERS])

@@ -27,7 +27,7 @@ class Formula:
     array: bool = False
 
 
-Change = tuple[int, int, Stored | Formula]
+CellChange = tuple[int, int, Stored | Formula]
 
 
 class TaggedSheet:
@@ -90,9 +90,9 @@ class TaggedSheet:
         x_tags = [letter(2 + index) for index in range(len(settings.x))]
         return self._asked("predict", x_tags), self._asked("inverse", ["B"]).ravel()
 
-    def changes(self, record: Record, rows: np.ndarray) -> list[Change]:
+    def changes(self, record: Record, rows: np.ndarray) -> list[CellChange]:
         """What `record` holds, wherever the sheet has a place for it. `rows` are those that were fitted."""
-        found: list[Change] = [
+        found: list[CellChange] = [
             (self.rows[row] + 1, self.columns[column] + 1, value)
             for (row, column), value in record.stored.items()
             if row in self.rows and column in self.columns
