@@ -13,6 +13,7 @@ import numpy as np
 from lsqsheet.analysis import fits
 from lsqsheet.analysis.groups import is_grouped
 from lsqsheet.analysis.new_values import in_order
+from lsqsheet.analysis.plates import analyse_plate
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
@@ -23,6 +24,7 @@ from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
+from lsqsheet.reading.plates import Unknown
 from lsqsheet.reading.reader import read_values
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ _FILE_FLAGS = all_of(
     "--diagnostics", is_flag=True, help="Give each point's leverage, studentized residual and Cook's distance."
 )
 @click.option("--worksheet", is_flag=True, help="With -o: write an exercise for a class, and its key.")
-@click.option("--calibration", is_flag=True, help="With -o: write a standard curve, with a table for unknowns.")
+@click.option("--calibration", is_flag=True, help="With -o: write a standard curve, and read back the rows with no x.")
 @_FILE_FLAGS
 def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequence[str], **given: Any) -> None:
     """Fit a model to the data in FILE: CSV or other text, xlsx, xls, xlsb or ods, or - for standard input.
@@ -80,7 +82,8 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
         _fit_groups(request, predict, inverse, given)
         return
     with _output(given) as stream:
-        found = fits.analyse(_grid(given), request)
+        grid = _grid(given)
+        found, unknowns = analyse_plate(grid, request) if given["calibration"] else (fits.analyse(grid, request), [])
         xs, ys = _asked(predict, inverse, found.observations)
         answers = records.answers(found, xs, ys, mean)
         if request.versus:
@@ -88,7 +91,7 @@ def fit(model: str, versus: str | None, predict: Sequence[str], inverse: Sequenc
         if stream:
             from lsqsheet.cli.progress import render_with_progress
 
-            render_with_progress(_sheets(found, xs, ys, given), stream)
+            render_with_progress(_sheets(found, xs, ys, unknowns, given), stream)
     if given["as_json"]:
         say(records.fit_json(found, answers, given["diagnostics"]))
     else:
@@ -107,7 +110,7 @@ def _check_sheet_flags(request: Request, given: dict[str, Any]) -> None:
         raise LsqError(f"{flags[0]} is for one set of points; leave out --by.")
 
 
-def _sheets(found: fits.Analysis, xs: Floats, ys: Floats, given: dict[str, Any]) -> list[Sheet]:
+def _sheets(found: fits.Analysis, xs: Floats, ys: Floats, unknowns: list[Unknown], given: dict[str, Any]) -> list[Sheet]:
     from lsqsheet.sheets.calibration import calibration_sheets
     from lsqsheet.sheets.reports import report_sheets
     from lsqsheet.sheets.worksheet import worksheet_sheets
@@ -115,7 +118,7 @@ def _sheets(found: fits.Analysis, xs: Floats, ys: Floats, given: dict[str, Any])
     if given["worksheet"]:
         return worksheet_sheets(found)
     if given["calibration"]:
-        return calibration_sheets(found, ys.tolist())
+        return calibration_sheets(found, [*unknowns, *(Unknown("", (y,)) for y in ys.tolist())])
     return report_sheets(found, predict=xs, inverse=ys)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from lsqsheet.analysis.fits import Analysis
+from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.calibration.layout import CalibrationLayout
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.render.limits import check_sheet
 
 
-def calibration_sheets(analysis: Analysis, unknowns: Sequence[float] = ()) -> list[Sheet]:
-    """`unknowns` are readings to start the table with, one in each row."""
+def calibration_sheets(analysis: Analysis, unknowns: Sequence[Unknown] = ()) -> list[Sheet]:
+    """`unknowns` are the rows to start their table with."""
     sheet = CalibrationLayout(analysis, unknowns).report().sheet
     check_sheet(sheet)
     return [sheet]

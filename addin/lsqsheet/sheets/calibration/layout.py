@@ -11,6 +11,7 @@ import numpy as np
 
 from lsqsheet.analysis.fits import Analysis
 from lsqsheet.errors import LsqError
+from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.detection import detection_block
@@ -40,7 +41,7 @@ CONCENTRATION_WIDTH, CHECK_WIDTH = 14, 19
 class CalibrationLayout:
     """Refit gives the `spacing` that a sheet has."""
 
-    def __init__(self, analysis: Analysis, unknowns: Sequence[float] = (), spacing: Spacing | None = None) -> None:
+    def __init__(self, analysis: Analysis, unknowns: Sequence[Unknown] = (), spacing: Spacing | None = None) -> None:
         _check(analysis)
         self._analysis, observations = analysis, analysis.observations
         self._model = model = shown_fit(analysis.fit, "stored", "The curve", "p_")

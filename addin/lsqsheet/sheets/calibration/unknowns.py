@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lsqsheet.analysis.results import limit_labels
+from lsqsheet.errors import LsqError
+from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.addresses import absolute
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.read_back import MOST_READINGS, Limit, Reader
@@ -27,14 +29,22 @@ FINE = "in range"
 
 
 class Unknowns:
-    """Its title is in row `top`. `given` are readings to start with, one in each row."""
+    """Its title is in row `top`. `given` are the rows to start with."""
 
-    def __init__(self, top: int, given: Sequence[float]) -> None:
+    def __init__(self, top: int, given: Sequence[Unknown]) -> None:
         self.top, self.header, self.count = top, top + 2, max(LEAST_ROWS, len(given))
         self.first, self.last = self.header + 1, self.header + self.count
         self.last_printed = self.header + max(PRINTED_ROWS, len(given))
         self.bottom = self.last + BELOW
-        self._given = np.append(given, np.full(self.count - len(given), np.nan))
+        self._labels = [each.label or None for each in given]
+        self._given = np.full((MOST_READINGS + 1, self.count), np.nan)  # Columns B to F.
+        for row, each in enumerate(given):
+            if len(each.readings) > MOST_READINGS:
+                raise LsqError(
+                    f"An unknown can have {MOST_READINGS} readings, and {each.label[:60]} has {len(each.readings)}; "
+                    f"name {MOST_READINGS} columns as y, or select the standards alone."
+                )
+            self._given[: len(each.readings), row], self._given[-1, row] = each.readings, each.dilution
 
     def _area(self, first: str, last: str = "") -> str:
         """From the header to the blank row, so that a row inserted at either end is inside it."""
@@ -42,39 +52,37 @@ class Unknowns:
 
     @np.errstate(all="ignore")
     def items(self, parts: ReportParts, band: Band, reader: Reader) -> Iterator[Item]:
-        rows, blank = RowWorking(parts.hidden_cells, self.first, self.count), np.full(self.count, np.nan)
+        rows, numbers = RowWorking(parts.hidden_cells, self.first, self.count), self._given[:-1]
         # Cells are found by their places, so that cutting and pasting among them leaves nothing to follow.
         place = f"ROW()-ROW($A${self.header})+1"
         typed = [f"INDEX({self._area('A', 'F')},{place},{column})" for column in range(2, MOST_READINGS + 3)]
         *readings, factor = (
-            rows.add(f'IF(ISNUMBER({cell}),{cell},"")', blank if index else self._given)
-            for index, cell in enumerate(typed)
+            rows.add(f'IF(ISNUMBER({cell}),{cell},"")', values)
+            for cell, values in zip(typed, self._given, strict=True)
         )
-        listed, ones = f"{readings[0].cell}:{readings[-1].cell}", np.where(np.isnan(self._given), np.nan, 1)
+        listed, counts = f"{readings[0].cell}:{readings[-1].cell}", np.count_nonzero(~np.isnan(numbers), axis=0)
         texts = "+".join(f'IFERROR(AND(TRIM({cell})<>"",NOT(ISNUMBER({cell}))),1)' for cell in typed)
         faulty = rows.add(f"{texts}+0", np.zeros(self.count))
-        dilution = rows.add(f'IF({factor.cell}="",1,{factor.cell})', np.ones(self.count))
+        dilution = rows.add(f'IF({factor.cell}="",1,{factor.cell})', np.nan_to_num(factor.values, nan=1))
         usable = f"AND(up_to_date=1,COUNT({listed})>0,{faulty.cell}=0,{dilution.cell}>=1)"
-        count = rows.add(f'IF({usable},COUNT({listed}),"")', ones)
-        mean = rows.add(f"AVERAGE({listed})", self._given, count)
+        count = rows.add(f'IF({usable},COUNT({listed}),"")', np.where(counts, counts, np.nan))
+        mean = rows.add(f"AVERAGE({listed})", np.nansum(numbers, axis=0) / counts, count)
         x = reader.x_for(rows, mean)
         limits = [reader.limit(rows, mean, x, count, side) for side in (-1, 1)]
-        repeats = (rows.add(f'IF({count.cell}>1,{reading.cell},"")', blank, count) for reading in readings)
-        each = ",".join(reader.x_for(rows, reading).cell for reading in repeats)
-        cv = f'IF(AND({count.cell}>1,COUNT({each})={count.cell}),STDEV({each})/ABS(AVERAGE({each})),"")'
+        cv, cvs = _cv(rows, reader, readings, count)
         apart = rows.add(
             f"(MAX({listed})-MIN({listed}))/SQRT({band.reading_part(x.cell)})",
-            0 * np.sqrt(band.reading_parts(x.values)),
+            (np.fmax.reduce(numbers) - np.fmin.reduce(numbers)) / np.sqrt(band.reading_parts(x.values)),
             x,
         )
 
         style = concentration_style(parts.table.x[0].values)
         lower, upper = (_diluted(limit, x, dilution) for limit in limits)
         results = {
-            "G": ("concentration", f'IF({x.cell}="","",{x.cell}*{dilution.cell})', x.values, style),
-            "H": (limit_labels(band.fit.level)[0], lower, limits[0].values, style),
-            "I": (limit_labels(band.fit.level)[1], upper, limits[1].values, style),
-            "J": ("CV", f'IF({x.cell}="","",IFERROR({cv},""))', blank, NUMBER.showing("0.0%")),
+            "G": ("concentration", f'IF({x.cell}="","",{x.cell}*{dilution.cell})', x.values * dilution.values, style),
+            "H": (limit_labels(band.fit.level)[0], lower, limits[0].values * dilution.values, style),
+            "I": (limit_labels(band.fit.level)[1], upper, limits[1].values * dilution.values, style),
+            "J": ("CV", f'IF({x.cell}="","",IFERROR({cv},""))', cvs + 0 * x.values, NUMBER.showing("0.0%")),
         }
         for column, (title, formula, values, style) in results.items():
             yield Cell(f"{column}{self.header}", title, HEADER)
@@ -84,6 +92,7 @@ class Unknowns:
 
         flag, flags = _range_flag(parts, band, mean, x)
         flag = f'IF(N({apart.cell})>{DISAGREEMENT},"readings disagree",{flag})'
+        flags = np.where(apart.values > DISAGREEMENT, "readings disagree", np.array(flags)).tolist()
         flag = f'IF({dilution.cell}<1,"dilution below 1",IF({count.cell}="","",{flag}))'
         flag = f'IF({faulty.cell}>0,"not a number",{flag})'
         yield Cell(f"K{self.header}", "check", HEADER.aligned("left", 1))
@@ -98,9 +107,9 @@ class Unknowns:
         yield Cell(f"A{self.top + 1}", HINT, QUIET, f'"{HINT}"&{notice}')
         yield Height(self.header, row_points(1))
         titles = ["label", *(f"reading {count}" for count in range(1, MOST_READINGS + 1)), "dilution"]
-        for column, title in zip("ABCDEF", titles, strict=True):
+        numbers = ([None if np.isnan(value) else value for value in column] for column in self._given.tolist())
+        for column, title, values in zip("ABCDEF", titles, (self._labels, *numbers), strict=True):
             yield Cell(f"{column}{self.header}", title, HEADER.aligned("left") if column == "A" else HEADER)
-            values = self._given if column == "B" else ()
             yield Run(f"{column}{self.first}", self.count, values, INPUT.aligned("left") if column == "A" else INPUT)
         yield DefinedName("unknowns", f"A{self.first}:F{self.last}")
         yield DefinedName("unknown_results", f"G{self.first}:K{self.last}")
@@ -121,6 +130,22 @@ class Unknowns:
                 "A result for an unknown has been typed over. Undo that, or copy a row onto it.",
             ),
         ]
+
+
+def _cv(rows: RowWorking, reader: Reader, readings: list[Worked], count: Worked) -> tuple[str, np.ndarray]:
+    """Of the replicates' own concentrations, if there are several and each has one."""
+    several = count.values > 1
+    repeats = (
+        rows.add(f'IF({count.cell}>1,{reading.cell},"")', np.where(several, reading.values, np.nan), count)
+        for reading in readings
+    )
+    xs = [reader.x_for(rows, reading) for reading in repeats]
+    each, values = ",".join(x.cell for x in xs), np.array([x.values for x in xs])
+    mean = np.nansum(values, axis=0) / count.values
+    deviation = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count.values - 1))
+    complete = several & (np.count_nonzero(~np.isnan(values), axis=0) == count.values) & (mean != 0)
+    formula = f'IF(AND({count.cell}>1,COUNT({each})={count.cell}),STDEV({each})/ABS(AVERAGE({each})),"")'
+    return formula, np.where(complete, deviation / abs(mean), np.nan)
 
 
 def _diluted(limit: Limit, x: Worked, dilution: Worked) -> str:
