@@ -105,3 +105,14 @@ def test_a_long_report_shows_progress_on_a_terminal(tmp_path):
             while True:
                 shown += os.read(ours, 4096)
     assert b"Writing the workbook" in shown and b"100%" in shown
+
+
+def test_points_and_predictions_are_shown_as_the_source_and_the_notes_name_them():
+    sales = [10, 21, 12, 23, 14, 250, 16, 27, 18, 28, 21, 31]
+    rows = (f"2026-{n // 2 + 1:02}-01,{('North', 'South')[n % 2]},{y}\n" for n, y in enumerate(sales))
+    options = ["--x", "Month", "--x", "Region", "--predict", "2026-07-01,North", "--predict", "2026-07-01,South"]
+    text = run("fit", "-", *options, input="Month,Region,Sales\n" + "".join(rows)).stdout
+    starts = [line.split()[:5] for line in text.splitlines()]
+    assert "an outlier in row 7" in text and ["row", "7", "2026-03-01", "South", "250"] in starts
+    assert [line[1] for line in starts if line[:1] == ["2026-07-01"]] == ["North", "South"]
+    assert "count in days" in text

@@ -110,7 +110,9 @@ def _check_sheet_flags(request: Request, given: dict[str, Any]) -> None:
         raise LsqError(f"{flags[0]} is for one set of points; leave out --by.")
 
 
-def _sheets(found: fits.Analysis, xs: Floats, ys: Floats, unknowns: list[Unknown], given: dict[str, Any]) -> list[Sheet]:
+def _sheets(
+    found: fits.Analysis, xs: Floats, ys: Floats, unknowns: list[Unknown], given: dict[str, Any]
+) -> list[Sheet]:
     from lsqsheet.sheets.calibration import calibration_sheets
     from lsqsheet.sheets.reports import report_sheets
     from lsqsheet.sheets.worksheet import worksheet_sheets

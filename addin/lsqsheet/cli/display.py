@@ -11,7 +11,7 @@ from lsqsheet.analysis.results import Result, ResultRows
 from lsqsheet.analysis.statistics import POINT_STATISTICS
 from lsqsheet.cli.records import Answers
 from lsqsheet.cli.terminal import say
-from lsqsheet.reading.observations import Observations, variable_names
+from lsqsheet.reading.observations import Category, Column, Observations, variable_names
 
 _ROWS_SHOWN = 30
 _LONGEST_RULE = 40  # Under the header of a column of sentences.
@@ -25,7 +25,7 @@ def show_fit(analysis: Analysis, answers: Answers, diagnostics: bool, output: Pa
         terms = results.term_rows(fit)
         if len(observations.x) > 1 and fit.vif:
             terms = [[*row, fit.vif.get(str(row[0]), "") if place else "VIF"] for place, row in enumerate(terms)]
-        table(terms)
+        table(zip(*(column for column in zip(*terms, strict=True) if any(map(_text, column[1:]))), strict=True))
     statistics = [row for row in results.statistic_rows(fit) if _text(row[1])]
     half = (len(statistics) + 1) // 2
     for start in (0, half):
@@ -51,10 +51,10 @@ def answer_tables(analysis: Analysis, answers: Answers) -> dict[str, ResultRows]
     x, y = observations.x, observations.y
     if answers.predictions:
         rows: ResultRows = [
-            [*map(results.shown, each["x"] if len(x) > 1 else [each["x"]], x), each["y"], each["lower"], each["upper"]]
+            [*_as_given(each["x"] if len(x) > 1 else [each["x"]], x), each["y"], each["lower"], each["upper"]]
             for each in answers.predictions
         ]
-        tables[f"Predictions, with limits for {whose}"] = [[*(column.name for column in x), y.name, *limits], *rows]
+        tables[f"Predictions, with limits for {whose}"] = [[*variable_names(x), y.name, *limits], *rows]
     if answers.inverses:
         rows = [
             [each["y"], *(results.shown(each[key], x[0]) for key in ("x", "lower", "upper"))]
@@ -79,26 +79,46 @@ def show_comparison(comparison: Comparison, output: Path | None) -> None:
 
 def columns_used(observations: Observations) -> str:
     names = ", ".join(variable_names(observations.x))
+    if any(column.kind != "number" for column in observations.x):
+        names += " (dates and times count in days)"
     return f"x: {names}   y: {observations.y.name}   {len(observations.y.values):,} points"
 
 
 def _residual_table(analysis: Analysis) -> None:
     headers, *rows, totals = results.residual_rows(analysis, _ROWS_SHOWN)
     x = analysis.observations.x
-    for place, column in enumerate(x, 1):
-        for row in rows:
-            row[place] = results.shown(float(row[place]), column)
-        totals[place] = totals[place] if column.kind == "number" else ""
     first = len(x) + 2
     headers[first : first + 6] = ["expected", "residual", "squared", "versus", "residual", "squared"]
     for place in (first + 1, first + 4):  # Residuals that cancel leave only rounding.
         for row in (*rows, totals):
             row[place] = 0 if abs(float(row[place])) < 1e-12 * abs(float(row[first - 1])) else row[place]
+    # A point goes by the same name as in the notes, and as skip takes it.
+    headers[: len(x) + 1] = ["in the source", *variable_names(x)]
+    for index, row in enumerate(rows):
+        row[: len(x) + 1] = [analysis.name_of_point(index), *_as_given(row[1 : len(x) + 1], x)]
+    sums = {
+        column.category or column: total if column.kind == "number" and not column.category else ""
+        for column, total in zip(x, totals[1:], strict=False)
+    }
+    totals[1 : len(x) + 1] = sums.values()
     if analysis.fit.n > len(rows):
         rows.append([f"… {analysis.fit.n - len(rows):,} more"])
     squares = "" if analysis.fit.weights is None else "; each square is times its weight"
     title = f"Residuals, versus {analysis.versus.equation}{squares}"
     table([headers, *rows, totals], title, digits=6)
+
+
+def _as_given(values: Sequence[Result], x: Sequence[Column]) -> list[Result]:
+    """A point's x as its user wrote it: a date as a date, and a category's 0s and 1s as its label."""
+    given: dict[Category | Column, Result] = {}
+    for value, column in zip(values, x, strict=True):
+        if not (category := column.category):
+            given[column] = results.shown(float(value), column)
+        elif value:
+            given[category] = column.name.removeprefix(f"{category.name}: ")
+        else:
+            given.setdefault(category, category.levels[0])
+    return list(given.values())
 
 
 def point_table(analysis: Analysis, title: str = "") -> None:

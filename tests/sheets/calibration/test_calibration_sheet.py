@@ -108,7 +108,9 @@ def test_pasted_unknowns_match_python_across_the_range_and_beyond(libreoffice, t
 def test_the_file_is_legal_and_its_cached_values_are_those_of_its_formulas(tmp_path, name):
     analysis = analysed(**CASES[name])
     readings = np.linspace(-0.2, 1.3, 12) * analysis.fit.y.max()
-    path = saved(calibration_sheets(analysis, [Unknown("", (y,)) for y in readings.tolist()]), tmp_path / "calibration.xlsx")
+    path = saved(
+        calibration_sheets(analysis, [Unknown("", (y,)) for y in readings.tolist()]), tmp_path / "calibration.xlsx"
+    )
     assert stale_cells(path, recalculated(path).get_cell_value, rel=1e-7) == []
     assert name != "line" or structural_faults(path) == []
 

@@ -57,8 +57,7 @@ class Unknowns:
         place = f"ROW()-ROW($A${self.header})+1"
         typed = [f"INDEX({self._area('A', 'F')},{place},{column})" for column in range(2, MOST_READINGS + 3)]
         *readings, factor = (
-            rows.add(f'IF(ISNUMBER({cell}),{cell},"")', values)
-            for cell, values in zip(typed, self._given, strict=True)
+            rows.add(f'IF(ISNUMBER({cell}),{cell},"")', values) for cell, values in zip(typed, self._given, strict=True)
         )
         listed, counts = f"{readings[0].cell}:{readings[-1].cell}", np.count_nonzero(~np.isnan(numbers), axis=0)
         texts = "+".join(f'IFERROR(AND(TRIM({cell})<>"",NOT(ISNUMBER({cell}))),1)' for cell in typed)

@@ -1,0 +1,70 @@
+"""A plate in one table: its rows with no concentration start the Calibration sheet's table of unknowns."""
+
+import numpy as np
+import pytest
+
+from lsqsheet import LsqError
+from lsqsheet.analysis.plates import analyse_plate
+from lsqsheet.analysis.request import Request
+from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.calibration import calibration_sheets
+from tests.support.workbooks import recalculated, saved, stale_cells
+
+HEADERS = ["Well", "Sample", "Conc", "OD 1", "OD 2", "Dilution factor"]
+STANDARDS = [
+    [f"{'ABCDEFG'[place]}1", f"Std {place}", x, y + 0.004 * (-1) ** place, y - 0.002 * place, None]
+    for place, (x, y) in enumerate(
+        zip((0, 10, 30, 100, 300, 1000, 3000), (0.05, 0.11, 0.26, 0.71, 1.5, 2.37, 2.79), strict=True)
+    )
+]
+UNKNOWNS = [
+    ["A3", "=Serum", None, 0.61, 0.63, 10],
+    ["B3", "Neat", None, 1.2, None, None],
+    ["C3", "Second only", None, None, 0.4, "5x"],
+    ["D3", "Apart", None, 0.5, 0.9, 2],
+    ["E3", "One off the curve", None, 2.7, 3.3, 2],
+    ["F3", "Too high", None, 3.5, 3.6, 1],
+    ["G3", "Too low", None, 0.01, 0.02, 1],
+]
+
+
+def plate(rows, model="4pl", **options):
+    return analyse_plate(
+        Grid.from_rows(rows), Request(model, None, {name: (value,) for name, value in options.items()})
+    )
+
+
+def test_unknowns_keep_their_labels_readings_and_dilutions_wherever_they_stand():
+    analysis, unknowns = plate([HEADERS, *UNKNOWNS[:1], *STANDARDS[:4], *UNKNOWNS[1:3], *STANDARDS[4:]])
+    assert [each.label for each in unknowns] == ["A3 =Serum", "B3 Neat", "C3 Second only"]
+    np.testing.assert_equal(
+        [[*each.readings, each.dilution] for each in unknowns],
+        [[0.61, 0.63, 10], [1.2, np.nan, np.nan], [np.nan, 0.4, 5]],
+    )
+    assert analysis.fit.parameters == plate([row[:5] for row in (HEADERS, *STANDARDS)])[0].fit.parameters
+    notes = " ".join(analysis.observations.notes)
+    assert "rows 2, 7 and 8 went to the table of unknowns" in notes and "left out" not in notes
+
+
+@pytest.mark.parametrize("model", ["4pl", "line"])
+def test_the_saved_values_are_those_of_the_formulas(tmp_path, model):
+    path = saved(calibration_sheets(*plate([HEADERS, *STANDARDS, *UNKNOWNS], model)), tmp_path / "plate.xlsx")
+    assert stale_cells(path, recalculated(path).get_cell_value, rel=1e-7) == []
+
+
+def test_in_a_titration_the_dilution_is_x():
+    rows = [["Dilution", "OD 1", "OD 2"], *([x + 1, *row[3:5]] for row in STANDARDS for x in [row[2]])]
+    analysis, unknowns = plate([*rows, [None, 0.5, 0.52]])
+    assert analysis.observations.x[0].name == "Dilution" and np.isnan(unknowns[0].dilution)
+
+
+@pytest.mark.parametrize("dilution", ["1:10", 0.1, "neat?"])
+def test_a_dilution_that_is_not_a_factor_is_refused(dilution):
+    with pytest.raises(LsqError, match=r"Row 9, column 6.*write 10 for one part in ten"):
+        plate([HEADERS, *STANDARDS, [*UNKNOWNS[0][:5], dilution], *UNKNOWNS[1:]])
+
+
+def test_more_readings_than_the_table_holds_are_refused():
+    rows = [["Conc", *(f"Rep {n}" for n in range(1, 7))], *([row[2], *row[3:5] * 3] for row in STANDARDS)]
+    with pytest.raises(LsqError, match="can have 4 readings, and row 9 has 6"):
+        calibration_sheets(*plate([*rows, [None, *[0.5, 0.51] * 3]]))
