@@ -75,7 +75,7 @@ def test_the_committed_workbooks_are_what_the_generator_writes(generated):
         (b"<v>22</v>", b"<v>23</v>", True),
         (b"TINV(0.05,", b"TINV(0.0500000000001,", True),
         (b"Which line", b"What line", True),
-        (b'width="19"', b'width="18"', True),
+        (b'customWidth="1"', b'customWidth="0"', True),
     ],
 )
 def test_the_comparison_forgives_only_packing_and_last_digits(old, new, differs):

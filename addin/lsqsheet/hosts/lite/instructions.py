@@ -29,7 +29,7 @@ def _points() -> Iterator[Item]:
     for column, header, values in zip("BC", headers, zip(*points, strict=True), strict=True):
         yield Cell(f"{column}1", str(header), HEADER)
         yield Run(f"{column}2", len(values), values, INPUT)
-    yield from (Width("A", 3), Width("B", 22), *(Width(column, 12) for column in "CDEFGHIJ"))
+    yield from (Width("A", 3), Width("B", 34), *(Width(column, 13) for column in "CDEFGHIJ"))
 
 
 def _steps() -> Iterator[Item]:
