@@ -38,7 +38,7 @@ def verdict(one: Fit, other: Fit) -> tuple[Fit | None, FTest | None]:
     simple, full = sorted((one, other), key=lambda fit: -fit.df)
     if math.isclose(simple.rss, full.rss, rel_tol=1e-9, abs_tol=full.rounding_rss):
         return simple if simple.df != full.df else None, None
-    if simple.scored or simple.df == full.df or full.rss > simple.rss or full.exact:
+    if simple.scored or simple.df == full.df or full.rss > simple.rss or full.exact or not full.scatter_df:
         return min(simple, full, key=lambda fit: fit.rss), None
     extra = simple.df - full.df
     variance = 1.0 if full.known_sigma else full.rss / full.df

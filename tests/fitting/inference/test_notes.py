@@ -165,3 +165,11 @@ def test_models_are_ranked_under_one_set_of_weights():
     alone = lsqsheet.fit(x, y, "power", "1/y^2")
     assert ranking.fits[0].parameters == approx(alone.parameters)
     assert all(each.weights == approx(alone.weights) for each in ranking.fits)
+
+
+def test_a_model_with_no_spare_points_is_judged_by_its_total():
+    mean, bent = (
+        lsqsheet.fit([1, 2], [3, 7], model, **options)
+        for model, options in (("mean", {}), ("line", {"bounds": {"slope": (None, 3)}}))
+    )
+    assert bent.df == 0 and not bent.exact and verdict(mean, bent) == (bent, None)
