@@ -18,7 +18,6 @@ from tests.support.examples import (
     RSS,
     SLOPE,
     TEXTBOOK,
-    correct_digits,
 )
 from tests.support.reference import problem, worst_digits
 from tests.support.shared import each_shared
@@ -110,13 +109,17 @@ def test_nist_to_the_same_digits_as_here(lite, record):
     x, y = problem(record)
     columns = ["x"] if x.ndim == 1 else [f"x{place + 1}" for place in range(x.shape[1])]
     data = [[*columns, "y"], *np.column_stack([x, y]).tolist()]
-    named = [each for column in columns for each in ("x", column)]
-    rows = lite("LSQ_FIT", data, record["model"], *named, "y", "y")
+    options = [*(each for column in columns for each in ("x", column)), "y", "y"]
+    *new_x, new_y = data[len(data) // 2]
+    if record["name"] == "Lanczos1":  # Its residuals are rounding errors, and so is all that is worked out from them.
+        rows = lite("LSQ_FIT", data, record["model"], *options)
+    else:
+        rows = all_six(lite, data, record["model"], *options, x=[new_x], y=new_y, statistic="b1")["LSQ_FIT"]
     terms = {row[0]: row for row in rows if re.fullmatch(r"b\d+", row[0])}
     estimates = {f"b{place}": terms[name][1] for place, name in enumerate(sorted(terms, key=lambda b: int(b[1:])), 1)}
     assert worst_digits(record, estimates, "certified") >= (13 if record["kind"] == "linear" else 10)
-    ((rss,),) = lite("LSQ_STAT", "rss", data, record["model"], *named, "y", "y")
-    assert correct_digits(rss, record["rss"]) >= 10 or rss < 1e-20
+    rss = pytest.approx(float(record["rss"]), rel=1e-9, abs=1e-24)
+    assert lite("LSQ_STAT", "rss", data, record["model"], *options) == [[rss]]
 
 
 @pytest.mark.parametrize(
