@@ -73,14 +73,9 @@ def test_from_the_buttons(asked, tmp_path):
     with pytest.raises(LsqError) as caught:
         write_report("table", grid, tmp_path / "report.xlsx", {"model": model})
     names = {box.label: name for name, box in BOXES.items()}
-    for number, words in enumerate(offers(str(caught.value))):
-        if "Groups" in words:
-            continue
-        typed = {
-            names[label]: text
-            for text, label in (
-                re.fullmatch(r'"(.*)" to the (.*) box', each).groups() for each in words.split(" with ")
-            )
-        }
+    answers = str(caught.value).removesuffix(".").partition(": put ")[2]
+    assert answers, caught.value
+    for number, words in enumerate(answers.split(", or put ")):
+        typed = {names[label]: text for text, label in re.findall(r'"(.*?)" in (.+?)(?=, "| and "|$)', words)}
         write_report("table", grid, tmp_path / f"{number}.xlsx", {"model": model, **typed})
         assert (tmp_path / f"{number}.xlsx").stat().st_size

@@ -7,7 +7,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.reading import preview, read_values
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import variable_names
-from tests.support.reading import columns, read, refusal
+from tests.support.reading import columns, question, read, refusal
 
 SALES = "Shop,Region,Price,Units / p,South,10,50 / q,north,11,47 / r,South,12,45 / s,West,13,41 / t,north,15,30"
 
@@ -60,6 +60,7 @@ def test_the_labels_may_be_a_range_of_their_own():
     [
         "dose,Control,,Drug,",
         "dose,Control,Control,Drug,Drug",
+        "dose,Control 1,Control 2,Drug 1,Drug 2",
         "dose,Control,Control.1,Drug,Drug.1",
         "dose,Control rep 1,Control rep 2,Drug_rep1,Drug_rep2",
         ",Control,,Drug, / dose,Rep 1,Rep 2,Rep 1,Rep 2",
@@ -76,6 +77,25 @@ def test_numbered_columns_are_groups_of_their_own_and_y_chooses_among_them():
     text = "dose,Sample 1,Sample 2,pH 7.4 / 1,10,11,30 / 2,20,25,50"
     assert read(text, by="columns").groups.labels == (("Sample 1",), ("Sample 2",), ("pH 7.4",))
     assert members(read(text, by="columns", y=["B", "D"])) == {("Sample 1",): [10, 20], ("pH 7.4",): [30, 50]}
+
+
+def test_a_wide_table_is_first_offered_by_columns_and_its_totals_are_no_group():
+    for text in (
+        "t,North,South,All / 1,10,2,12 / 2,7,25,32 / 4,30,9,39 / 5,4,4,8",
+        "t,A,A,B,B / 1,2,3,7,8 / 2,5,6,12,11 / 4,9,10,23,22 / 7,17,18,41,40",
+    ):
+        assert question(text).answers[0] == (("by", "columns"),)
+    found = read("t,North,South,All / 1,10,12,22 / 2,20,25,45", by="columns")
+    assert (found.groups.labels, found.notes) == ((("North",), ("South",)), ("Not used: All.",))
+
+
+def test_a_row_for_each_group_under_a_row_of_doses():
+    found = read([["Compound", 0.1, 1, 10], *([f"cpd {n // 2}", 90 + n, 50, n] for n in range(200))], by="Compound")
+    assert (found.groups.names, len(found.groups.labels), found.x[0].name) == (("Compound",), 100, "x")
+    assert columns(found.take((found.groups.codes == 3).nonzero()[0])) == {
+        "x": [0.1, 1, 10] * 2,
+        "y": [96, 50, 6, 97, 50, 7],
+    }
 
 
 def test_some_of_the_points_keep_their_places_and_labels():

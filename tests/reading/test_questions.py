@@ -50,7 +50,11 @@ def readings(rows, formula="", **options):
         ),
         (table("L,root,T", L, [round(each**0.5, 3) for each in L], T), "'root' is computed", "L -> T"),
         (table("L,T,Room", L, T, [21, 20.4, 22, 20.9, 21.5, 20.2, 21.1]), "'Room' looks less like y", "L -> T"),
-        (table("L,Steel,Brass", L, T, [1.21, 1.39, 1.71, 1.83, 2.09, 2.31, 2.65]), "a second series", "L -> Steel"),
+        (
+            table("L,Steel,Brass", L, T, [1.21, 1.39, 1.71, 1.83, 2.09, 2.31, 2.65]),
+            "a second series",
+            "L -> y by Column",
+        ),
         (table("L,T,Residual chlorine", L, T, [4, 15, 11, 29, 28, 9, 13]), "an earlier fit", "L -> T"),
         (table("Pipe ID,wt,mpg", HP, WT, MPG), "'Pipe ID' may only name the rows", "wt -> mpg"),
         (table("序号,wt,mpg", range(1, 9), WT, MPG), "'序号' may only number the rows", "wt -> mpg"),
@@ -101,6 +105,7 @@ def test_what_speaks_against_the_rule_is_asked_about(rows, doubt, first):
         (table("Price,Units,Remarks", PRICE, UNITS, ["ok"] * 4 + ["redo"] * 4), {}, "Price -> Units"),
         (table("Price,Units,Zork", PRICE, UNITS, ["ok", "redo", None, None] * 2), {}, "Price -> Units"),
         ("t,v,Predicted,Residual / 1,2,3,-1 / 2,7,5,2 / 3,6,7,-1 / 4,9,9,0", {}, "t -> v"),
+        ("Conc,OD1,OD2,Dilution / 1,.1,.11, / 2,.21,.2, / 4,.39,.4, / ,.3,.31,10 / ,.2,.2,5", {}, "Conc -> OD"),
         ("t,v,Residual / 1,2,-1 / 2,7,2 / 3,6,-1 / 4,9,0", {}, "t -> v"),
         (
             table("Region,Price,Units,dUnits", "NNNNSSSS", PRICE, UNITS, WT),
@@ -138,6 +143,7 @@ def test_a_model_in_one_x_and_a_y_between_columns_leave_x_open():
 def test_the_first_answer_uses_the_uncertainties():
     rows = table("L,dL,T,dT", L, [0.002] * 7, T, SMALL)
     assert question(rows, "2*pi*sqrt(L/g)").answers[0] == (("y", "T"), ("sigma", "dT"), ("sigma x", "dL"))
+    assert "dT (give it as sigma to use it)" in read(rows, "T = 2*pi*sqrt(L/g)").notes[0]
     assert "sigma" not in str(question(rows, "2*pi*sqrt(L/g)", weights="1/x"))
 
 

@@ -96,3 +96,40 @@ def test_a_header_is_found_above_its_units_and_a_sheet_of_many_tables_is_refused
 
 def test_words_far_above_the_numbers_are_not_their_header():
     assert used([["Operator", "Bila"], *[["A line of remarks"]] * 8, *zip(X, Y, strict=True)]) == "x y"
+
+
+def test_a_count_beside_a_good_predictor_is_one_too_only_at_long_odds():
+    x, count = [5, 1, 9, 3, 8, 2, 7, 4], range(1, 9)
+    for noise, outcome in ((0.01, None), (1.5, "may only number the rows")):
+        rows = beside(
+            ["Zork", "t", "v"],
+            count,
+            x,
+            [round(10 * t + n + noise * (-1) ** n, 2) for t, n in zip(x, count, strict=True)],
+        )
+        assert outcome in refusal(rows) if outcome else used(rows) == "Zork t v"
+
+
+def test_an_idle_predictor_may_be_a_spread_only_if_it_is_tiny():
+    assert used(beside(["t", "u", "v"], X, [3.5, 9.1, 1.2, 7.7, 2.4, 5.9], Y)) == "t u v"
+    assert "uncertainty of 't'" in refusal(beside(["t", "u", "v"], X, [0.35, 0.9, 0.12, 0.7, 0.24, 0.5], Y))
+
+
+def test_a_column_computed_before_its_source_was_rounded():
+    exact = [1.2344, 2.3456, 3.1416, 4.6692, 6.0221, 9.8066]
+    rows = beside(["u", "t", "Q"], [7, 2, 9, 4, 1, 5], [round(t, 3) for t in exact], [round(t * t, 6) for t in exact])
+    assert "'Q' is computed" in refusal(rows)
+
+
+def test_plain_numbers_are_codes_if_they_count_blocks_or_share_their_x():
+    t = [3.5, 1.2, 9.1, 7.7, 2.4, 5.9, 8.2, 4.4]
+    assert "may sort the rows" in refusal(beside(["Zork", "t", "v"], [1] * 4 + [2] * 4, t, [*Y, 3, 9]))
+    assert (
+        used(beside(["Zork", "t", "v"], [7, 12] * 4, t, [10 * a + 9 * b for a, b in zip([7, 12] * 4, t, strict=True)]))
+        == "Zork t v"
+    )
+    assert "may sort the rows" in refusal(beside(["Zork", "t", "v"], [7, 12] * 4, sorted(t[:4] * 2), [*Y, 3, 9]))
+
+
+def test_three_rows_with_no_labels_are_variables_unless_they_are_doses_with_replicates():
+    assert used([[10, 20, 40, 50, 70, 80], [9, 1, 14, 3, 20, 2], [47, 15, 78, 25, 114, 26]]) == "x1 x2 y"

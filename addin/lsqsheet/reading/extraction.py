@@ -164,9 +164,9 @@ class Extraction:
         names = [field.name for field in roles.by]
         columns = [self._labels[field].take(self._rows) for field in roles.by]
         if roles.series:
-            numbers = {text: number for number, text in enumerate(dict.fromkeys(roles.series))}
-            names.append("Column")
-            columns.append(Labels(list(numbers), np.array([numbers[text] for text in roles.series])[self._sources]))
+            numbers = {text: number for number, text in enumerate(dict.fromkeys(roles.series[1]))}
+            names.append(roles.series[0])
+            columns.append(Labels(list(numbers), np.array([numbers[text] for text in roles.series[1]])[self._sources]))
         return grouping(names, columns) if columns else None
 
     def _describers(self) -> tuple[Callable[[int], str], Callable[[int], str]]:

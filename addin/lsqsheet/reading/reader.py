@@ -17,7 +17,7 @@ from lsqsheet.reading.columns.roles import assign_roles
 from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.layout.regions import along_rows, regions
+from lsqsheet.reading.layout.regions import along_rows, groups_in_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
 from lsqsheet.reading.observations import Category, Choice, Column, Observations, variable_names
 from lsqsheet.reading.places import area_place, left_out, quoted, rows_place, some
@@ -75,7 +75,7 @@ def _find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field
     if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
         raise _no_numbers(cells)
     names = [item for item in (*choice.x, *choice.y) if isinstance(item, str)]
-    if choice is given and (turned := along_rows(cells, names, bool(choice.x))):
+    if choice is given and (turned := groups_in_rows(cells, choice.by) or along_rows(cells, names, bool(choice.x))):
         cells = turned
         notes.append("The data were read along the rows.")
     if spans := [span for span in choice.skip if span]:

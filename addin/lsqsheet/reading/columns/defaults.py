@@ -6,6 +6,8 @@ If anything speaks against that rule, the user is asked, and is offered the opti
 import re
 from itertools import pairwise
 
+import numpy as np
+
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.columns.doubts import doubts, unread, without_by_products
 from lsqsheet.reading.columns.fields import Field, counts_rows, handle, letter_of, names_of, no_values, without
@@ -18,6 +20,8 @@ from lsqsheet.reading.places import area_place, sentence, some
 Axes = tuple[list[Field], list[Field]]  # The columns for x, and those for y.
 _MOST_ANSWERS = 5
 _MOST_LISTED = 5
+_BY_COLUMNS = [("by", "columns")]
+_ROUNDING = 0.001  # A column of totals may be this far, in proportion, from the sum of the others.
 
 
 class Defaults:
@@ -36,7 +40,8 @@ class Defaults:
         """For `by columns`: the first column is x, and each of the others is y for a group."""
         others = without(self._pool, self._x + self._y)
         x = self._x or (others[:1] if self._fields[0].content != "months" else []) or [self._makeshift(self._y)]
-        series = series_of(self._y or without(others, x) or [self._makeshift(x)])
+        y = self._y or without(others, x) or [self._makeshift(x)]
+        series = series_of(y[:-1] if _ends_in_total(y) and not self._y else y)
         self._ask_about_groups(self._groups(x, list(series)), (x, list(series)))
         return x, series
 
@@ -71,7 +76,9 @@ class Defaults:
             uncounted = self._rule(pool[1:3]) if counts_rows(pool[0]) and not (self._x or has_z) else sure
             readings = sure, (self._x or x[:1], y), (x, y), uncounted
             doubt = some(list(dict.fromkeys(doubted.values()))[:2])
-            raise self._question(doubt, self._with_uncertainties(sure, doubted), *map(self._answer, readings))
+            is_wide = "second series" in doubt or len(y) > 1 or _ends_in_total(pool[1:] or pool)
+            best = _BY_COLUMNS if is_wide and not self._y else self._with_uncertainties(sure, doubted)
+            raise self._question(doubt, best, *map(self._answer, readings))
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
             doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
             raise self._question(doubt, *(self._answer(([field], y)) for field in x))
@@ -92,9 +99,9 @@ class Defaults:
         if series and not certain:
             x, last = self._x or pool[:1], series[-1:]
             together, *apart = map(self._answer, [(x, series), (x, last), (self._x or pool[:-1], last)])
-            separate = [("by", "columns"), *(together if len(pool) > len(series) + 1 else [])]
             doubt = f"{names_of(series)} could be replicates, separate series or predictors"
-            raise self._question(doubt, together, separate, *apart)
+            answers = [together, _BY_COLUMNS] if len(pool) <= len(series) + 1 else [_BY_COLUMNS, together]
+            raise self._question(doubt, *answers, *apart)
         return series
 
     def _makeshift(self, other: list[Field]) -> Field:
@@ -164,6 +171,11 @@ def clock_of(x: list[Field]) -> Field | None:
     """The column of times or months that completes the dates or years before it."""
     halves = (("dates", "times"), ("year", "months"))
     return next((b for a, b in pairwise(x) if ("year" if a.bare == "year" else a.content, b.content) in halves), None)
+
+
+def _ends_in_total(series: list[Field]) -> bool:
+    *parts, last = (np.nan_to_num(field.sample) for field in series)
+    return len(parts) > 1 and np.allclose(sum(parts), last, _ROUNDING, 0)
 
 
 def _called(fields: list[Field], pattern: str) -> list[Field]:

@@ -35,6 +35,7 @@ def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -
             break
         elif not (
             (len(values) > 2 and is_constant(field, by))
+            or (kept and not complete(field.sample, kept[0].sample).size)  # It shares no row with x.
             or (field.says("replicate") and set(values) == set(range(1, len(set(values)) + 1)))
             or (kept and field.says("spread") and relative_size(field.sample, kept[-1].sample) < largest)
             or (kept and field.says("count") and pool[index - 1].says("spread") and not (values % 1).any())

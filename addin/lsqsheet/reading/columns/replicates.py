@@ -5,6 +5,7 @@ are fitted together where both their headers and their values say so, and asked 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -69,11 +70,21 @@ def series_of(fields: Sequence[Field]) -> dict[Field, str]:
     """What each column is a series of. Replicates share a header, or have one above them. Their means are left out."""
     found: dict[Field, str] = {}
     above = own = ""
+    marks: defaultdict[str, list[str]] = defaultdict(list)
+    for stem, mark in map(_stem, fields):
+        marks[stem].append(mark)
+    # Control 1, Control 2, Treated 1, Treated 2 are two series, where Sample 1, Sample 2 alone may be as well.
+    nested = (
+        len(marks) > 1
+        and len(set(map(tuple, marks.values()))) == 1
+        and all(each[1:] and all(each) for each in marks.values())
+    )
     for field in fields:
         stem, mark = _stem(field)
         above = field.table.heading.groups.get(field.column, above)
         if stem != _BLANK and not re.fullmatch(r"\.\d", field.header.removeprefix(own)):  # pandas numbers namesakes.
             own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{_REPEAT})[ _.#]*\w\)?$", "", field.header)
+            own = own[: len(stem)] if nested and own.casefold().startswith(stem) else own
         repeated = not stem.strip() or (mark and _ends_in(f"{_REPEAT}|{_READING}", stem)) or field.header == above
         if not (above and re.fullmatch(_DERIVED, field.bare) and above in found.values()):
             found[field] = (

@@ -25,15 +25,16 @@ class Roles:
     sigma: Field | str | None
     sigma_x: Field | str | None
     by: list[Field]
-    series: list[str]  # With `by columns`: the group of each y column.
+    series: tuple[str, list[str]] | None  # With `by columns`: what the groups are, and that of each y column.
     clock: Field | None  # Times of day or months, which complete the dates or years in the column before.
 
 
 def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
     """A range in `choice` has by now become the columns that it takes up in the table."""
-    wide = (
-        [] if by_header(fields, "columns") else [each for each in choice.by if str(each).strip().lower() == "columns"]
-    )
+    wide = [each for each in choice.by if str(each).strip().lower() == "columns" and not by_header(fields, "columns")]
+    # In a table with a row for each group, the labels' header stands at the start of the row of x values.
+    corner = [each for each in choice.by if fields[0].table.scan.turned and by_header(fields[:1], str(each))]
+    wide += corner
     x, y, by = (
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
         for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
@@ -57,12 +58,17 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
             y = list(series)
         elif not (x and y):
             x, y = defaults.axes()
-        notes += _unused(without(free, x + y))
+        notes += _unused(without(free, x + y), y if not (weights or sigma) else [])
         if x[0].content == "counter" and x[0] in free:
             notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
     if clock := clock_of(x):
         notes.append(f"The columns {x[x.index(clock) - 1].name} and {clock.name} were joined as dates.")
-    return Roles(without(x, [clock]), y, weights, sigma, sigma_x, by, list(series.values()), clock)
+    name = fields[0].header if corner else "Column"
+    if corner:
+        fields[0].header = ""
+    return Roles(
+        without(x, [clock]), y, weights, sigma, sigma_x, by, (name, list(series.values())) if wide else None, clock
+    )
 
 
 def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field]) -> tuple[list[Field], list[Field]]:
@@ -150,10 +156,12 @@ def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
     return [each for each in fields if any(each.cells.holds_the_same(other.cells) for other in given)]
 
 
-def _unused(fields: list[Field]) -> list[str]:
+def _unused(fields: list[Field], unweighted: list[Field]) -> list[str]:
     reasons = {"empty": " (empty)", "mostly text": " (not numbers)", "counter": " (it numbers the rows)"}
+    beside = [each for each in fields if len(unweighted) == 1 and each.column == unweighted[0].column + 1]
+    spreads = [each for each in beside if each.says("spread") or each.may_be_uncertainty(unweighted)]
     names = [
-        field.name + reasons.get(field.content, "")
+        field.name + reasons.get(field.content, " (give it as sigma to use it)" * (field in spreads))
         for field in fields
         if field.content not in ("labels", "months")
         and not (field.content in ("counter", "empty") and (not field.header or field.says("identifier")))

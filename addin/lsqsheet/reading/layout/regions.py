@@ -1,7 +1,7 @@
 """The lie of a sheet: which way its table runs, and which columns belong together."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -35,6 +35,13 @@ def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
     # Titles and footnotes would look like variables with hardly any values.
     full = ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= max(2, len(columns) / 2)).nonzero()[0]
     return scan.part(slice(min(full[0], rows[0]), max(full[-1], rows[-1]) + 1) if len(full) else rows).transposed()
+
+
+def groups_in_rows(scan: Scan, by: Sequence[object]) -> Scan | None:
+    """The table turned upright, if `by` names the one label at the start of a row of x values, as a screen's does."""
+    turned = _named_rows(scan, list(map(str, by)), has_x=True) if len(by) == 1 and len(scan.columns) > 2 else None
+    is_corner = turned and turned.text(0, 0).casefold() == str(by[0]).strip().casefold()
+    return turned if turned and is_corner and len(turned.rows) == len(scan.columns) else None
 
 
 def _named_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
