@@ -82,7 +82,7 @@ def test_numbered_columns_are_groups_of_their_own_and_y_chooses_among_them():
 def test_a_wide_table_is_first_offered_by_columns_and_its_totals_are_no_group():
     for text in (
         "t,North,South,All / 1,10,2,12 / 2,7,25,32 / 4,30,9,39 / 5,4,4,8",
-        "t,A,A,B,B / 1,2,3,7,8 / 2,5,6,12,11 / 4,9,10,23,22 / 7,17,18,41,40",
+        "t,Ctrl,Ctrl,Drug,Drug / 1,2,3,7,8 / 2,5,6,12,11 / 4,9,10,23,22 / 7,17,18,41,40",
     ):
         assert question(text).answers[0] == (("by", "columns"),)
     found = read("t,North,South,All / 1,10,12,22 / 2,20,25,45", by="columns")

@@ -16,7 +16,7 @@ from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Choice, Observations
 from lsqsheet.reading.places import left_out, row_place, rows_place, sentence
-from lsqsheet.reading.reader import _find_table
+from lsqsheet.reading.reader import find_table
 
 _DILUTION = re.compile(r"(?:.* )?(?:dil\.?|dilution|df)(?: ?factor)?")
 
@@ -32,7 +32,7 @@ class Unknown(NamedTuple):
 @np.errstate(all="ignore")
 def read_plate(grid: Grid, choice: Choice, formula: str) -> tuple[Observations, list[Unknown]]:
     notes = list(grid.notes)
-    fields, choice = _find_table(grid, choice, notes)
+    fields, choice = find_table(grid, choice, notes)
     dilutions = [field for field in fields if _DILUTION.fullmatch(field.bare.replace("_", " "))]
     others = without(fields, dilutions)
     aside = not (choice.x and choice.y) and all(_only_for_unknowns(field, others) for field in dilutions)

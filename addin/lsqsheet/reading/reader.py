@@ -45,7 +45,7 @@ def read_observations(
 ) -> Observations:
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
-    fields, choice = _find_table(grid, choice, notes)
+    fields, choice = find_table(grid, choice, notes)
     return Extraction(fields, assign_roles(fields, choice, formula, one_x, notes), notes).observations()
 
 
@@ -54,7 +54,7 @@ def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x
     """The table's columns, and which of them `read_observations` would fit. It never raises a refusal."""
     found = Preview()
     try:
-        fields, choice = _find_table(grid, choice, [])
+        fields, choice = find_table(grid, choice, [])
         handles = {field: handle(fields, field) for field in fields if field.content != "empty"}
         numeric = [field for field in handles if field.content not in ("labels", "mostly text")]
         found = Preview(tuple(handles.values()), tuple(handles[field] for field in numeric))
@@ -65,7 +65,7 @@ def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x
     return replace(found, x=tuple(map(handles.__getitem__, roles.x)), y=tuple(handle(fields, each) for each in roles.y))
 
 
-def _find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field], Choice]:
+def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field], Choice]:
     cells, choice = gather(grid, given)
     cells = as_told(cells, choice.missing or (), choice.notation)
     cells = replace(cells, keeps_the_rest=range(0) in choice.skip, keeps_the_values=choice.missing is not None)
