@@ -47,7 +47,7 @@ def pickers(grid: Grid, typed: Mapping[str, str]) -> Pickers:
     if found.refusal:
         return Pickers(boxes, refusal_for_boxes(found.refusal), asked)
     against = listed(found.x or ["the order of the rows"])
-    manner = ", in groups" if is_grouped(request) else ""
+    manner = f", in groups by {listed(map(str, request.given('by')))}" if is_grouped(request) else ""
     return Pickers(boxes, f"This will fit {listed(found.y)} against {against}{manner}.", ())
 
 

@@ -72,7 +72,7 @@ def test_what_is_picked_is_fitted_and_is_offered_again_only_for_the_same_table(o
 def test_when_the_reader_has_to_ask_the_dialog_stays_open_until_it_is_answered(office, book):
     book.set("F1", [["Dose", "Response", "Spread"], *([x, y, 0.05 * y + x % 2 / 10] for x, y in TEXTBOOK)])
     dialog = opened(book, "F2")
-    assert boxes(dialog)["Y"].getText() == "(choose)"
+    assert "(choose)" in [boxes(dialog)[label].getText() for label in "XY"]
     assert '"Response" in Y' in words(dialog)
     answer(office, "OK")
     office.service("com.sun.star.awt.Toolkit").processEventsToIdle()

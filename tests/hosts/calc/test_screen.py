@@ -1,6 +1,8 @@
 """What a real 1366×768 screen shows. The office reports a chart at its anchor even when it draws it elsewhere."""
 
+import os
 import random
+import statistics
 import subprocess
 from collections import Counter
 
@@ -10,7 +12,7 @@ from PIL import ImageChops
 from lsqsheet.hosts.commands import write_report
 from lsqsheet.reading.grid import Grid
 from tests.support.calc import PASTA, eventually, profile_with_extension, report, select
-from tests.support.calc_window import DIALOG, answer, click, showing, toolbar
+from tests.support.calc_window import DIALOG, boxes, click, showing, toolbar, wait_for_sheet
 from tests.support.examples import TEXTBOOK
 from tests.support.libreoffice import Office
 from tests.support.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
@@ -79,14 +81,26 @@ def test_a_buttons_sheet_looks_and_prints_as_its_own_file_whatever_the_users_fon
     assert [(page - own, own - page) for page, own in zip(pages, expected_pages, strict=True) if page != own] == []
 
 
-def test_the_dialog_fits_the_screen(office):
+def test_the_dialog_fits_the_screen_and_takes_the_mouse_and_the_keys(office, display):
+    def act(*words):
+        subprocess.run(["xdotool", *map(str, words)], env=os.environ | {"DISPLAY": display}, check=True)
+
     with office.new() as book:
         fill_screen(book)
-        book.set("A1", PASTA)
+        book.set("A1", [["Hours", "Score"], *TEXTBOOK])
         select(book, "B2")
         click(toolbar(book)["Residual table…"])
-        size = eventually(lambda: showing(office, DIALOG)).getPosSize()
-        answer(office, "Cancel")
-        eventually(lambda: not showing(office, DIALOG))
+        dialog = eventually(lambda: showing(office, DIALOG))
+        size, y = dialog.getPosSize(), boxes(dialog)["Y"]
+        screenshot(office, display)
+        corner = y.getAccessibleContext().getLocationOnScreen()
+        act("mousemove", corner.X + 100, corner.Y + 10, "click", 1)
+        eventually(lambda: y.getText() == "")
+        act("type", "Hours\t")
+        eventually(lambda: boxes(dialog)["X"].getText() == "(Score)")
+        act("key", "Return")
+        wait_for_sheet(book, "Residuals")
+        hours, scores = zip(*TEXTBOOK, strict=True)
+        assert book.value("Residuals!p_slope") == pytest.approx(statistics.linear_regression(scores, hours).slope)
     # With room for a title bar, a task bar and a larger font.
     assert 0 < size.Width < 0.8 * WIDTH and 0 < size.Height < 0.75 * HEIGHT

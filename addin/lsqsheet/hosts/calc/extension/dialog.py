@@ -164,7 +164,8 @@ class _Field(unohelper.Base, XTextListener, XFocusListener, XItemListener):
         return "" if text in (self._shown_if_empty, SETTINGS["automatic"]) else text
 
     def offer(self, shown_if_empty: str, entries: tuple[str, ...]) -> None:
-        text = self.text() or shown_if_empty
+        """What stands for an empty box gives way while the box has the focus, or typing would add to it."""
+        text = self.text() or ("" if self._has_focus else shown_if_empty)
         self._shown_if_empty = shown_if_empty
         if entries != self._entries:
             self._control.Model.StringItemList = self._entries = entries
@@ -179,6 +180,8 @@ class _Field(unohelper.Base, XTextListener, XFocusListener, XItemListener):
 
     def focusGained(self, _: Any) -> None:
         self._has_focus = True
+        if self._shown_if_empty and not self.text():
+            self._control.setText("")
         self.textChanged(None)
 
     def textChanged(self, _: Any) -> None:
