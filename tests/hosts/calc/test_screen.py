@@ -36,6 +36,7 @@ def office(display):
 def seen(book, display):
     """The screen, without the dotted edges of pages that Calc draws once it has counted them; and each printed page."""
     fill_screen(book)
+    book.recalculate()
     book.document.CurrentController.ShowPageBreaks = False
     picture = screenshot(book.office, display)
     for name in book.sheet_names:
@@ -55,6 +56,11 @@ STANDARDS = [["Dose", "Signal"], *([2.0**n, 0.1 + 2 / (1 + 2.0 ** (4 - n)) + n %
 SHEETS = {
     "error bars": ("table", PASTA, {"model": "a*b^x+c", "sigma": "2"}),
     "ten predictors": ("table", wide_table(), {}),
+    "groups": (
+        "table",
+        [["Lot", "x", "y"], *([f"Lot {n}", x, y * n] for n in (1, 2) for x, y in TEXTBOOK)],
+        {"by": "Lot"},
+    ),
     "working": ("working", PASTA, {}),
     "worksheet": ("worksheet", [["Hours", "Score"], *TEXTBOOK], {}),
     "calibration": ("calibration", STANDARDS, {"model": "4pl"}),

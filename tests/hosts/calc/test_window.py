@@ -114,6 +114,32 @@ def test_a_script_outside_the_office_can_make_reports_while_functions_are_repain
     assert book.value(f"{sheet}!p_slope") == pytest.approx(SLOPE)
 
 
+MACRO = """Sub Main
+    frame = ThisComponent.CurrentController.Frame
+    createUnoService("com.sun.star.frame.DispatchHelper").executeDispatch(frame, "org.lsqsheet:table", "", 0, Array())
+    ThisComponent.Sheets(0).getCellRangeByName("A1").Value = ThisComponent.Sheets.Count
+End Sub
+Sub InEventLoop
+    listener = createUnoListener("Loop_", "com.sun.star.awt.XCallback")
+    createUnoService("com.sun.star.awt.AsyncCallback").addCallback(listener, 0)
+End Sub
+Sub Loop_notify(unused)
+    Main
+End Sub"""
+
+
+@pytest.mark.parametrize("macro", ["Main", "InEventLoop"])
+def test_a_macro_finds_the_sheet_there_when_its_command_returns(office, book, macro):
+    """A user's macros start in the event loop, and those of a script outside the office do not."""
+    libraries = office.service("com.sun.star.script.ApplicationScriptLibraryContainer")
+    libraries.createLibrary(macro).insertByName("Module1", MACRO)
+    book.set("B2", TEXTBOOK)
+    select(book, "B2")
+    dispatcher, frame = office.service("com.sun.star.frame.DispatchHelper"), book.document.CurrentController.Frame
+    dispatcher.executeDispatch(frame, f"macro:///{macro}.Module1.{macro}", "", 0, [])
+    assert eventually(lambda: book.value("A1")) == 2
+
+
 def test_the_drop_down_button_opens_the_template_that_was_chosen(office, book):
     address = office.struct("com.sun.star.util.URL", Protocol="org.lsqsheet:", Path="templates")
     address.Complete = "org.lsqsheet:templates"

@@ -22,7 +22,7 @@ from . import COMMAND_PROTOCOL, dialog, jobs
 from .connection import Refusal
 from .selection import selected
 from .settings import SETTINGS, WORKER
-from .window import in_event_loop, later, press, show_box
+from .window import later, press, show_box, with_the_mutex
 
 # The dialog opens with what it last held. A model suits any table, but columns and options belong to one.
 _models_typed: dict[str, str] = {}
@@ -67,7 +67,7 @@ class Commands(unohelper.Base, XInitialization, XDispatchProvider, XNotifyingDis
     def dispatchWithNotification(self, url: Any, arguments: Any, listener: Any) -> None:
         """A macro. Its arguments stand for the dialog, and it gets a refusal as its result."""
         given = {each.Name: str(each.Value) for each in arguments if each.Name in SETTINGS["boxes"]}
-        refusal = in_event_loop(self._context, lambda: self._attempt(url.Path, given))
+        refusal = with_the_mutex(self._context, self._frame, lambda: self._attempt(url.Path, given))
         if listener:
             listener.dispatchFinished(DispatchResultEvent(self, FAILURE if refusal else SUCCESS, refusal))
 

@@ -24,8 +24,6 @@ def import_sheet(context: Any, source: Any, sheet: Any, view: Any, name: str) ->
     for rule in _rules(copy):
         rule.Formula1 = rule.Formula1  # Until it is compiled again, its text equals no text in this document.
     _copy_print_setup(source, sheet, document, copy)
-    for chart, copied_chart in zip(sheet.Charts, copy.Charts):
-        _copy_legend(chart.EmbeddedObject, copied_chart.EmbeddedObject)
     _anchor_afresh(sheet, copy)
     view.setActiveSheet(copy)
     if not shows_grid:
@@ -85,20 +83,6 @@ def _anchor_afresh(sheet: Any, copy: Any) -> None:
         cell = shape.Anchor.CellAddress
         copied_shape.Anchor = copy.getCellByPosition(cell.Column, cell.Row)
         copied_shape.Position = shape.Position
-
-
-def _copy_legend(chart: Any, copy: Any) -> None:
-    """A series' name is lost on the way unless it comes from a cell."""
-    for data, copied_data in zip(_y_values(chart), _y_values(copy)):
-        if data.Label and not copied_data.Label:
-            quoted = data.Label.SourceRangeRepresentation
-            copied_data.Label = copy.DataProvider.createDataSequenceByRangeRepresentation(quoted)
-
-
-def _y_values(chart: Any) -> list[Any]:
-    kinds = [kind for axes in chart.FirstDiagram.CoordinateSystems for kind in axes.ChartTypes]
-    sequences = [data for kind in kinds for series in kind.DataSeries for data in series.DataSequences]
-    return [data for data in sequences if data.Values.Role == "values-y"]
 
 
 def _name_for(settings: list[Any]) -> str:

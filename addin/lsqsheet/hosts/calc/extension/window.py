@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import queue
+import threading
 from typing import Any, Callable
 
 import unohelper
@@ -13,6 +14,7 @@ from com.sun.star.awt.MessageBoxType import WARNINGBOX
 from com.sun.star.frame.InfobarType import WARNING
 
 TITLE = "lsqsheet"
+_CHANCES, _SECONDS_FOR_A_CHANCE = 10, 0.05  # Ample for a loop that is free to turn, and little delay for a macro.
 
 
 def service(context: Any, name: str) -> Any:
@@ -44,21 +46,27 @@ class _Callback(unohelper.Base, XCallback):
         self._work()
 
 
-def in_event_loop(context: Any, work: Callable[[], str]) -> str:
-    """Has the event loop do work that raises nothing, and waits for its result.
+def with_the_mutex(context: Any, frame: Any, work: Callable[[], str]) -> str:
+    """The result of work that raises nothing, done by a thread that holds the office's mutex throughout.
 
-    A script outside the office calls us on a thread of its own. There, Python takes the office's mutex while holding
-    the GIL, and a repaint that meets one of our functions takes the two in the other order. The loop's work starts with
-    the mutex, so it cannot deadlock. A macro calls us from within the loop, which therefore has to be kept turning.
+    A script outside the office calls us without the mutex. Python would then take it while holding the GIL, and a
+    repaint that meets one of our functions takes the two in the other order. So the work is offered to the event loop,
+    which has the mutex. If the loop stays still though nothing makes us wait, we hold it ourselves, as a macro does.
     """
     results: queue.SimpleQueue[str] = queue.SimpleQueue()
-    toolkit = service(context, "awt.Toolkit")
-    later(context, lambda: results.put(work()))
-    while True:
-        try:
-            return results.get(timeout=0.01)
-        except queue.Empty:
-            toolkit.reschedule()
+    once = threading.Lock()
+
+    def take() -> None:
+        if once.acquire(blocking=False):
+            results.put(work())
+
+    later(context, take)
+    for _ in range(_CHANCES):
+        frame.isActive()  # This waits, without the GIL, for any other thread that has the mutex.
+        with contextlib.suppress(queue.Empty):
+            return results.get(timeout=_SECONDS_FOR_A_CHANCE)
+    take()
+    return results.get()
 
 
 def show_banner(context: Any, document: Any, sentence: str) -> None:
