@@ -173,3 +173,8 @@ def test_a_model_with_no_spare_points_is_judged_by_its_total():
         for model, options in (("mean", {}), ("line", {"bounds": {"slope": (None, 3)}}))
     )
     assert bent.df == 0 and not bent.exact and verdict(mean, bent) == (bent, None)
+
+
+def test_the_ec50_of_noise_is_no_number():
+    fit = lsqsheet.fit(np.geomspace(0.001, 10, 10).repeat(2), 100 + noise(20), "dose-response")
+    assert fit.shown_estimate(fit.terms[2]) == "flat" and "no clear dependence" in fit.notes[0]

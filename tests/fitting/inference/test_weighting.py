@@ -1,5 +1,6 @@
 """Weights from the fitted y, the forms of sigma, robust fits and errors in x, beyond their reference values."""
 
+from lsqsheet.fitting.weighting import robust
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -126,3 +127,22 @@ def test_the_kinds_of_weight_combine_and_the_rss_is_their_sum(options):
     assert fit.terms[1].lower < fit.parameters["b"] < fit.terms[1].upper
     assert fit.parameters["b"] == approx(0.7, abs=0.03)
     assert fit.rss == approx(fit.weights @ fit.residuals**2)
+
+
+def test_a_robust_fit_of_few_points_seldom_discards_healthy_ones(monkeypatch):
+    def discarded():
+        generator = np.random.default_rng(0)
+        fits = (lsqsheet.fit(generator.normal(size=(12, 4)), generator.normal(size=12), robust=True) for _ in range(40))
+        return sum(len(fit.outliers) for fit in fits)
+
+    assert discarded() <= 6
+    monkeypatch.setattr(robust, "_FLOOR", 0)
+    assert discarded() > 12
+
+
+def test_a_robust_fit_that_would_discard_a_whole_category_says_so():
+    x = np.c_[np.arange(14), np.arange(14) > 11]
+    y = x[:, 0] + np.sin(np.arange(14)) / 10
+    y[13] += 50
+    with pytest.raises(LsqError, match=r"gives no weight to point 1[34].*skip any wrong point"):
+        lsqsheet.fit(x, y, robust=True)

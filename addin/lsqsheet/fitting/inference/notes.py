@@ -14,6 +14,8 @@ from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.patterns import RARE, ResidualPatterns
 from lsqsheet.fitting.inference.statistics import FTest, ratio
 
+FLAT = "flat"  # In place of an EC50.
+
 _MOST_NAMED = 4
 _COLLINEAR = 10.0  # The usual bar for variance inflation: a standard error over three times what it could be.
 _TOO_MUCH_SCATTER = 0.001  # The p of χ² below which sigma cannot be right.
@@ -40,10 +42,12 @@ class Note:
 
 def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> Iterator[Note]:
     """`about_mean` is y's own sum of squares."""
+    if fit.df and not fit.exact and _shows_no_trend(fit, about_mean):
+        yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
     yield from map(Note, _on_the_result(fit))
     if fit.scored:
         return
-    if side := beyond_doses(fit):
+    if (side := beyond_doses(fit)) and side != FLAT:
         yield Note(f"{fit.model.dose} is beyond the doses tested ({side}), so its value is a guess; extend them.", True)
     if not fit.df:
         errors = "" if fit.known_sigma else ", and there are no standard errors"
@@ -51,17 +55,20 @@ def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> 
         return
     outliers, influential = diagnostics.unusual_points(fit)
     if not fit.exact:
-        if _shows_no_trend(fit, about_mean):
-            yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
         yield from _on_scatter(fit, outliers, lack_of_fit)
     yield from _on_points(fit, tuple(outliers.tolist()), tuple(influential.tolist()))
 
 
 def beyond_doses(fit: FittedModel, quantity: Node | None = None) -> str:
-    """For an EC50 outside the doses, or a formula of it alone, all that the data say: "> 10". Otherwise nothing."""
+    """For an EC50 outside the doses, or a formula of it alone, all that the data say: "> 10". Otherwise nothing.
+
+    Where y does not depend on the dose, an EC50 is only that of the noise, wherever it lies.
+    """
     name = fit.model.dose
     if name is None or name not in fit.solution.estimates or (quantity and names(quantity) != (name,)):
         return ""
+    if fit.df and not fit.exact and _shows_no_trend(fit, goodness.squares_about_mean(fit.y, fit.weights)):
+        return FLAT
     doses, value = fit.columns["x"], fit.solution.estimates[name]
     if doses.max() > 0 and name in fit.scales:
         doses = doses[doses > 0]  # The untreated control is no dose.
@@ -116,19 +123,23 @@ def _on_scatter(fit: FittedModel, outliers: Indexes, lack_of_fit: FTest | None) 
 
 def _shows_no_trend(fit: FittedModel, about_mean: float) -> bool:
     terms = len(fit.solution.estimates) - 1
-    if terms < 1 or fit.fixed or fit.problem.bounds or goodness.lacks_constant(fit, fit.free_part):
+    # A dose curve can lie flat at any height within its preset's bounds, unless both plateaus are held.
+    is_confined = {"top", "bottom"} <= fit.fixed.keys() if fit.model.dose else fit.fixed or fit.problem.bounds
+    if terms < 1 or is_confined or goodness.lacks_constant(fit, fit.free_part):
         return False
     if fit.reweighted:  # The test is then that of the plain problem.
         about_mean = float(np.square(fit.problem.points.deviations()).sum())
     explained = about_mean - fit.solution.rss
-    return explained >= 0 and FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
+    if explained < 0:
+        return bool(fit.model.dose)
+    return FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
 
 
 def _on_points(fit: FittedModel, outliers: tuple[int, ...], influential: tuple[int, ...]) -> Iterator[Note]:
     if outliers:
         subject, it = ("There is an outlier", "it") if len(outliers) == 1 else ("There are outliers", "them")
         if fit.robust_weights is None:
-            yield Note(f"{subject} in {{}}; the fit includes {it}, so check {it}, or try robust.", True, outliers)
+            yield Note(f"{subject} in {{}}; the fit includes {it}, so check {it}, skip {it}, or try robust.", True, outliers)
         else:
             yield Note(f"{subject} in {{}}, and the robust fit gives {it} no weight.", True, outliers)
     if influential:

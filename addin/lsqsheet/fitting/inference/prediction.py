@@ -165,7 +165,7 @@ def _outside(known: Floats, new: Floats) -> np.ndarray:
 
 def _notes(fit: FittedModel, columns: Columns, readings: float, spell: ValueFormat | None) -> Iterator[str]:
     for place, (symbol, known) in enumerate(fit.columns.items()):
-        if len(outside := columns[symbol][_outside(known, columns[symbol])]):
+        if len(outside := np.unique(columns[symbol][_outside(known, columns[symbol])])):
             least, greatest = (_some([end], spell, place) for end in (known.min(), known.max()))
             yield (
                 f"Extrapolation: {symbol.strip('[]')} = {_some(outside, spell, place)} "

@@ -4,6 +4,7 @@ Weights from the fitted y, errors in x and robust weights all work this way, alo
 the fitted y inside its weights would be another estimator, and a biased one: it gains by lifting the curve.
 """
 
+from lsqsheet.fitting.solution import UndeterminedError
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -96,10 +97,16 @@ def settle(
         robust_weights, weighted = None, plain
         if weighting.robust:
             residuals = plain.weighted(plain.y - before)
-            scale += share * (robust.scale_of(residuals, rounding) - scale)
+            scale += share * (robust.scale_of(residuals, parameters, rounding) - scale)
             robust_weights = robust.bisquare(residuals, scale)
             weighted = replace(plain, root_weights=plain.weighted(np.sqrt(robust_weights)))
-        curve = refit(weighted)
+        try:
+            curve = refit(weighted)
+        except UndeterminedError:
+            if robust_weights is None or robust_weights.all():
+                raise
+            advice = ", and the points that are left do not determine the model; skip any wrong point instead."
+            raise PointError(int(np.abs(residuals).argmax()), "The robust fit gives no weight to", advice) from None
         fitted = curve.at(plain)
         squares = np.square(weighted.weighted(plain.y - fitted))
         moved = np.abs(plain.weighted(fitted - before)).max()

@@ -13,11 +13,18 @@ from lsqsheet.arrays import Floats
 
 _MEDIAN_OF_NORMAL = 0.6745  # The median size of a standard normal error.
 _REACH = 4.685  # c, which keeps 95% of least squares' efficiency when the errors are normal.
+# With fewer points than this for each parameter, a fit can shrink the median by passing through half of them, and then
+# discard healthy ones: 95% limits covered 83%. So the scale is kept above this share of what the larger residuals give.
+_FEW_PER_PARAMETER, _FLOOR = 4, 0.85
 
 
-def scale_of(residuals: Floats, rounding: float) -> float:
+def scale_of(residuals: Floats, parameters: int, rounding: float) -> float:
     """If most points are on the curve exactly, `rounding` keeps their last digits from counting as errors."""
-    return max(float(np.median(np.abs(residuals))) / _MEDIAN_OF_NORMAL, rounding, 1e-300)
+    sizes = np.abs(residuals)
+    median = float(np.median(sizes))
+    if len(sizes) < _FEW_PER_PARAMETER * parameters:
+        median = max(median, _FLOOR * float(np.median(np.sort(sizes)[parameters:])))
+    return max(median / _MEDIAN_OF_NORMAL, rounding, 1e-300)
 
 
 def bisquare(residuals: Floats, scale: float) -> Floats:
