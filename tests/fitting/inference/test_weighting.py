@@ -1,6 +1,5 @@
 """Weights from the fitted y, the forms of sigma, robust fits and errors in x, beyond their reference values."""
 
-from lsqsheet.fitting.weighting import robust
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -9,6 +8,7 @@ from scipy import optimize
 
 import lsqsheet
 from lsqsheet import LsqError
+from lsqsheet.fitting.weighting import robust
 
 X = np.array([1.0, 2, 5, 10, 20, 50, 100])
 Y = np.array([11.5, 18.2, 47.0, 80.1, 171.3, 0.9, 845.0])  # The sixth is far too low.

@@ -139,7 +139,9 @@ def _on_points(fit: FittedModel, outliers: tuple[int, ...], influential: tuple[i
     if outliers:
         subject, it = ("There is an outlier", "it") if len(outliers) == 1 else ("There are outliers", "them")
         if fit.robust_weights is None:
-            yield Note(f"{subject} in {{}}; the fit includes {it}, so check {it}, skip {it}, or try robust.", True, outliers)
+            yield Note(
+                f"{subject} in {{}}; the fit includes {it}, so check {it}, skip {it}, or try robust.", True, outliers
+            )
         else:
             yield Note(f"{subject} in {{}}, and the robust fit gives {it} no weight.", True, outliers)
     if influential:

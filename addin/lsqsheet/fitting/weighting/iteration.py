@@ -4,7 +4,6 @@ Weights from the fitted y, errors in x and robust weights all work this way, alo
 the fitted y inside its weights would be another estimator, and a biased one: it gains by lifting the curve.
 """
 
-from lsqsheet.fitting.solution import UndeterminedError
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, PointError
 from lsqsheet.expression import Node, Program, Value, derivative, evaluate
 from lsqsheet.fitting.points import Points, require
+from lsqsheet.fitting.solution import UndeterminedError
 from lsqsheet.fitting.weighting import errors_in_x, robust
 from lsqsheet.fitting.weighting.scheme import Weighting
 
