@@ -15,8 +15,9 @@ def test_a_fit_raises_nothing_but_refusals(seed):
     assert sum(attempt(each) for each in range(seed, seed + 50)) > 10
 
 
-@pytest.mark.parametrize("seed", [126, 928, 1256])
-def test_a_held_zero_a_corner_that_cannot_move_and_the_edge_of_a_domain(seed):
+@pytest.mark.parametrize("seed", [126, 928, 1256, 10915, 11130, 13514, 13815])
+def test_rare_formulas(seed):
+    """A held zero, a corner that cannot move, a domain's edge, overflows, a factor of 0 and a power of 0."""
     attempt(seed)
 
 

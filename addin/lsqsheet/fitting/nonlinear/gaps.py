@@ -14,7 +14,7 @@ from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection
 
-Cell = tuple[int, ...]  # The gap that each break is in.
+GapChoice = tuple[int, ...]  # The gap that each break is in.
 
 _SCREENED, _MOST_SCREENED = 400_000, 3000  # Cells times rows, and cells, whose RSS is looked at in one round.
 _DESCENDED, _MOST_DESCENDED = 20_000, 64  # Likewise, for the best of those, which are then taken to their minimum.
@@ -45,7 +45,7 @@ class GapSearch:
     def is_as_good(self, rss: float, other: float, share: float = _AS_GOOD) -> bool:
         return bool(rss <= other * (1 + share) + self.rounding_rss)
 
-    def cell_of(self, theta: Floats) -> Cell:
+    def cell_of(self, theta: Floats) -> GapChoice:
         above = [np.searchsorted(edges, theta[place]) for edges, place in zip(self.edges, self.places, strict=True)]
         return tuple((np.array(above) - 1).clip(0, self.counts - 1).tolist())
 
@@ -95,7 +95,7 @@ class GapSearch:
     def best(self, theta: Floats) -> Floats | None:
         """None if no gap will do, or if all are as good as each other, when there is no break to find."""
         n, least, found = len(self.projection.points), math.inf, None
-        seen: set[Cell] = set()
+        seen: set[GapChoice] = set()
         for turn in range(_MOST_ROUNDS if self.counts.all() else 0):
             around = self._around(self.cell_of(theta), min(_SCREENED // n, _MOST_SCREENED), everywhere=not turn)
             cells = np.array([cell for cell in around if cell not in seen], dtype=int).reshape(-1, len(self.places))
@@ -126,7 +126,7 @@ class GapSearch:
         scores = (rss + self.rounding_rss) * (1 + _AS_GOOD * at_ends)
         return ended[scores.argmin()], float(scores.min())
 
-    def _around(self, cell: Cell, allowed: int, everywhere: bool) -> list[Cell]:
+    def _around(self, cell: GapChoice, allowed: int, everywhere: bool) -> list[GapChoice]:
         """The cell itself, each break moved by 1, 2, 4, … gaps or anywhere, and perhaps a grid."""
 
         def spread(count: int, number: float) -> list[int]:
