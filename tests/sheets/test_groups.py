@@ -1,5 +1,7 @@
 """The Groups sheet, against R's figures, two engines, and each group fitted alone."""
 
+import re
+
 import numpy as np
 import openpyxl
 import pytest
@@ -9,7 +11,7 @@ from lsqsheet.analysis.groups import read_groups
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
-from lsqsheet.sheets.description import Chart
+from lsqsheet.sheets.description import Chart, Filter
 from lsqsheet.sheets.reports import groups_sheets
 from tests.support.reports import PUROMYCIN, copy_row, find, first_row, press_refit, screen_rows, table_rows
 from tests.support.workbooks import recalculated, saved, stale_cells, structural_faults
@@ -70,7 +72,11 @@ def test_puromycin_has_r_s_figures(tmp_path):
     assert rows[2][0] == "In common: Km = 0.0580 ± 0.0059"
     assert rows[find(rows, "shared against separate") - 1][1:5] == pytest.approx((1.7182, 1, 19, 0.2056), abs=1e-4)
     header, treated, untreated = rows[find(rows, "state") - 1 :][:3]
-    assert [treated[1], untreated[1], treated[4]] == pytest.approx([208.630, 166.604, 0.057972], rel=1e-5)
+    assert [
+        treated[header.index("Vmax")],
+        untreated[header.index("Vmax")],
+        treated[header.index("Km")],
+    ] == pytest.approx([208.630, 166.604, 0.057972], rel=1e-5)
     assert treated[header.index("y at 0.5")] == pytest.approx(michaelis_menten(0.5, 208.630, 0.057972), rel=1e-5)
     assert table_rows(rows)[1][5:9:3] == pytest.approx((2240.891, 7276.547), rel=1e-6)
     assert structural_faults(path) == []
@@ -124,11 +130,11 @@ def test_any_first_edit_is_noticed_and_refit_fits_each_group_as_if_alone(seed, l
     for number, name in enumerate(("treated", "untreated"), 1):
         x, y = np.array([each[1:3] for each in body if (each[0], each[9]) == (name, number)]).T
         estimates, _ = curve_fit(michaelis_menten, x, y, (200, 0.05), xtol=1e-14, ftol=1e-14)
-        assert rows[find(rows, "state") - 1 + number][1:5:3] == pytest.approx(estimates, rel=1e-6)
+        assert rows[find(rows, "state") - 1 + number][2:6:3] == pytest.approx(estimates, rel=1e-6)
         squares += np.square(y - michaelis_menten(x, *estimates)).sum()
     assert totals[5] == pytest.approx(squares)
     with libreoffice.open(path) as book:
-        book.set(f"B{find(rows, 'state') + 1}", 1)
+        book.set(f"C{find(rows, 'state') + 1}", 1)
         assert "no longer match" in book.value("fit_status")
 
 
@@ -144,6 +150,17 @@ def test_refit_copes_with_a_group_that_has_gone_and_refuses_a_new_one(libreoffic
         rows = book.used()
         assert book.value("fit_status") == "OK"
     treated, untreated = rows[find(rows, "state") :][:2]
-    assert (treated[1], treated[9]) == ("", "This group has no points.")
-    assert untreated[1] == pytest.approx(160.28, abs=0.01)
+    assert (treated[1], treated[2], treated[10]) == ("no points", "", "This group has no points.")
+    assert untreated[2] == pytest.approx(160.28, abs=0.01)
     assert rows[find(rows, "one curve") - 1][1:5] == [""] * 4
+
+
+def test_a_screen_leads_with_flags_and_ec50_and_prints_without_its_points(tmp_path):
+    rows = screen_rows(70)
+    rows[1:9] = [(name, dose, 100 - 3 * dose + index % 2) for index, (name, dose, _) in enumerate(rows[1:9])]
+    sheet = sheet_of(rows, "dose-response", {"by": "Compound", "fixed": "bottom=0"})
+    top = sheet.values("A1:A99").index("Compound") + 1
+    assert sheet.values(f"A{top}:C{top + 1}") == ["Compound", "flag", "ec50", "Cpd-001", "beyond doses", "> 10"]
+    assert sheet.values("B6:B6") == ["ec50 > 10   [beyond doses]"]
+    assert int(re.findall(r"\d+", sheet.page.area)[-1]) < first_row(sheet)
+    assert [each.area[:3] for each in sheet.each(Filter)] == [f"A{top}"]

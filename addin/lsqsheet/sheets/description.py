@@ -92,6 +92,13 @@ class Validation:
     strict: bool = True  # Otherwise the list only suggests.
 
 
+@dataclass(frozen=True)
+class Filter:
+    """Buttons in the area's first row, to filter and sort it by. A sheet can have one."""
+
+    area: str
+
+
 # Specks are small points, and rings go round points that are drawn already.
 # Dots are a thin dotted line, such as the edge of a band, and hairs are a thin line, for one of many.
 Mark = Literal["points", "diamonds", "specks", "rings", "line", "dashes", "dots", "hairs", "unseen"]
@@ -146,7 +153,7 @@ class Page:
     scale: int | None = None  # In percent. What does not fit goes on further pages, which repeat column A.
 
 
-Item = Cell | Run | DefinedName | Width | Height | Highlight | Validation | Chart
+Item = Cell | Run | DefinedName | Width | Height | Highlight | Validation | Filter | Chart
 ItemKind = TypeVar("ItemKind", bound=Item)
 
 

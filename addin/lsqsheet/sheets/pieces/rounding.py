@@ -3,7 +3,7 @@
 import math
 
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted
-from lsqsheet.sheets.styles import SCIENTIFIC
+from lsqsheet.sheets.styles import SCIENTIFIC, result_format
 
 ERROR_DIGITS = 2
 PLAIN_EXPONENTS = range(-4, 7)  # Beyond these powers of ten, the zeros are too many to count.
@@ -53,6 +53,13 @@ def error_format(value: float, error: float) -> str:
     if max(exponent, 0) + 1 + places > CELL_DIGITS:
         return "General"
     return "0." + "0" * places if places > 0 else "0"
+
+
+def limit_format(value: float, error: float) -> str:
+    """Likewise, but never so coarse that a value far nearer to zero than its error shows as zero."""
+    if not (math.isfinite(value) and value):
+        return "General"
+    return error_format(value, min(error, 10 * abs(value))) if error > 0 else result_format(value, 4)
 
 
 def _fixed(formula: str, value: float, places: str, count: int) -> Phrase:

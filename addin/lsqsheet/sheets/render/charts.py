@@ -175,7 +175,7 @@ def _series(series: Series, index: int, sheet: Sheet, home: str) -> XYSeries:
 def _marker(series: Series, count: int) -> Marker:
     size = next((size for most, size in MARKER_SIZES if count <= most), 2)
     if series.x_error or series.y_error:
-        size = min(size, MARKER_SIZES[1][1])  # Short bars must show.
+        size = min(size, 4)  # Short bars must show.
     filled = GraphicalProperties(solidFill=series.colour, ln=LineProperties(noFill=True))
     markers: dict[Mark, Marker] = {
         "points": Marker("circle", size, filled),

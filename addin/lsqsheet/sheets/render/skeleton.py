@@ -24,7 +24,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from lsqsheet.sheets.addresses import absolute, letter, position
-from lsqsheet.sheets.description import Cell, Chart, DefinedName, Highlight, Page, Sheet, Validation, Width
+from lsqsheet.sheets.description import Cell, Chart, DefinedName, Filter, Highlight, Page, Sheet, Validation, Width
 from lsqsheet.sheets.render.charts import completed, drawn
 from lsqsheet.sheets.styles import ACCENT, FONT, RULE, TEXT, Style
 
@@ -145,6 +145,8 @@ def _lay_out(worksheet: Worksheet, sheet: Sheet) -> None:
         column.width, column.hidden = width.digits, width.hidden
         if width.style:
             _apply(width.style, column)
+    for each in sheet.each(Filter):
+        worksheet.auto_filter.ref = each.area
     for cell in sheet.each(Cell):
         if cell.span > 1:
             row, left = position(cell.at)
@@ -156,7 +158,7 @@ def _set_page(worksheet: Worksheet, page: Page) -> None:
     worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=page.scale is None)
     worksheet.page_setup.orientation = "landscape" if page.landscape else "portrait"
     if page.scale:
-        worksheet.page_setup.scale = page.scale
+        worksheet.page_setup.scale, worksheet.page_setup.pageOrder = page.scale, "overThenDown"
         worksheet.print_title_cols = "A:A"
     else:
         worksheet.page_setup.fitToWidth = 1

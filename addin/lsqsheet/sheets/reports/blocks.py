@@ -80,10 +80,10 @@ def together(*blocks: Block | None) -> Block:
     return Block(sum(block.rows for block in present), draw)
 
 
-def block_header(frame: Frame, row: int, title: str, labels: Sequence[str], whole: bool = True) -> Iterator[Item]:
-    """A title in column A, and labels from B on. The tint goes on across the `whole` summary."""
+def block_header(frame: Frame, row: int, title: str, labels: Sequence[str]) -> Iterator[Item]:
+    """A title in column A, and labels from B on, tinted at least as far as the summary goes."""
     yield Cell(f"A{row}", title, HEADING)
-    for column, label in enumerate([*labels, *[""] * (whole * frame.summary - 1 - len(labels))], 2):
+    for column, label in enumerate([*labels, *[""] * (frame.summary - 1 - len(labels))], 2):
         yield Cell(f"{letter(column)}{row}", label, SUBHEADER)
     lines = [lines_needed(title, frame.widths[0]), *(lines_needed(label, NUMBER_WIDTH + 2) for label in labels)]
     yield Height(row, row_points(max(lines)))

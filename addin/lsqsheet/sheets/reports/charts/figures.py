@@ -75,8 +75,13 @@ class Figures:
 
     def residuals(self) -> Chart:
         """Each times the root of its weight, so that all should scatter alike."""
+        table, by_sigma = self._parts.table, self._residual_title.endswith("sigma")
+        # Error bars that are too short to see on the first chart can be seen here, where each is 1 long.
+        bars = self._points.area("1", np.ones(table.count), gap="0") if by_sigma and table.count <= CROWD else None
         series = tuple(
-            Series(title, self._x, area, mark, colour, in_legend=False)  # The colours are those of the first chart.
+            Series(
+                title, self._x, area, mark, colour, in_legend=False, y_error=bars
+            )  # The colours are those of the first chart.
             for (title, area, _), mark, colour in zip(self._residuals, MARKS, COLOURS, strict=False)
         )
         return Chart(
@@ -127,7 +132,8 @@ def weighting_of(table: DataTable) -> tuple[str, np.ndarray | float, str]:
         if name == "sigmas":
             return f"/{column}{{row}}", 1 / given.values, "residual ÷ sigma"
         if name == "given_weights" or (name == "weights" and (not given.stored or "sigmas_x" in table.sources)):
-            return f"*SQRT({column}{{row}})", np.sqrt(given.values), "weighted residual"
+            title = "residual ÷ sigma" if "sigmas_x" in table.sources else "weighted residual"
+            return f"*SQRT({column}{{row}})", np.sqrt(given.values), title
     return "", 1.0, "residual"
 
 

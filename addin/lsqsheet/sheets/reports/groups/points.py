@@ -57,6 +57,9 @@ class GroupedPoints:
         rows = self.found.groups.rows
         return np.concatenate([rows[label] for label in self.labels if label in rows])
 
+    def flag(self, index: int) -> str:
+        return self.found.flag(self.labels[index]) if self.counts[index] else "no points"
+
     def of_each(
         self, fits: Sequence[Fit | None], values: Callable[[Fit], np.ndarray | None], otherwise: float
     ) -> np.ndarray:

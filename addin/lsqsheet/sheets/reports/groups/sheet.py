@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lsqsheet.analysis.groups import GroupAnalysis, GroupLabel, title_of
+from lsqsheet.analysis.results import as_given
 from lsqsheet.reading.observations import Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, DefinedName, Highlight, Item, Page, Run, Sheet, Validation
@@ -21,6 +22,7 @@ from lsqsheet.sheets.reports.diagnostics import MARK
 from lsqsheet.sheets.reports.frame import LEAST_SCALE
 from lsqsheet.sheets.reports.groups import charts, results
 from lsqsheet.sheets.reports.groups.points import NUMBERS, GroupedModel, GroupedPoints
+from lsqsheet.sheets.reports.groups.table import Asked, GroupTable
 from lsqsheet.sheets.reports.record import Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.residuals import NewPoints, Numbers
 from lsqsheet.sheets.reports.shown import ShownFit
@@ -31,6 +33,7 @@ from lsqsheet.sheets.styles import NUMBER, OUTLIER, SUBHEADER
 
 NAMES = "group_names"  # The name of the hidden list, and its tag.
 MARK_WIDTH = 7.5
+MOST_PRINTED = 500  # Points. With more, the printed sheet ends before their table.
 
 
 def groups_sheets(found: GroupAnalysis, *, predict: NewPoints = (), inverse: Numbers = ()) -> list[Sheet]:
@@ -55,8 +58,9 @@ class GroupsLayout:
         self._titles = titles = _titles(labels)
         count = len(found.observations.x)
         x, y = np.asarray(predict, dtype=float).reshape(-1, count), np.asarray(inverse, dtype=float).ravel()
-        self._asked = results.Asked(x, y, found.request.value("limits") == "mean")
-        self._group_table = results.GroupTable(points, titles, self._asked)
+        asked = made.groups["asked"] if made else _titles_of_questions(found.observations, x, y)
+        self._asked = Asked(x, y, asked, found.request.value("limits") == "mean")
+        self._group_table = GroupTable(points, titles, self._asked)
         self._stack = Stack(self._blocks())
 
         table = replace(
@@ -104,7 +108,8 @@ class GroupsLayout:
     def _blocks(self) -> Iterator[Block | None]:
         found, titles = self._found, self._titles
         yield together(
-            Block(answer.HEAD_ROWS, self._head), results.brief_block(self._points, titles, charts.colours(len(titles)))
+            Block(answer.HEAD_ROWS, self._head),
+            results.brief_block(self._points, titles, charts.colours(len(titles)), self._asked),
         )
         yield results.tests_block(found)
         yield together(
@@ -164,17 +169,17 @@ class GroupsLayout:
     def _page(self, items: Sequence[Item]) -> Page:
         """Only the table of groups goes on to pages at the side, if it must."""
         frame, table = self._parts.frame, self._parts.table
-        if len(frame.table_widths) <= frame.right:
+        with_points, wide = table.count <= MOST_PRINTED, len(frame.table_widths) > frame.right
+        if with_points and not wide:
             return frame.page(items, self._stack.end, table.header, table.totals)
-        top = self._stack.tops[self._group_table.block]
-        end = top + self._group_table.block.rows
-        stretches = (
-            (1, frame.right, top - 1),
-            (top, len(frame.table_widths), end),
-            (end + 1, max(frame.right, self._table_columns), table.totals),
-        )
+        top, end = self._stack.under_charts, self._stack.under_charts + self._group_table.block.rows
+        stretches = [(1, frame.right, top - 1), (top, len(frame.widths), end)] if wide else [(1, frame.right, end)]
+        if with_points:
+            stretches.append((end + 1, max(frame.right, self._table_columns), table.totals))
+        elif self._stack.end > end + 1:
+            stretches.append((end + 1, frame.right, self._stack.end - 1))
         areas = ",".join(f"A{first}:{letter(right)}{last}" for first, right, last in stretches)
-        return Page(areas, repeated_row=table.header, scale=LEAST_SCALE)
+        return Page(areas, repeated_row=table.header if with_points else None, scale=LEAST_SCALE)
 
     def _settings(self, uncertainties: dict[str, str | None]) -> Settings:
         found, observations = self._found, self._found.observations
@@ -194,6 +199,7 @@ class GroupsLayout:
                 "names": list(found.names),
                 "own rivals": bool(found.request.versus),
                 "predict": self._asked.x.tolist(),
+                "asked": list(self._asked.titles),
                 "inverse": self._asked.y.tolist(),
             },
         )
@@ -207,6 +213,14 @@ def _titles(labels: Sequence[GroupLabel]) -> list[str]:
         title if title and counts[title] == 1 else f"{title} ({number})".strip()
         for number, title in enumerate(titles, 1)
     ]
+
+
+def _titles_of_questions(observations: Observations, x: np.ndarray, y: np.ndarray) -> list[str]:
+    def text(value: object) -> str:
+        return f"{value:g}" if isinstance(value, float) else str(value)
+
+    points = (", ".join(map(text, as_given(point, observations.x))) for point in x.tolist())
+    return [*(f"y at {point}" for point in points), *(f"x for {value:g}" for value in y)]
 
 
 def _named_by_x(observations: Observations) -> Observations:

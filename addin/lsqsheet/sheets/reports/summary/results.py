@@ -56,7 +56,7 @@ def result_text(fit: Fit, label: str, term: Term) -> str:
     """An error says nothing of a side on which there is no limit, so that is said too."""
     estimate = fit.shown_estimate(term)
     if isinstance(estimate, str):
-        return f"{label} {estimate}"
+        return f"{label} {estimate}" if estimate[0] in "<>" else f"{label}: {estimate}"
     if not math.isfinite(estimate):
         return f"{label} has no value"
     sides = [side for side, value in (("lower", term.lower), ("upper", term.upper)) if math.isinf(value)]

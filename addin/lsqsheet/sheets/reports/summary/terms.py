@@ -8,7 +8,7 @@ from lsqsheet.fitting import Term
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item, Validation
 from lsqsheet.sheets.pieces.line import best_line_formulas
-from lsqsheet.sheets.pieces.rounding import CELL_DIGITS, error_format, places_for
+from lsqsheet.sheets.pieces.rounding import CELL_DIGITS, error_format, limit_format, places_for
 from lsqsheet.sheets.pieces.sentences import quoted
 from lsqsheet.sheets.pieces.table import row_points
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, block_header, figure, kept_figure
@@ -137,8 +137,8 @@ def _stored_tests(parts: ReportParts, row: int, tag: str, term: Term) -> Iterato
     error = term.standard_error
     cells = (
         ("C", error, error_format(error, error)),
-        ("D", limit(term.lower), error_format(term.lower, error)),
-        ("E", limit(term.upper), error_format(term.upper, error)),
+        ("D", limit(term.lower), limit_format(term.lower, error)),
+        ("E", limit(term.upper), limit_format(term.upper, error)),
         ("F", term.t, result_format(term.t, 3)),
         ("G", term.p, PROBABILITY),
     )
