@@ -83,7 +83,7 @@ def test_the_answer_is_in_the_user_s_names_and_rounded_to_its_error():
     g = 4 * np.pi**2 / slope
     assert answer(rows, sigma="SD", derive="g = 4*PI()^2/slope") == [
         f"g = {g:.3f} ± {g * covariance[0, 0] ** 0.5 / slope:.3f}",
-        f"Period² = {slope:.3f}·Length + {intercept:.3f}",
+        f"Period² = {slope:.3f}·Length + {intercept:.3f},   χ² = {np.square((y - slope * x - intercept) / sigma).sum():.3g} on 10 df",
     ]
     assert re.fullmatch(r"ec50 = \d{3} ± \d\d", answer(reports.elisa_rows(), "4pl")[0])
     assert "per day" in answer(reports.sales_rows())[1]

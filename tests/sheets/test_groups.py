@@ -164,3 +164,12 @@ def test_a_screen_leads_with_flags_and_ec50_and_prints_without_its_points(tmp_pa
     assert sheet.values("B6:B6") == ["ec50 > 10   [beyond doses]"]
     assert int(re.findall(r"\d+", sheet.page.area)[-1]) < first_row(sheet)
     assert [each.area[:3] for each in sheet.each(Filter)] == [f"A{top}"]
+
+
+def test_a_few_groups_have_their_notes_and_answers_on_the_first_screen():
+    rows = [(*row[:3], row[3] + 9 * (row[:2] == ("A", 4))) for row in _LINES[1:]]
+    sheet = sheet_of([_LINES[0][:4], *rows], "line", _ONE_X, predict=[10])
+    slope, intercept = np.polyfit(*np.array([(row[1], row[3]) for row in rows if row[0] == "A"]).T, 1)
+    answer, note = sheet.values("B7:B7")[0].split("\n")
+    assert answer == f"y at 10 = {10 * slope + intercept:.4g}"
+    assert "outlier in the row where x is 4" in note

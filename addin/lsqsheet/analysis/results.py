@@ -4,7 +4,7 @@ Saved workbooks point at these cells by position, so rows and columns are only e
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from itertools import zip_longest
 
@@ -16,7 +16,7 @@ from lsqsheet.arrays import Floats
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.points import BLOCK
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.observations import Column, variable_names
+from lsqsheet.reading.observations import Category, Column, variable_names
 
 Result = float | int | str  # A value that does not exist is NaN, and an empty cell is "".
 ResultRows = list[list[Result]]
@@ -34,6 +34,19 @@ def shown(value: float, column: Column) -> Result:
     if column.kind == "number" or not 0 <= value < (1 if column.kind == "time" else _LAST_DAY):
         return value
     return (EPOCH + timedelta(seconds=round(value * 86400))).strftime(_DATE_FORMATS[column.kind])
+
+
+def as_given(values: Sequence[Result], x: Sequence[Column]) -> list[Result]:
+    """A point's x as its user wrote it: a date as a date, and a category's 0s and 1s as its label."""
+    given: dict[Category | Column, Result] = {}
+    for value, column in zip(values, x, strict=True):
+        if not (category := column.category):
+            given[column] = shown(float(value), column)
+        elif value:
+            given[category] = column.name.removeprefix(f"{category.name}: ")
+        else:
+            given.setdefault(category, category.levels[0])
+    return list(given.values())
 
 
 def limit_labels(level: float) -> list[str]:

@@ -11,7 +11,7 @@ from lsqsheet.analysis.results import Result, ResultRows
 from lsqsheet.analysis.statistics import POINT_STATISTICS
 from lsqsheet.cli.records import Answers
 from lsqsheet.cli.terminal import say
-from lsqsheet.reading.observations import Category, Column, Observations, variable_names
+from lsqsheet.reading.observations import Observations, variable_names
 
 _ROWS_SHOWN = 30
 _LONGEST_RULE = 40  # Under the header of a column of sentences.
@@ -51,7 +51,7 @@ def answer_tables(analysis: Analysis, answers: Answers) -> dict[str, ResultRows]
     x, y = observations.x, observations.y
     if answers.predictions:
         rows: ResultRows = [
-            [*_as_given(each["x"] if len(x) > 1 else [each["x"]], x), each["y"], each["lower"], each["upper"]]
+            [*results.as_given(each["x"] if len(x) > 1 else [each["x"]], x), each["y"], each["lower"], each["upper"]]
             for each in answers.predictions
         ]
         tables[f"Predictions, with limits for {whose}"] = [[*variable_names(x), y.name, *limits], *rows]
@@ -95,7 +95,7 @@ def _residual_table(analysis: Analysis) -> None:
     # A point goes by the same name as in the notes, and as skip takes it.
     headers[: len(x) + 1] = ["in the source", *variable_names(x)]
     for index, row in enumerate(rows):
-        row[: len(x) + 1] = [analysis.name_of_point(index), *_as_given(row[1 : len(x) + 1], x)]
+        row[: len(x) + 1] = [analysis.name_of_point(index), *results.as_given(row[1 : len(x) + 1], x)]
     sums = {
         column.category or column: total if column.kind == "number" and not column.category else ""
         for column, total in zip(x, totals[1:], strict=False)
@@ -106,19 +106,6 @@ def _residual_table(analysis: Analysis) -> None:
     squares = "" if analysis.fit.weights is None else "; each square is times its weight"
     title = f"Residuals, versus {analysis.versus.equation}{squares}"
     table([headers, *rows, totals], title, digits=6)
-
-
-def _as_given(values: Sequence[Result], x: Sequence[Column]) -> list[Result]:
-    """A point's x as its user wrote it: a date as a date, and a category's 0s and 1s as its label."""
-    given: dict[Category | Column, Result] = {}
-    for value, column in zip(values, x, strict=True):
-        if not (category := column.category):
-            given[column] = results.shown(float(value), column)
-        elif value:
-            given[category] = column.name.removeprefix(f"{category.name}: ")
-        else:
-            given.setdefault(category, category.levels[0])
-    return list(given.values())
 
 
 def point_table(analysis: Analysis, title: str = "") -> None:

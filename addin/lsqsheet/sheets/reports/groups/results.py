@@ -39,8 +39,10 @@ def brief_block(points: GroupedPoints, titles: Sequence[str], colours: Sequence[
         yield from block_header(parts.frame, top, "In brief", [])
         for index, row in enumerate(range(top + 1, top + 1 + count)):
             text = _in_brief(points, index, asked)
-            yield Cell(f"A{row}", titles[index], replace(SENTENCE, bold=True, colour=colours[index]))
-            yield parts.record.shown(f"in brief {index + 1}", f"B{row}", text, SENTENCE, parts.frame.summary - 1)
+            yield Cell(f"A{row}", titles[index], replace(SENTENCE, bold=True, colour=colours[index], top=True))
+            yield parts.record.shown(
+                f"in brief {index + 1}", f"B{row}", text, replace(SENTENCE, top=True), parts.frame.summary - 1
+            )
             widths = ((text, sentence_width(parts.frame)), (titles[index], parts.frame.widths[0]))
             yield Height(row, row_points(max(lines_needed(*each) for each in widths)))
         if others > 0:
@@ -53,6 +55,8 @@ def brief_block(points: GroupedPoints, titles: Sequence[str], colours: Sequence[
 def _in_brief(points: GroupedPoints, index: int, asked: Asked) -> str:
     """What was asked for, or else the group's own terms; and any reason to doubt them."""
     fit, flag = points.fits[index], points.flag(index)
+    if fit is None and points.counts[index] and len(points.labels) <= MOST_IN_BRIEF:
+        return points.found.note(points.labels[index])
     if fit is None:
         return f"{flag.capitalize()}: see its note below."
     own = [term for term in fit.terms if term.name not in points.found.groups.shared and not term.fixed]
@@ -62,7 +66,10 @@ def _in_brief(points: GroupedPoints, index: int, asked: Asked) -> str:
         for title, (value, _, _) in zip(asked.titles, asked.answers(fit), strict=True)
     ]
     texts += [result_text(fit, term.name, term) for term in chief or ([] if texts else own)]
-    return BETWEEN.join(texts[:MOST_RESULTS]) + f"   [{flag}]" * (flag not in ("", "open limit"))
+    text = BETWEEN.join(texts[:MOST_RESULTS])
+    if len(points.labels) <= MOST_IN_BRIEF:  # There is room for the whole note.
+        return f"{text}\n{points.found.note(points.labels[index])}".strip()
+    return text + f"   [{flag}]" * (flag not in ("", "open limit"))
 
 
 def tests_block(found: GroupAnalysis) -> Block | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lsqsheet.fitting import Fit, Term
 from lsqsheet.sheets.pieces.rounding import with_error
-from lsqsheet.sheets.pieces.sentences import Phrase, joined, quoted
+from lsqsheet.sheets.pieces.sentences import Phrase, joined, number, quoted
 from lsqsheet.sheets.reports.blocks import ReportParts
 from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.styles import DATE_FORMATS
@@ -18,8 +18,17 @@ def answer_lines(parts: ReportParts, top: int, shown: ShownFit, equation: Phrase
     """What the fit was for, and what goes with it. The block of terms starts in row `top`.
 
     That is what the user derived, or else what the model's users report, such as a half-life or an EC50. With none of
-    those it is the equation.
+    those it is the equation. With a known sigma, χ² says whether to believe it.
     """
+    first, second = _lines(parts, top, shown, equation)
+    fit = shown.fit
+    if fit.known_sigma and fit.df:
+        chi_squared = quoted("χ² = ") + number("fit_rss", fit.rss, 3) + " on " + Phrase("fit_df", str(fit.df)) + " df"
+        second = joined([second, chi_squared.or_else("")], BETWEEN) if second.text else chi_squared.or_else("")
+    return first, second
+
+
+def _lines(parts: ReportParts, top: int, shown: ShownFit, equation: Phrase) -> tuple[Phrase, Phrase]:
     model, count = shown.asked.model, len(shown.estimates)
     terms = [*shown.fit.terms, *shown.derived]
     derived = range(count, len(terms))
