@@ -80,10 +80,10 @@ def test_the_answer_is_in_the_user_s_names_and_rounded_to_its_error():
     rows = [row[1:] for row in reports.pendulum_rows()]
     x, y, sigma = np.array(rows[1:]).T
     (slope, intercept), covariance = np.polyfit(x, y, 1, w=1 / sigma, cov="unscaled")
-    g = 4 * np.pi**2 / slope
+    g, chi_squared = 4 * np.pi**2 / slope, np.square((y - slope * x - intercept) / sigma).sum()
     assert answer(rows, sigma="SD", derive="g = 4*PI()^2/slope") == [
         f"g = {g:.3f} ± {g * covariance[0, 0] ** 0.5 / slope:.3f}",
-        f"Period² = {slope:.3f}·Length + {intercept:.3f},   χ² = {np.square((y - slope * x - intercept) / sigma).sum():.3g} on 10 df",
+        f"Period² = {slope:.3f}·Length + {intercept:.3f},   χ² = {chi_squared:.3g} on 10 df",
     ]
     assert re.fullmatch(r"ec50 = \d{3} ± \d\d", answer(reports.elisa_rows(), "4pl")[0])
     assert "per day" in answer(reports.sales_rows())[1]

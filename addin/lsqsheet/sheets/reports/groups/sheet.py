@@ -179,7 +179,7 @@ class GroupsLayout:
         elif self._stack.end > end + 1:
             stretches.append((end + 1, frame.right, self._stack.end - 1))
         areas = ",".join(f"A{first}:{letter(right)}{last}" for first, right, last in stretches)
-        return Page(areas, repeated_row=table.header if with_points else None, scale=LEAST_SCALE)
+        return Page(areas, repeated_row=table.header if with_points else top, scale=LEAST_SCALE)
 
     def _settings(self, uncertainties: dict[str, str | None]) -> Settings:
         found, observations = self._found, self._found.observations
