@@ -85,7 +85,7 @@ def test_a_wide_table_is_first_offered_by_columns_and_its_totals_are_no_group():
         "t,Ctrl,Ctrl,Drug,Drug / 1,2,3,7,8 / 2,5,6,12,11 / 4,9,10,23,22 / 7,17,18,41,40",
     ):
         assert question(text).answers[0] == (("by", "columns"),)
-    found = read("t,North,South,All / 1,10,12,22 / 2,20,25,45", by="columns")
+    found = read("t,North,South,All / 1,10,12,22.01 / 2,20,25,45", by="columns")
     assert (found.groups.labels, found.notes) == ((("North",), ("South",)), ("Not used: All.",))
 
 

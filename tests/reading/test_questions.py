@@ -75,6 +75,8 @@ def readings(rows, formula="", **options):
         ("Dose,Run 1,Run 2 / 1,10,13 / 2,21,24.5 / 4,39,42 / 8,80,83.2", "could be replicates", "Dose -> Run"),
         ("Month,Sales,So far / 1,10,10 / 2,14,24 / 3,13,37 / 4,19,56", "'So far' is computed", "Month -> Sales"),
         ("Dose,Rep 1,Rep 2,Mittel / 1,5,6,5.5 / 3,11,13,12 / 9,35,30,32.5 / 30,52,61,56.5", "computed", "Dose -> y"),
+        ([L, T, SMALL], "Row 3 may be the uncertainty of row 2", "x -> y"),
+        ("t,v,, / 1,2,2.4,9 / 2,4,4.1,20 / 3,5,5.3,24", "could be replicates", "t -> v"),
         ("t,v,,a,b / 1,2,,3,7 / 2,4,,4,9 / 3,5,,5,1", "could be separate tables", "t -> v"),
         ("t,v / 1,2 / 2,4 / 3,5 /  / Again / t,v / 1,7 / 2,9 / 3,9", "There are tables in", "t -> v"),
         (

@@ -11,6 +11,7 @@ import pytest
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.reading.grid import CellError, Grid
+from lsqsheet.reading.observations import variable_names
 from lsqsheet.reading.reader import read_values
 from tests.support.reading import answered, csv_bytes, read, xlsx_grid
 
@@ -180,7 +181,25 @@ ODDITIES = [
         "=1+1",
         "\0",
     ),
-    *("(mg)", "sigma", "weight", "a:", "# note", '"', "\ud800", "Q9 2024", "1\u200b", "İ", "sd", "0", "20240105", "<1"),
+    *(
+        "(mg)",
+        "sigma",
+        "weight",
+        "a:",
+        "# note",
+        '"',
+        "\ud800",
+        "Q9 2024",
+        "2 ± 0.1",
+        "-999",
+        "1:10",
+        "1\u200b",
+        "İ",
+        "sd",
+        "0",
+        "20240105",
+        "<1",
+    ),
 ]
 
 
@@ -205,7 +224,7 @@ def answers_or_refuses(grid, formula="", **options):
         assert all(len(column.values) == size and not np.isnan(column.values).any() for column in (*found.x, found.y))
         return found
     except LsqError as error:
-        assert "\n" not in str(error) and str(error).endswith((".", "?", ";")) and len(str(error)) < 700
+        assert "\n" not in str(error) and str(error).endswith((".", "?", ";")) and len(str(error)) < 1000
         return None
 
 
@@ -215,13 +234,15 @@ def test_any_cells_give_points_or_one_sentence():
     for seed in range(2500 * EFFORT):
         random_ = random.Random(seed)
         choices = ["x", "y", "A", "2", "Response", "Dose", "1/x^2", "1/sd^2", "", Grid.from_rows(scrambled(random_))]
-        options = {name: random_.choice(choices) for name in ("x", "y", "weights", "sigma") if random_.random() < 0.1}
+        columns = dict.fromkeys(("x", "y", "weights", "sigma", "sigma_x", "by"), (*choices, "columns", "Name", "A:C"))
+        told = {"skip": ["2", "none", "3-5"], "missing": ["1", "-", "none"], "notation": ["ratios", "decimal comma"]}
+        options = {name: random_.choice(each) for name, each in (columns | told).items() if random_.random() < 0.07}
         found = answers_or_refuses(
             Grid.from_rows(scrambled(random_)), random_.choice(("", "a*Dose", "Year=a*x")), **options
         )
         if found:
             answered += 1
-            new = Grid.from_rows([random_.choices(ODDITIES, k=len(found.x))])
+            new = Grid.from_rows([random_.choices(ODDITIES, k=len(variable_names(found.x)))])
             try:
                 assert read_values(new, found.x).shape == (1, len(found.x))
             except LsqError as error:

@@ -109,7 +109,8 @@ def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
     own = unexplained(y.sample, [field.sample for field in dict.fromkeys([*x, *earlier])])
     shares = complete(y.sample / abs(last.sample))
     finer = last_digit(last.sample) / last_digit(y.sample)  # A spread is written to about as many places, or in full.
-    in_step = not 50 < finer < 1e5 and (own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean())
+    steady = shares.size > 0 and shares.std() < _STEADY * shares.mean()
+    in_step = not 50 < finer < 1e5 and (own > 2 * _LOOSELY or steady)
     # Among predictors that do not follow x, one that happens to is no sign of anything.
     telling = len(follows) == 1 or max(follows.values()) < _LOOSELY
     if last is earlier[-1] and telling:

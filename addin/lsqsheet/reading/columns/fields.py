@@ -189,7 +189,8 @@ def letter_of(field: Field) -> str:
 
 def _letter_and_number(fields: Sequence[Field], field: Field) -> tuple[str, str]:
     scan = field.table.scan
-    return "" if scan.turned else letter_of(field), str(scan.columns[field.column] - scan.columns[fields[0].column] + 1)
+    number = scan.columns[field.column] - scan.columns[fields[0].column] + 1
+    return column_place(scan, field.column) if scan.turned else letter_of(field), str(number)
 
 
 def find_field(fields: Sequence[Field], text: str) -> Field | None:
@@ -199,7 +200,7 @@ def find_field(fields: Sequence[Field], text: str) -> Field | None:
         places = some([column_place(field.table.scan, field.column) for field in found])
         raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
     ends = set(text.strip().upper().replace("$", "").split(":"))
-    placed = (field for field in fields if any({each} == ends for each in _letter_and_number(fields, field) if each))
+    placed = (field for field in fields if any({each.upper()} == ends for each in _letter_and_number(fields, field)))
     return found[0] if found else next(placed, None)
 
 
@@ -208,7 +209,11 @@ def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> 
     if not by_place and _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
         return field.header
     letter, number = _letter_and_number(fields, field)
-    return letter if letter and field.table.scan.grid.placed and not by_header(fields, letter) else number
+    return (
+        letter
+        if (field.table.scan.grid.placed or field.table.scan.turned) and not by_header(fields, letter)
+        else number
+    )
 
 
 def without(fields: Sequence[Field], others: Sequence[object]) -> list[Field]:

@@ -39,6 +39,7 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
         for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
     )
+    y = list(dict.fromkeys(y))  # A header that is merged across replicates names them all.
     if twice := [field for field, uses in Counter(x + y + by).items() if uses > 1]:
         raise LsqError(f"{twice[0]} is chosen twice: give each column once, as x, as y or for by.")
     sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)

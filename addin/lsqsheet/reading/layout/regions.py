@@ -20,6 +20,7 @@ _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Res
 
 def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
     """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
+    chosen = [name for name in chosen if not re.fullmatch(r"(?i)row \d+", name.strip())]  # As a question offers them.
     if len(scan.columns) > 2 and (named := _named_rows(scan, chosen, has_x)):
         return named
     if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS or len(scan.columns) < 3:
