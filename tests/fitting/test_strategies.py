@@ -132,7 +132,8 @@ STRATEGIES = {
     "no aliases": Strategy(takes_no_alias, (spectrum, "too_fast", lambda *given: np.zeros(len(given[2]), bool))),
     # The glance
     "rivals of another sign": Strategy(solves("asymmetric_sigmoid", 2, 10, 12), (glance, "_FLIPPED", 0)),
-    "rivals elsewhere": Strategy(solves("svensson", 19, 23), (glance, "_PROMISING", 0)),
+    "rivals elsewhere": Strategy(solves("unlike_decays", *range(12)), (glance, "_PROMISING", 0)),
+    "doubting near twins": Strategy(solves("svensson", 1001, 1025, 1026), (glance, "_has_near_twins", lambda _: False)),
     "doubting few points": Strategy(solves("peak_at_few_points", 59), (pool, "_SPARE_POINTS", 0)),
     "doubting a vague term": Strategy(solves("noisy_sigmoid", 106), (doubts, "_CLEAR", 0)),
     # The rounds

@@ -79,6 +79,11 @@ def noisy_sigmoid(u):
     return *asymmetric_sigmoid(u)[:2], np.linspace(0.1, 4, 25), 0.05
 
 
+def unlike_decays(u):
+    truth = {"a": u(0.5, 2), "k": u(0.5, 3), "b": 1, "t": u(1, 9)}
+    return "a*EXP(-k*x)+b/(1+x/t)", truth, np.linspace(0, 10, 25), 0.003
+
+
 def two_tones_multiplied(u):
     truth = {"a": u(1, 3), "v": u(3, 9), "w": u(15, 60)}
     return "a*COS(v*x)*COS(w*x)", truth, np.linspace(0, 12, 400), 0.02
@@ -99,6 +104,7 @@ FAMILIES = {
         peak_at_few_points,
         asymmetric_sigmoid,
         noisy_sigmoid,
+        unlike_decays,
         two_tones_multiplied,
     )
 }

@@ -103,7 +103,8 @@ class _Lap:
             if np.count_nonzero(blocked):
                 axes, self.met_a_bound = _inverse_triangle(jacobian, self.free & ~blocked), True
         self.axes = axes
-        stiffness = np.vecdot(jacobian.T, jacobian.T) + RESTRAINT * rss * (theta != 0) / (theta * theta + 1e-300)
+        restraints = [RESTRAINT * rss / value / value if value else 0.0 for value in theta.tolist()]
+        stiffness = np.vecdot(jacobian.T, jacobian.T) + restraints
         self.stiffness = (axes.T * stiffness).dot(axes)
         self.stiffest = max(self.stiffness.diagonal().tolist(), default=0.0)
         self.downhill, self.gauss_newton = self._quadratic(here)
@@ -232,13 +233,11 @@ def _minimum(trial: Trials, p: int, free: np.ndarray | None, near: float) -> Min
     estimates = np.concatenate([trial.linear[0], trial.theta[0]])
     jacobian = np.zeros((trial.jacobian.shape[1], len(estimates)))
     jacobian[:p, :p], jacobian[:, p:] = trial.bases[0], trial.jacobian[0]
-    all_free = np.ones(len(estimates), dtype=bool)
-    if free is not None:
-        all_free[p:] = free
+    all_free = np.array([True] * len(estimates) if free is None else [True] * p + free.tolist())
     factor = _inverse_triangle(jacobian, None if free is None else all_free)
-    along = jacobian[p] * trial.residual[0] @ factor
+    along = (jacobian[p] * trial.residual).dot(factor)
     settled = math.hypot(*along.tolist()) <= near < math.inf
     sizes = np.hypot.reduce(jacobian, axis=0)
     return Minimum(
-        estimates, float(trial.rss[0]), all_free, factor @ along, factor, sizes, settled, trial.jacobian[0, p:]
+        estimates, float(trial.rss[0]), all_free, factor.dot(along), factor, sizes, settled, trial.jacobian[0, p:]
     )

@@ -26,13 +26,16 @@ _CELLS_TO_DIAGNOSE, _FEWEST_TO_DIAGNOSE = 2_000_000, 8  # Rows times candidates,
 
 def flaw_in(minimum: Minimum, pool: Pool) -> UndeterminedError | None:
     separation = pool.separation
-    p, sizes = len(separation.linear), np.abs(minimum.estimates)
-    rounding = ROUNDING * max(float(sizes @ minimum.column_sizes), pool.size)
+    p, columns = len(separation.linear), minimum.column_sizes
+    sizes = np.abs(minimum.estimates)
+    rounding = ROUNDING * max(float(sizes.dot(columns)), pool.size)
     # A multiplier that happens to be near zero is judged against the size at which it would matter.
-    sizes[:p] = np.maximum(sizes[:p], pool.size / minimum.column_sizes[:p])
+    sizes[:p] = np.maximum(sizes[:p], pool.size / columns[:p])
     moved_by_rounding = rounding * np.hypot.reduce(minimum.factor, axis=1, initial=0.0)
-    moved_by_rounding[minimum.free & (minimum.column_sizes == 0)] = np.inf
-    if minimum.settled and (moved_by_rounding + np.abs(minimum.step) <= _CLEARLY_FIRM * sizes).all():
+    if np.count_nonzero(columns) < len(columns):
+        moved_by_rounding[minimum.free & (columns == 0)] = np.inf
+    is_firm = moved_by_rounding + np.abs(minimum.step) <= _CLEARLY_FIRM * sizes
+    if minimum.settled and np.count_nonzero(is_firm) == len(sizes):
         return None
     parameters = np.array([*separation.linear, *separation.nonlinear])
     sizes[p:] = np.maximum(sizes[p:], _NEAR_ZERO * pool.usual)

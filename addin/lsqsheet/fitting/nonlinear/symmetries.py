@@ -80,6 +80,11 @@ def equivalents(separation: Separation, theta: Floats) -> list[Floats]:
     return forms
 
 
+def can_exchange(separation: Separation) -> bool:
+    """Whether some θ are known to change places with no change to the curve."""
+    return any(list(change.order) != sorted(change.order) for change in _symmetries(separation).proved)
+
+
 def half_cycles(separation: Separation, theta: Floats) -> dict[int, float]:
     """For each parameter that is a phase, the change in it that turns its wave by half a cycle."""
     phases = _roles(separation).phases

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Node, names, walk
+from lsqsheet.expression import Apply, Name, Node, names, substitute, walk
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
@@ -23,7 +23,7 @@ from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.proposals import best_first, most_promising
 from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER, ROUGH, SAMPLE
-from lsqsheet.fitting.nonlinear.symmetries import equivalents, half_cycles
+from lsqsheet.fitting.nonlinear.symmetries import can_exchange, equivalents, half_cycles
 
 _MOST_PARAMETERS = 3  # With more, the best of one batch of candidates is seldom in the right valley.
 _LAPS = 3  # A minimum that takes longer to reach is in an awkward valley, and deserves the full search.
@@ -49,7 +49,7 @@ class Glance(NamedTuple):
 def glance(pool: Pool) -> Glance | None:
     """None if the model needs more than that."""
     projection, q = pool.projection, len(pool.separation.nonlinear)
-    if q > _MOST_PARAMETERS or pool.has_rich_spectrum:
+    if q > _MOST_PARAMETERS or pool.has_rich_spectrum or _has_near_twins(pool.separation):
         return None
     theta, rss = _ranked_candidates(pool)
     if not len(theta):
@@ -61,6 +61,8 @@ def glance(pool: Pool) -> Glance | None:
         if depths.min() < minimum.rss * (1 - ROUGH):
             is_contested = not (only_signs and minimum.settled)
             minimum = converge(projection, ended[depths.argmin()], pool.box, _LAPS)
+    if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
+        return None
     if pool.highest:
         is_alias = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf
         return None if is_alias else Glance(minimum, is_contested, False)
@@ -115,13 +117,26 @@ def _signs_that_matter(separation: Separation) -> Floats | None:
 
     That is so when several θ meet x in one place only, as in EXP(-k*(x - m)) but not in EXP(-k*x)*x^b.
     """
+    meetings = _meetings(separation)
+    if len(meetings) != 1 or len(separation.nonlinear) == 1:
+        return None
+    positions = names(meetings[0]) if meetings[0].operation == "-" else ()
+    return np.array([float(name not in positions) for name in separation.nonlinear])
+
+
+@lru_cache(maxsize=256)
+def _has_near_twins(separation: Separation) -> bool:
+    """Whether two θ meet x alike, as in x/t and x/s, yet cannot change places. Each order then has its valleys."""
+    anonymous = dict.fromkeys(separation.nonlinear, Name(""))
+    shapes = [substitute(meeting, anonymous) for meeting in _meetings(separation)]
+    return len(set(shapes)) < len(shapes) and not can_exchange(separation)
+
+
+def _meetings(separation: Separation) -> list[Apply]:
+    """The smallest parts of the formula that have both a θ and a predictor in them."""
 
     def has_both(node: Node) -> bool:
         return len({name in separation.nonlinear for name in names(node)}) == 2
 
     nodes = {node for part in separation.parts for node in walk(part) if isinstance(node, Apply)}
-    meetings = [node for node in nodes if has_both(node) and not any(map(has_both, node.operands))]
-    if len(meetings) != 1 or len(separation.nonlinear) == 1:
-        return None
-    positions = names(meetings[0]) if meetings[0].operation == "-" else ()
-    return np.array([float(name not in positions) for name in separation.nonlinear])
+    return [node for node in nodes if has_both(node) and not any(map(has_both, node.operands))]

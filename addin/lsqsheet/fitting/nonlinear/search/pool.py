@@ -12,7 +12,7 @@ from lsqsheet.fitting.nonlinear.search import spectrum
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer
 from lsqsheet.fitting.nonlinear.search.sampling import by_interest, thinned
-from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.points import BLOCK, Points
 
 _WORTH_THINNING = 1.5  # Times a sample's size.
 _PLAUSIBLE = 128  # Candidates enough to show each parameter's usual size.
@@ -36,7 +36,8 @@ class Pool:
         parameters = len(self.separation.linear) + len(self.separation.nonlinear)
         self.has_points_to_spare = len(self.points) - parameters >= _SPARE_POINTS
         y = everything.weighted(everything.y)
-        self.size = math.sqrt(np.einsum("i,i", y, y))  # Not BLAS, whose threads cost more than they save.
+        # On long data BLAS starts threads, which cost more than they save.
+        self.size = math.sqrt(y.dot(y) if len(y) <= BLOCK else np.einsum("i,i", y, y))
         self.rounding_rss = _EXACT * self.size * self.size
         self.deviations = self.points.deviations()
         self.variation = float(self.deviations.dot(self.deviations))

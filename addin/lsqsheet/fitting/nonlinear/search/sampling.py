@@ -10,7 +10,7 @@ from lsqsheet.fitting.points import Points
 def in_order(points: Points) -> Points:
     """Sorted by x, so that the order of the user's rows cannot change the answer."""
     x = next(iter(points.columns.values()))
-    if (x[1:] > x[:-1]).all():
+    if np.count_nonzero(x[1:] > x[:-1]) == len(x) - 1:
         return points
     # Repeated readings are scrambled, as sorting them by y would pass for a pattern in the residuals.
     scrambled = np.ascontiguousarray(points.y).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
