@@ -13,6 +13,7 @@ product loses no digits, and lengths are in the units of y.
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ _MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, where t
 _UPHILL = 1e-6  # Even there, a step that lengthens the residuals by this share has left the quadratic's reach.
 _FALLING_FAST = 0.8  # Of the RSS, in one step.
 _WELL_FORETOLD, _POORLY_FORETOLD = 0.75, 0.25  # The share of its promised gain that a step delivers.
+_MODEST = 0.5  # A first step that changes no θ by more than this share needs no restraint.
 _NEGLIGIBLE = 1e-3  # Damping that shortens a step by less than this share is dropped.
 _SHORTER = 3.0  # After a step that fails, the next is this many times shorter.
 _STUCK = 1e-14  # Of the RSS: when a step that promised no more has failed, none will succeed.
@@ -95,7 +97,7 @@ class _Lap:
         self.here, self.p, self.box = here, p, box
         self.free = _free(here, p, box)
         self.finished = self.met_a_bound = False
-        jacobian, theta, rss = here.jacobian[0, p:], here.theta[0], float(here.rss[0])
+        jacobian, theta = here.jacobian[0, p:], here.theta[0]
         axes = _inverse_triangle(jacobian, self.free)
         if box and self.free is not None:
             # The slope can lead away from a bound while the step leads through it. Then the others move first.
@@ -103,15 +105,22 @@ class _Lap:
             if np.count_nonzero(blocked):
                 axes, self.met_a_bound = _inverse_triangle(jacobian, self.free & ~blocked), True
         self.axes = axes
-        restraints = [RESTRAINT * rss / value / value if value else 0.0 for value in theta.tolist()]
-        stiffness = np.vecdot(jacobian.T, jacobian.T) + restraints
-        self.stiffness = (axes.T * stiffness).dot(axes)
-        self.stiffest = max(self.stiffness.diagonal().tolist(), default=0.0)
+        self._start = here
         self.downhill, self.gauss_newton = self._quadratic(here)
         self.learnt: Floats | None = None  # S.
         self.distance = math.sqrt(self.downhill.dot(self.downhill))
-        # A start that is already near the minimum needs next to no damping.
-        self.damping = FIRST_DAMPING * self.distance * self.distance / (rss + 1e-300) if damping is None else damping
+        if damping is None:  # A start that is already near the minimum needs none, or next to none.
+            pairs = zip(axes.dot(self.downhill).tolist(), theta.tolist(), strict=True)
+            is_near = all(abs(change) <= _MODEST * abs(value) for change, value in pairs)
+            damping = 0.0 if is_near else FIRST_DAMPING * self.distance * self.distance / (float(here.rss[0]) + 1e-300)
+        self.damping = damping
+
+    @cached_property
+    def stiffness(self) -> Floats:
+        """What the damping multiplies."""
+        jacobian, theta, rss = self._start.jacobian[0, self.p :], self._start.theta[0], float(self._start.rss[0])
+        restraints = [RESTRAINT * rss / value / value if value else 0.0 for value in theta.tolist()]
+        return np.asarray((self.axes.T * (np.vecdot(jacobian.T, jacobian.T) + restraints)).dot(self.axes))
 
     def run(self, projection: Projection, aim: float, rounding: float) -> None:
         nearest, least, setbacks, has_failed = self.here, math.inf, 0, False
@@ -182,7 +191,7 @@ class _Lap:
             self.learnt = _updated(self.learnt, step, missed)
         delivered = (before - after) / promised
         self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
-        if self.damping * self.stiffest < _NEGLIGIBLE:
+        if self.damping and self.damping * self.stiffness.max(initial=0.0) < _NEGLIGIBLE:
             self.damping = 0.0
         self.here, self.downhill, self.gauss_newton = there, downhill, gauss_newton
         self.distance = math.sqrt(downhill.dot(downhill))
