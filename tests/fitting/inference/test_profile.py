@@ -3,6 +3,8 @@
 import csv
 import math
 from collections import defaultdict
+from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from pytest import approx
 from scipy import optimize
 
 import lsqsheet
-from lsqsheet.fitting.inference.profile import limits, walk
+from lsqsheet.fitting.inference.profile import limits, pulling, walk
 from tests.support.designs import DESIGNS
 from tests.support.shared import SHARED, shared_json
 
@@ -199,3 +201,62 @@ def test_a_growth_factor_has_its_rates_limits_in_any_unit_of_x(unit):
     for end in (term(fit, "b").lower, term(fit, "b").upper):
         rss = np.linalg.lstsq(np.c_[end ** (x * unit), np.ones(12)], y)[1][0]
         assert share_of_rise(fit, rss) == approx(1, 1e-5)
+
+
+def test_a_plateau_that_runs_away_does_not_fit_rounding_errors(screen, monkeypatch):
+    """As ec50 grows without end the curve becomes top - c*x^hill, which is what sets this limit."""
+    x, y = screen["BT20", "palbociclib"]
+
+    def rise_at_upper_top():
+        fit = lsqsheet.fit(x, y, "4pl")
+        return share_of_rise(fit, lsqsheet.fit(x, y, "t - c*x^h", fixed={"t": term(fit, "top").upper}).rss)
+
+    assert rise_at_upper_top() == approx(1, abs=1e-4)
+    monkeypatch.setattr(pulling, "_FAINT", 0.0)
+    assert rise_at_upper_top() > 1.01
+
+
+@pytest.fixture(scope="module")
+def walks(screen):
+    """A function that gives the limits of some vague fits, and the number of pulls that they took."""
+    names = [("BT20", each) for each in ("abemaciclib", "neratinib", "taselisib")] + [("HCC1143", "osimertinib")]
+    fits = [
+        lsqsheet.fit(*screen[name], model) for name in names for model in ("4pl", "dose-response")[name[0] != "BT20" :]
+    ]
+
+    def walked():
+        with mock.patch.object(pulling.Puller, "pull", autospec=True, side_effect=pulling.Puller.pull) as pull:
+            return np.array([each.limits() for fit in fits for each in replace(fit).terms]), pull.call_count
+
+    return walked, *walked()
+
+
+@pytest.mark.parametrize(
+    ("constant", "without"),
+    {
+        "_STRENGTH": 1.0,
+        "_BOLD": 2.0,
+        "_WARY": 1.0,
+        "_LEVEL": 0.0,
+        "_RUNAWAY": 1.0,
+        "_WALL": 0.0,
+        "_EDGE": 1e-9,
+        "_BLOCKED": 0.0,
+        "_LOWER": 2.0,
+        "_ARRIVED": 1e-12,
+    }.items(),
+)
+def test_each_constant_of_the_walk_decides_a_limit_or_saves_time(constant, without, walks, monkeypatch):
+    walked, limits, pulls = walks
+    monkeypatch.setattr(walk, constant, without)
+    other_limits, other_pulls = walked()
+    assert not np.allclose(other_limits, limits, rtol=0.02, atol=0) or other_pulls > 1.08 * pulls
+
+
+def test_a_huge_plateau_can_have_a_limit_among_the_data(screen):
+    x, y = screen["HCC1143", "alpelisib"]
+    fit = lsqsheet.fit(x, y, "dose-response")
+    bottom, last = term(fit, "bottom"), x == x.max()
+    assert bottom.estimate < -1e5 and y[last].mean() < bottom.upper < y.mean() + y.std()
+    held = lsqsheet.fit(x, y, "dose-response", fixed={"bottom": bottom.upper}, bounds={"hill": (0, None)})
+    assert share_of_rise(fit, held.rss) == approx(1, abs=0.01)

@@ -6,6 +6,9 @@ lies on g's profile. The profile's slope there balances the pull: dRSS/dg = 2·W
 
 So holding a parameter and holding any formula of them are one problem, linear parameters are still projected out, and
 all the quantities are pulled together as a stack of data sets.
+
+A basis that is a difference, such as a plateau's 1 − 1/(1 + t), is only rounding error once t is tiny, and a huge
+multiple of it then fits the noise. So each such parameter gets a point too, which pulls it very faintly towards 0.
 """
 
 import math
@@ -16,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.expression import Name, Node, Number, Program, exponential, substitute
+from lsqsheet.expression import Name, Node, Number, Program, evaluate, exponential, names, substitute, terms
 from lsqsheet.expression.nodes import add, multiply
 from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.models.separation import Separation, separate
@@ -30,6 +33,7 @@ from lsqsheet.fitting.solution import Solution
 # Columns of 1 and 0 that choose what the model is at each point. No parameter can have such a name.
 _IS_DATA, _IS_ADDED = "is data?", "is added?"
 _LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
+_FAINT = 1e-13  # Of a basis's greatest term: several hundred rounding errors.
 _ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
 
 
@@ -59,12 +63,14 @@ class Puller:
         }
         expression, free = problem.model.holding(problem.held)
         numbers = {name: Number(value) for name, value in problem.held.items()}
+        restraints = _restraints(separate(expression, free), estimates, points)
         self.separation, self._quantities = _with_quantities(
             expression,
             free,
             tuple(substitute(quantity, numbers) for quantity in quantities),
             tuple(scales),
             tuple(name for name in free if name in problem.bounds or name in searched),
+            tuple(restraints),
         )
         nonlinear = self.separation.nonlinear
         self.best = np.array([self.inward(name, estimates[name]) for name in nonlinear])
@@ -74,14 +80,17 @@ class Puller:
             ends = [[self.inward(name, end) for end in ranges.get(name, (-math.inf, math.inf))] for name in nonlinear]
             self.box = Box(*np.sort(ends).T)
 
-        # The added point repeats the first x, so that the model has a value there for its 0 to multiply.
-        self._columns = {symbol: np.append(column, column[0]) for symbol, column in points.columns.items()}
-        self._columns[_IS_DATA] = np.append(np.ones(len(points)), 0.0)
+        # The added points repeat the first x, so that the model has a value there for its 0 to multiply.
+        rows = np.arange(len(points) + len(restraints) + 1)
+        is_data = rows < len(points)
+        padded = points[rows * is_data]
+        self._columns = padded.columns | {_IS_DATA: is_data.astype(float), _IS_ADDED: (rows == rows[-1]).astype(float)}
+        for row, (name, weight) in enumerate(restraints.items(), len(points)):
+            self._columns[_restraint(name)] = np.where(rows == row, weight, 0.0)
+        self._y, self._root_weights = padded.y * is_data, np.where(is_data, padded.weighted(np.ones(len(rows))), 1.0)
         self._constants = {_unit(name): unit for name, unit in self.units.items()}
-        self._columns[_IS_ADDED] = 1 - self._columns[_IS_DATA]
         self._names = [*map(_choice, range(len(quantities))), *self._constants]
         self._of_trials = np.c_[np.eye(len(quantities)), np.tile(list(self.units.values()), (len(quantities), 1))]
-        self._y, self._root_weights = np.append(points.y, 0.0), np.append(points.weighted(np.ones(len(points))), 0.0)
 
     def inward(self, name: str, value: float) -> float:
         """A parameter's value, as it is here."""
@@ -94,8 +103,8 @@ class Puller:
         projection = self._stack(which, targets, strengths)
         theta = descend(projection, self.inside(theta), self.box, _ITERATIONS, tolerance, rival=None)[0]
         trials = projection.trials(theta)
-        names = (*self.separation.nonlinear, *self.separation.linear)
-        values = self._quantities(self._constants | dict(zip(names, (*theta.T, *trials.linear.T), strict=True)))
+        order = (*self.separation.nonlinear, *self.separation.linear)
+        values = self._quantities(self._constants | dict(zip(order, (*theta.T, *trials.linear.T), strict=True)))
         value = np.array(values)[which, np.arange(len(which))]
         return Pulled(theta, trials.linear, value, trials.rss - np.square(strengths * (targets - value)))
 
@@ -122,6 +131,20 @@ class Puller:
         return (theta <= self.box.lower) | (theta >= self.box.upper)
 
 
+def _restraints(separation: Separation, estimates: dict[str, float], points: Points) -> dict[str, float]:
+    """The weight of the faint pull on each linear parameter that needs one."""
+    found = {}
+    for name, basis in zip(separation.linear, separation.bases, strict=True):
+        if len(parts := terms(basis)) > 1 and not set(separation.nonlinear).isdisjoint(names(basis)):
+            values = (points.weighted(evaluate(part, estimates | points.columns) + 0 * points.y) for _, part in parts)
+            found[name] = _FAINT * max(float(np.linalg.norm(each)) for each in values)
+    return found
+
+
+def _restraint(name: str) -> str:
+    return f"restraint of {name}?"
+
+
 def _unit(name: str) -> str:
     return f"unit of {name}?"
 
@@ -137,6 +160,7 @@ def _with_quantities(
     quantities: tuple[Node, ...],
     scale_names: tuple[str, ...],
     searched: tuple[str, ...],
+    restrained: tuple[str, ...],
 ) -> tuple[Separation, Program]:
     """The model that is the curve at the data and a quantity at the added point; and the quantities by themselves."""
     scales = {name: multiply(Name(_unit(name)), exponential(Name(name))) for name in scale_names}
@@ -145,6 +169,7 @@ def _with_quantities(
     whole = add(
         multiply(substitute(expression, scales), Name(_IS_DATA)), multiply(reduce(add, choices), Name(_IS_ADDED))
     )
+    whole = reduce(add, (multiply(Name(name), Name(_restraint(name))) for name in restrained), whole)
     separation = separate(whole, parameters, searched)
     if not separation.nonlinear:  # The solver needs something to descend in.
         separation = separate(whole, parameters, parameters[:1])

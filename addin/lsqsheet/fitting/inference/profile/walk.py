@@ -26,21 +26,20 @@ from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution
 
-_MOST_STEPS = 40
+_MOST_STEPS = 40  # A walker that is still free after these has gone as good as infinitely far.
 _ARRIVED = 2e-4  # From this near z = 1, one more Newton step is right to seven digits and needs no check.
-_NEAR = 0.2  # A fit further than this beyond z = 1 may have fallen out of the valley, and is no guide to θ.
 _STRENGTH = 150.0  # The pull is this many times stiffer than a profile that reached z = 1 at the target.
 _BOLD, _WARY, _RETREAT = 8.0, 2.0, 0.25  # What a step is multiplied by: after successes, after one, and on failure.
 _LONGEST_IN_LOGARITHMS = 2.5  # A factor of twelve. A longer step can pass from flat to lost in rounding.
-_FAR, _FAR_IN_LOGARITHMS = 1e8, 35.0  # In sizes of the estimate. A limit beyond this is as good as none.
-_LARGEST_LOGARITHM = 700.0  # EXP of much more overflows, so a limit beyond this is none either.
+_LARGEST_LOGARITHM = 700.0  # EXP of much more overflows, so a limit beyond this is none.
 _NEAR_ZERO = 0.1  # Of the estimate. A walker that ends this near zero, short of it, may have had far to go by factors.
+_FINEST = 1e-6  # Of the distance: the least yardstick, which one that is at zero has.
 _LEVEL = 0.03  # z has levelled off if doubling the distance would close less than this share of its gap to 1,
 _RUNAWAY = 100.0  # and some parameter has grown this many times over, so that this is no shelf between two doses.
 _WALL, _EDGE = 1e-4, 1e-2  # Of the distance. Steps this short still fail at a jump in the RSS, or at the domain's edge.
 _BLOCKED = 1e-3  # A quantity that makes less than this share of its step is held by a bound, or is at its extreme.
 _LOPSIDED = 1.6  # A fit whose limits are all within this factor of the symmetric ones has no other valley near.
-_OTHER_STARTS, _DESCENDED, _MOST_RESTARTS = 48, 3, 4
+_OTHER_STARTS, _DESCENDED, _MOST_RESTARTS = 128, 6, 4  # Starts tried at a limit, those followed down, and the rounds.
 _LOWER = 0.998  # Another start has found another valley if its z at the limit is below this.
 
 
@@ -76,7 +75,6 @@ class Walk:
             np.array(each)[self.which] for each in zip(*first_order, strict=True)
         )
         self.size = np.where(self.in_logarithms, 1.0, np.maximum(np.abs(self.estimate), self.width))
-        self.far = np.where(self.in_logarithms, _FAR_IN_LOGARITHMS, _FAR * self.size)
         self.longest = np.where(self.in_logarithms, _LONGEST_IN_LOGARITHMS, np.inf)
 
         count = len(self.which)
@@ -155,7 +153,7 @@ class Walk:
         self.base[rows], self.estimate[rows] = self.estimate[rows], 0.0
         self.width[rows] /= size
         self.first_tangent[rows] *= size[:, None]
-        self.in_logarithms[rows], self.far[rows] = True, _LARGEST_LOGARITHM + np.abs(np.log(size))
+        self.in_logarithms[rows] = True
         self._set_out(rows)
         self._to_the_limits()
 
@@ -183,7 +181,12 @@ class Walk:
         return self.which[rows], theta, target, self._strength(rows, aim) / np.where(self.base[rows], np.abs(target), 1)
 
     def _strength(self, rows: Indexes, aim: Floats) -> Floats:
-        return np.asarray(_STRENGTH * np.sqrt(self.rise[rows]) / aim)
+        return np.asarray(_STRENGTH * np.sqrt(self.rise[rows]) / self._yardstick(rows, aim))
+
+    def _yardstick(self, rows: Indexes, distance: Floats) -> Floats:
+        """The distance itself, unless that has brought a huge estimate near zero, where far smaller changes tell."""
+        nearness = np.abs(self.estimate[rows] + self.side[rows] * distance) / _NEAR_ZERO
+        return np.where(self.in_logarithms[rows], distance, np.clip(nearness, _FINEST * distance, distance))
 
     def _pull(self, rows: Indexes, aim: Floats, theta: Floats) -> tuple[Pulled, Floats, Floats, Floats, Floats]:
         """The fits, the distance that each reached, how far short of its target that is, z, and the slope of z."""
@@ -209,7 +212,7 @@ class Walk:
         tangent = (pulled.theta - self.theta[rows]) / (self._warped(rows, reached) - behind)[:, None]
         tangent = np.where(np.isfinite(tangent), tangent, 0.0)
         progress = (reached - distance) / step
-        arrived = (np.abs(z - 1) < _ARRIVED) & (np.abs(newton) < _EDGE * aim)
+        arrived = (np.abs(z - 1) < _ARRIVED) & (np.abs(newton) < _EDGE * self._yardstick(rows, aim))
         held = self.puller.at_bound(pulled.theta) & self.involves[rows]
         stalled = np.abs(reached - distance) < _BLOCKED * (step + self.slack[rows])
         blocked = (z < 1) & stalled & (held.any(axis=1) | self.is_derived[rows])
@@ -218,11 +221,11 @@ class Walk:
         if (failed := ~good).any():
             share = progress + newton / step  # Of this step, at which Newton's method puts the limit.
             guided = (z > 1) & (share > _RETREAT / 2) & (share < 1)
-            self.tangent[rows] = np.where((guided & (z < 1 + _NEAR))[:, None], tangent, 0.0)
+            self.tangent[rows] = np.where(guided[:, None], tangent, 0.0)
             self.slack[rows] = np.where(guided, slack, 0.0)
             self._retreat(rows[failed], np.where(guided, share, _RETREAT)[failed], ((z > 1) & (z < np.inf))[failed])
 
-        is_open = (z < 1) & ((reached > self.far[rows]) | self._levelled_off(rows, pulled, reached, z, slope))
+        is_open = (z < 1) & self._levelled_off(rows, pulled, reached, z, slope)
         is_open |= blocked & (self._has_run_away(pulled.theta) & self.involves[rows]).any(axis=1)
         limit = np.where(arrived, reached + newton, np.where(is_open, np.inf, np.where(blocked, reached, np.nan)))
         following = np.minimum(newton, np.minimum(step * self.growth[rows], self.longest[rows]))
@@ -238,7 +241,7 @@ class Walk:
         step, distance = self.step[rows], self.distance[rows]
         self.walled[rows] |= overshot
         self.step[rows], self.growth[rows] = step * share, _WARY
-        at_end = step < np.where(self.walled[rows], _WALL, _EDGE) * distance
+        at_end = step < np.where(self.walled[rows], _WALL, _EDGE) * self._yardstick(rows, distance)
         self.limit[rows] = np.where(at_end, np.where(self.walled[rows], distance, np.inf), np.nan)
 
     def _levelled_off(self, rows: Indexes, pulled: Pulled, reached: Floats, z: Floats, slope: Floats) -> Flags:
