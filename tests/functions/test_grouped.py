@@ -72,6 +72,16 @@ def test_predictions_have_columns_for_each_group(function, options):
     assert function([[3, None, 40]], TABLE, "line", *BY, *options) == expected
 
 
+def test_a_header_above_the_new_values_gets_the_groups_titles_beside_it():
+    assert LSQ_PREDICT(["dose", 3], TABLE, "line", *BY)[0] == ["B", "lone", "A"]
+    assert LSQ_PREDICT(["dose", 3], TABLE, "line", *BY, "limits", True)[0][:4] == [
+        "B",
+        "lower 95%",
+        "upper 95%",
+        "lone",
+    ]
+
+
 def test_the_residual_table_sets_each_point_against_its_own_group_s_curves():
     rows = LSQ_TABLE(TABLE, "line", None, *BY)
     of_a, of_b = LSQ_TABLE(alone(A)), LSQ_TABLE(alone(B))

@@ -7,8 +7,8 @@ from typing import cast
 
 import numpy as np
 
-from lsqsheet.analysis.groups import GroupAnalysis
-from lsqsheet.analysis.results import ResultRows
+from lsqsheet.analysis.groups import GroupAnalysis, title_of
+from lsqsheet.analysis.results import ResultRows, limit_labels
 from lsqsheet.analysis.statistics import named_value
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Fit
@@ -41,11 +41,15 @@ def grouped_values(found: GroupAnalysis, name: str) -> list[list[float | str | N
 
 
 def side_by_side(found: GroupAnalysis, answer: Callable[[Fit], ResultRows]) -> ResultRows:
-    """Each group's columns of answers, from left to right."""
+    """Each group's columns of answers, from left to right. Beside a header, or an empty first cell, go their titles."""
     fits = found.groups.fits
     first = answer(next(iter(fits.values())))
     if (size := len(first) * len(first[0]) * len(found.labels)) > MAX_ANSWERS:
         raise LsqError(f"That would fill {size:,} cells and the limit is {MAX_ANSWERS:,}; ask for fewer values.")
     missing: ResultRows = [[CellError.NA if row[0] != "" else ""] * len(row) for row in first]
     blocks = [answer(fits[label]) if label in fits else missing for label in found.labels]
-    return [[cell for part in parts for cell in part] for parts in zip(*blocks, strict=True)]
+    rows = [[cell for part in parts for cell in part] for parts in zip(*blocks, strict=True)]
+    if len(rows) > 1 and first[0][0] == "":
+        others = [*(limit_labels(found.groups.level) if found.request.value("limits") else ()), "note"]
+        rows[0] = [title for label in found.labels for title in (title_of(label), *others)[: len(first[0])]]
+    return rows

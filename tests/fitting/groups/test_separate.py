@@ -112,6 +112,12 @@ def test_there_is_no_test_that_means_nothing(table, options, words):
     assert groups.fits and not groups.tests and words in "".join(groups.notes)
 
 
+def test_a_verdict_does_not_rest_on_sharing_that_the_data_reject():
+    tests = fit_groups(*lines([1, 2]), shared="slope").tests
+    assert tests["separate"].verdict.startswith("The slopes differ")
+    assert tests["one_curve"].verdict == "This says little, as it shares slope, which the other test rejects."
+
+
 def test_unequal_scatter_is_noted_unless_the_weights_allow_for_it():
     x, y, labels = lines([1, 2, 3], noise=[0.1, 0.1, 3])
     assert "scatter differs widely" in fit_groups(x, y, labels).notes[0]

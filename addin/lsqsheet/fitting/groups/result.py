@@ -1,13 +1,13 @@
 """The fits of all the groups, as users hold them. The tests are worked out when they are first asked for."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from lsqsheet.arrays import Indexes
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups import f_tests
 from lsqsheet.fitting.groups.f_tests import GroupTest, Misfit
@@ -18,6 +18,7 @@ from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.result import Fit
 
+_FEW_GROUPS = 10  # More make a screen, in which nobody asks how they differ.
 _TOO_MUCH_SCATTER = 0.001  # The p of χ² below which sigma cannot be right.
 
 
@@ -83,10 +84,7 @@ class Groups:
             whole = "the shared fit leaves" if self.shared else "the totals and any tests leave"
             yield f"{len(self.errors):,} of {len(self.rows):,} groups could not be fitted, and {whole} {them} out."
         yield from (reason for _, reason in self._findings if isinstance(reason, str))
-        one_curve, names = self.tests.get("one_curve"), list(self._first.solution.estimates) if self.fits else []
-        if one_curve and one_curve.p < 1 - self.level and len(self.tests) == 1 and len(names) > 1 and not self.shared:
-            example = self.model.dose if self.model.dose in names else names[-1]
-            yield f"To test whether one parameter differs, such as {example}, name it in shared."
+        yield from self._on_the_next_step()
         if (self.tests or self.shared) and f_tests.scatter_differs([each for each in self._separate if each]):
             what = "the limits and any tests" if self.shared else "the tests"
             yield f"The scatter differs widely between the groups, and {what} take it as equal; give weights or sigma."
@@ -94,6 +92,18 @@ class Groups:
         if first and first.known_sigma and chi_squared_tail(self.rss, self.df) < _TOO_MUCH_SCATTER:
             times = f"{first.residual_sd:.3g}"
             yield f"The scatter is {times} times what sigma allows, so the standard errors are too small."
+
+    def _on_the_next_step(self) -> Iterator[str]:
+        """That a few curves differ raises the question of how."""
+        if list(self.tests) != ["one_curve"] or self.shared or not self._rejects(self.tests["one_curve"]):
+            return
+        names = list(self._first.solution.estimates)
+        if len(names) > 1 and len(self.fits) <= _FEW_GROUPS and len(self.model.predictors) == 1:
+            example = self.model.dose if self.model.dose in names else names[-1]
+            yield f"To test whether one parameter differs, such as {example}, name it in shared."
+
+    def _rejects(self, test: GroupTest | str | None) -> bool:
+        return isinstance(test, GroupTest) and test.p < 1 - self.level
 
     @cached_property
     def _findings(self) -> list[tuple[str, GroupTest | str | None]]:
@@ -109,9 +119,14 @@ class Groups:
         this = Misfit(self.rss, self.df)
         with np.errstate(all="ignore"):
             has_own = len(self._first.solution.estimates) > len(self.shared)
-            found = [("one_curve", self._against_one_curve(this))] if has_own else []
+            one_curve = self._against_one_curve(this) if has_own else None
+            found = [("one_curve", one_curve)]
             if self.shared:
-                found.append(("separate", self._against_separate(this)))
+                separate = self._against_separate(this)
+                if isinstance(one_curve, GroupTest) and self._rejects(separate):
+                    doubt = f"This says little, as it shares {listed(self.shared)}, which the other test rejects."
+                    found = [("one_curve", replace(one_curve, verdict=doubt))]
+                found.append(("separate", separate))
             elif all(fit.is_best_line for fit in fits) and not self.job.problem.bounds:
                 wording = f_tests.about_sharing(["slope"], "one slope for all")
                 parallel = f_tests.with_one_slope(list(fits), this)

@@ -85,10 +85,12 @@ def _separately(job: Job, jobs: list[Job]) -> Iterator[tuple[int, Fit | LsqError
         yield places[row], outcome if isinstance(outcome, LsqError) else Fit(jobs[places[row]], *outcome)
 
 
-def _weighted(jobs: list[Job]) -> tuple[dict[int, Problem], dict[int, LsqError]]:
+def _weighted(jobs: list[Job], check: bool = False) -> tuple[dict[int, Problem], dict[int, LsqError]]:
     problems, refusals = {}, {}
     for place, job in enumerate(jobs):
         try:
+            if check:  # A group's missing value must not reach what is worked out from all of them.
+                job.problem.points.check()
             problems[place] = weighted(job)
         except LsqError as refusal:
             refusals[place] = copy(refusal)
@@ -99,7 +101,7 @@ def _together(
     job: Job, jobs: list[Job], rows: list[Indexes], shared: tuple[str, ...], report: Reporter
 ) -> tuple[dict[int, Fit | LsqError], dict[int, Solved | LsqError]]:
     """Each group's part of the shared fit; and its estimates by itself, from which that starts."""
-    problems, refusals = _weighted(jobs)
+    problems, refusals = _weighted(jobs, check=True)
     if not problems:
         raise _among_all(refusals[0], rows[0])
     model = _at_common_origin(job, list(problems.values()), shared)
