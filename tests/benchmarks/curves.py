@@ -78,7 +78,7 @@ def presets(names=CURVES):
             f"`{name}`, about 25 rows",
             LMFIT,
             2,
-            *race(partial(preset_data, name), ours(name), peer, rounds=15, batch=5),
+            *race(partial(preset_data, name), ours(name), peer, rounds=31, batch=5),
         )
 
 
