@@ -171,3 +171,14 @@ def test_a_full_disk_under_standard_output_gets_a_sentence(saved):
         command = [sys.executable, "-m", "lsqsheet", "fit", saved(TEXTBOOK)]
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert result.returncode == 2 and result.stderr.count("\n") == 1 and "could not be printed" in result.stderr
+
+
+@pytest.mark.filterwarnings("error")
+def test_pandas_rows_are_never_paired_by_place_against_their_labels():
+    frame = pandas.DataFrame(CARS[1:], columns=CARS[0])
+    fit = lsqsheet.fit(frame[["wt", "hp"]], frame["mpg"])
+    assert fit.predict(pandas.Series({"hp": 150, "wt": 3})) == approx([AT_3_AND_150])
+    with pytest.raises(lsqsheet.LsqError, match="different orders"):
+        lsqsheet.fit(frame["wt"], frame["mpg"].sort_values())
+    hours = pandas.Series(pandas.date_range("2024-03-31", periods=5, freq="h", tz="Europe/Berlin"))
+    assert lsqsheet.fit(hours, range(5)).parameters["slope"] == approx(24)

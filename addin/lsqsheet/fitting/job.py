@@ -76,6 +76,9 @@ def prepare(
     if not (isinstance(level, float) and 0 < level < 1):
         raise LsqError(f"The level is {level}; give one between 0 and 1, such as 0.95.")
 
+    if hasattr(y, "reindex"):
+        _require_same_order(x, y=y, weights=weights, sigma=sigma, sigma_x=sigma_x)
+
     read = read_model(model, headers)
     points = Points({symbol: table[:, j] for j, symbol in enumerate(read.predictors)}, as_column(y, "y", n))
     weighting = UNWEIGHTED
@@ -99,6 +102,15 @@ def count_of_readings(readings: Any) -> int:
     if number.ndim or not number >= 1 or number % 1 != 0:
         raise LsqError(f"readings is {readings}; give how many readings each y is the mean of, such as 3.")
     return int(number)
+
+
+def _require_same_order(x: Any, **others: Any) -> None:
+    """pandas pairs rows by their labels, and we by their places."""
+    for name, other in others.items():
+        if not (hasattr(x, "reindex") and hasattr(other, "reindex")) or x.index.equals(other.index):
+            continue
+        if set(x.index) == set(other.index):
+            raise LsqError(f"x and {name} have their rows in different orders; give {name}.reindex(x.index).")
 
 
 def _numbered(count: int) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,7 @@ def as_floats(values: Any, name: str) -> Floats:
     try:
         array = values.astype(float).filled(np.nan) if hasattr(values, "filled") else np.asarray(values)
         if array.dtype.kind == "O" and array.size and all(isinstance(value, date) for value in array.flat):
-            array = array.astype("datetime64[us]")
+            array = np.reshape([_without_zone(value) for value in array.flat], array.shape)
         if array.dtype.kind == "M":
             array = array - _DAY_ZERO
         if array.dtype.kind == "m":
@@ -102,3 +102,10 @@ def column_names(table: Any) -> tuple[str, ...]:
     """Those of a DataFrame, if they are all text."""
     found = tuple(getattr(table, "columns", ()))
     return found if all(isinstance(name, str) for name in found) else ()
+
+
+def _without_zone(moment: date) -> np.datetime64:
+    """A time with a zone becomes UTC, as it does in a cell."""
+    if isinstance(moment, datetime) and moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return np.datetime64(moment, "us")

@@ -99,8 +99,10 @@ def _finite(values: Floats) -> Floats:
 
 def _in_order(fit: FittedModel, xs: Any) -> Any:
     """Columns that have names, as a DataFrame's and a dictionary's do, are matched with the predictors by them."""
-    given = tuple(xs) if isinstance(xs, Mapping) else column_names(xs)
     headers = fit.model.headers
+    if len(headers) > 1 and hasattr(xs, "to_frame") and column_names(row := xs.to_frame().T):
+        xs = row  # One row of a DataFrame.
+    given = tuple(xs) if isinstance(xs, Mapping) else column_names(xs)
     if not given or (len(given) == len(headers) == 1 and not isinstance(xs, Mapping)):
         return xs
     if missing := [header for header in headers if header not in given]:
