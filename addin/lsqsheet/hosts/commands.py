@@ -10,6 +10,7 @@ from pathlib import Path
 from lsqsheet.analysis.fits import analyse, compare
 from lsqsheet.analysis.groups import is_grouped, read_groups
 from lsqsheet.analysis.options import options_for
+from lsqsheet.analysis.plates import analyse_plate
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.functions.manual import functions_page
@@ -75,9 +76,9 @@ BUTTONS = {
     ),
     "calibration": Button(
         "Calibration",
-        "Fit the selected standards, and read pasted unknowns back through the curve, with their limits.",
+        "Fit the selected standards, and read back the unknowns: rows with no concentration, or pasted later.",
         tuple(name for name in BOXES if name != "versus"),
-        lambda grid, request: calibration_sheets(analyse(grid, request)),
+        lambda grid, request: calibration_sheets(*analyse_plate(grid, request)),
     ),
 }
 COMMANDS = {

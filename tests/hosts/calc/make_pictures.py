@@ -23,9 +23,10 @@ def main():
             fill_screen(book)
             book.set("B1", [["Hours", "Score"], *TEXTBOOK])
             book.enter("E1:K12", "=LSQ_FIT(B1:C6)", array=True)
-            book.range("E1").Columns.Width = 7000
+            for columns, width in (("A1:D1", 1400), ("E1", 7600), ("F1:K1", 2600)):
+                book.range(columns).Columns.Width = width
             select(book, "E1")
-            keep(screenshot(office, display), "calc-window", (0, 0, 1180, 400))
+            keep(screenshot(office, display), "calc-window", (0, 0, 1240, 345))
         with office.new() as book:
             fill_screen(book)
             book.set("A1", PENDULUM)

@@ -10,7 +10,7 @@ from pytest import approx
 
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY
 from tests.support.calc import PASTA, array, filter_out
-from tests.support.examples import INTERCEPT, RSS, SLOPE, TEXTBOOK
+from tests.support.examples import INTERCEPT, SLOPE, TEXTBOOK
 from tests.support.libreoffice import ErrorValue
 
 
@@ -187,7 +187,8 @@ def test_an_error_among_the_data_is_named_by_its_cell_and_na_is_a_gap(book):
 def test_a_column_of_true_and_false_is_not_taken_for_y(book):
     for row in range(2, 7):
         book.range(f"D{row}").FormulaLocal = "TRUE" if row % 2 else "FALSE"
-    assert value(book, '=LSQ_STAT("rss";B2:D6)') == approx(RSS)
+    [[_, sentence]] = array(book, "F1:G1", "=LSQ_FIT(B2:D6)")
+    assert "may sort the rows into groups" in sentence and '"y", "C"' in sentence
 
 
 def test_data_at_the_end_of_a_long_chain_of_formulas(book):
