@@ -15,7 +15,7 @@ from lsqsheet.functions import LSQ_FIT
 from lsqsheet.sheets.addresses import position
 from tests.benchmarks import timing
 from tests.benchmarks.timing import FOLDER, GENERATOR, command, csv_file, curve_data, line_data, python, race, result
-from tests.support.excel_com import windows_xlwings
+from tests.support.excel.com import windows_xlwings
 from tests.support.shared import ROOT
 
 MILLION = 1_000_000

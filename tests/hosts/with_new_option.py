@@ -4,10 +4,11 @@ import pytest
 from pytest import approx
 
 from lsqsheet.functions import LSQ_STAT
-from tests.support import calc, calc_window, excel_reports
+from tests.support import calc
+from tests.support.calc import window
 from tests.support.command import run, run_json
 from tests.support.examples import TEXTBOOK
-from tests.support.excel import addin, scratch, started  # noqa: F401
+from tests.support.excel import addin, reports, scratch, started  # noqa: F401
 
 EDITED = [*TEXTBOOK[:4], [25, 40]]
 
@@ -47,7 +48,7 @@ def test_the_ribbon_and_refit(addin, scratch, platform, label, given, free, expe
     (excel.tick if given is True else excel.type_in)(label, given)
     excel.click("Residual table")
     assert excel.api.Range(free).Value2 == approx(expected(TEXTBOOK))
-    excel.put(f"B{excel_reports.row_of(excel, 'row 1')}", EDITED)
+    excel.put(f"B{reports.row_of(excel, 'row 1')}", EDITED)
     excel.click("Refit")
     assert excel.messages == []
     assert excel.api.Range(free).Value2 == approx(expected(EDITED))
@@ -70,9 +71,9 @@ def test_calcs_formula_dialog_and_refit(office, label, given, free, expected):
         book.enter("F1", f'=LSQ_STAT("{free[2:]}";B2:C6;"line";"{label}";"{given}")')
         assert book.value("F1") == approx(expected(TEXTBOOK))
         calc.select(book, "B2:C6")
-        calc_window.click(calc_window.toolbar(book)["Residual table…"])
-        calc_window.answer(office, "OK", **{"Start at": "", label: given})
-        calc_window.wait_for_sheet(book, "Residuals")
+        window.click(window.toolbar(book)["Residual table…"])
+        window.answer(office, "OK", **{"Start at": "", label: given})
+        window.wait_for_sheet(book, "Residuals")
         assert book.value(f"Residuals!{free}") == approx(expected(TEXTBOOK))
         book.set(f"Residuals!B{calc.row_of(book, 'Residuals', 'row 1')}", EDITED)
         assert calc.run_command(book, "refit") == ""

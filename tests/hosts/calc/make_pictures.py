@@ -1,10 +1,10 @@
 """Remake the manual's pictures of Calc: python -m tests.hosts.calc.make_pictures"""
 
 from tests.support.calc import eventually, profile_with_extension, select
-from tests.support.calc_window import DIALOG, answer, boxes, click, showing, toolbar
+from tests.support.calc.screen import fill_screen, screen, screenshot
+from tests.support.calc.window import DIALOG, answer, boxes, click, showing, toolbar
 from tests.support.examples import TEXTBOOK
 from tests.support.libreoffice import Office
-from tests.support.screen import fill_screen, screen, screenshot
 from tests.support.shared import ROOT
 
 PENDULUM = [

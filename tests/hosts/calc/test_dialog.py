@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.calc import eventually, office_with_windows, profile_with_extension, select
-from tests.support.calc_window import DIALOG, answer, boxes, children, click, name, showing, toolbar, wait_for_sheet
+from tests.support.calc.window import DIALOG, answer, boxes, children, click, name, showing, toolbar, wait_for_sheet
 from tests.support.examples import SLOPE, TEXTBOOK
 
 HEADERS = ["Dose", "Größe", "Mass"]

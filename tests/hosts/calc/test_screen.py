@@ -12,10 +12,10 @@ from PIL import ImageChops
 from lsqsheet.hosts.commands import write_report
 from lsqsheet.reading.grid import Grid
 from tests.support.calc import PASTA, eventually, profile_with_extension, report, select
-from tests.support.calc_window import DIALOG, boxes, click, showing, toolbar, wait_for_sheet
+from tests.support.calc.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
+from tests.support.calc.window import DIALOG, boxes, click, showing, toolbar, wait_for_sheet
 from tests.support.examples import TEXTBOOK
 from tests.support.libreoffice import Office
-from tests.support.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
 
 A4 = (21000, 29700)
 CELLS = (0, 110, 1300, 708)  # The part of the screen between the formula bar and the scroll bars.

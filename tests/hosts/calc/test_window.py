@@ -19,7 +19,7 @@ from tests.support.calc import (
     run_command,
     select,
 )
-from tests.support.calc_window import DIALOG, answer, boxes, children, click, dismiss_message, name, showing, toolbar
+from tests.support.calc.window import DIALOG, answer, boxes, children, click, dismiss_message, name, showing, toolbar
 from tests.support.examples import SLOPE, TEXTBOOK
 from tests.support.libreoffice import Book
 

@@ -25,7 +25,7 @@ from win32com.server.exception import COMException
 from lsqsheet.hosts.excel.build import build
 from tests.support.examples import INTERCEPT, SLOPE, TEXTBOOK
 from tests.support.excel import Excel, ShownError, error_value
-from tests.support.excel_com import Dispatch, to_python, to_vba
+from tests.support.excel.com import Dispatch, to_python, to_vba
 
 
 class Policy(win32com.server.policy.DynamicPolicy):

@@ -9,7 +9,7 @@ from pyopenvba.apps.excel._model import Worksheet
 from pyopenvba.interpreter._values import error
 
 from tests.support.excel import Excel, assert_tidy, error_value, started
-from tests.support.excel_com import windows_xlwings
+from tests.support.excel.com import windows_xlwings
 
 
 def assert_refused(excel, scratch, words):

@@ -17,7 +17,7 @@ from lsqsheet.hosts.excel import buttons
 from lsqsheet.sheets.templates import TEMPLATES
 from tests.support.examples import RSS, SLOPE, TEXTBOOK
 from tests.support.excel import Excel, assert_tidy
-from tests.support.excel_reports import row_of, values
+from tests.support.excel.reports import row_of, values
 from tests.support.shared import ROOT
 
 

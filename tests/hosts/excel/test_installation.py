@@ -11,7 +11,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.hosts.excel import installation, launch, trial
 from lsqsheet.hosts.excel.build import blank_addin
 from tests.support.excel import Excel, started
-from tests.support.excel_com import windows_xlwings
+from tests.support.excel.com import windows_xlwings
 
 FILES = {
     "win32": ["AppData/Roaming/Microsoft/Excel/XLSTART/lsqsheet.xlam"],

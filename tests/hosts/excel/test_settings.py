@@ -9,7 +9,7 @@ from pyopenvba.apps.excel._model import Range
 
 from tests.support.examples import INTERCEPT, SLOPE, TEXTBOOK
 from tests.support.excel import Excel, ShownError, assert_tidy
-from tests.support.excel_reports import row_of, values
+from tests.support.excel.reports import row_of, values
 
 MANUAL = -4135
 NEW_YEAR_FROM_1904 = (datetime.date(2027, 1, 1) - datetime.date(1904, 1, 1)).days

@@ -21,10 +21,10 @@ from pyopenvba.interpreter._values import EMPTY, MISSING, VBAArray, VBAErrorValu
 
 from lsqsheet.hosts.excel import launch
 from lsqsheet.hosts.excel.build import build
-from tests.support import excel_gaps
 from tests.support.examples import TEXTBOOK
-from tests.support.excel_com import Dispatch, to_python, to_vba, windows_xlwings
-from tests.support.excel_mac import on_mac
+from tests.support.excel import gaps
+from tests.support.excel.com import Dispatch, to_python, to_vba, windows_xlwings
+from tests.support.excel.mac import on_mac
 
 ERRORS = {2007: "#DIV/0!", 2015: "#VALUE!", 2023: "#REF!", 2029: "#NAME?", 2036: "#NUM!", 2042: "#N/A"}
 PLATFORMS = {
@@ -59,7 +59,7 @@ class Server(VBAObject):
 
 class Excel:
     def __init__(self, addin, platform="windows", settings=None):
-        excel_gaps.fill_gaps()
+        gaps.fill_gaps()
         self.settings = {} if settings is None else settings  # Those of SaveSetting, which every Excel shares.
         self.addin, self.platform, self.simulator = addin, platform, ExcelApplication()
         self.application, self.interpreter = self.simulator.application, self.simulator.interpreter
@@ -72,11 +72,11 @@ class Excel:
         with zipfile.ZipFile(addin) as package:
             self.ribbon = ElementTree.fromstring(package.read("customUI/customUI.xml"))
         self._load_vba(PLATFORMS[platform])
-        self.other_window = excel_gaps.RibbonUI(self)
+        self.other_window = gaps.RibbonUI(self)
         self.run(self.ribbon.get("onLoad"), self.other_window)
 
     def _load_vba(self, constants):
-        natives = excel_gaps.missing_functions(self.settings) | {
+        natives = gaps.missing_functions(self.settings) | {
             "environ": lambda name: {"HOME": str(launch.mac_container())}[name],
             "applescripttask": self._run_script,
         }
@@ -87,7 +87,7 @@ class Excel:
         with ExcelFile(self.addin) as project:
             for name, kind in (("xlwings", "standard"), ("RibbonMyAddin", "standard"), ("ThisWorkbook", "document")):
                 source = strip_directives(project.get_module(name), constants=constants)
-                for statement, call in excel_gaps.REWRITES.items():
+                for statement, call in gaps.REWRITES.items():
                     source = re.sub(statement, call, source)
                 with mock.patch("pyopenvba.interpreter._runtime.parse_module", _parse_once):
                     self.simulator.add_module(source, name=name, kind=kind)
@@ -187,7 +187,7 @@ class Excel:
 
     def type_in(self, label, text):
         box = self.control(label)
-        self.run(box.get("onChange"), excel_gaps.RibbonControl(box), text)
+        self.run(box.get("onChange"), gaps.RibbonControl(box), text)
 
     def select(self, address):
         """As the user does, which raises an event."""
@@ -197,11 +197,11 @@ class Excel:
 
     def tick(self, label, pressed=True):
         box = self.control(label)
-        self.run(box.get("onAction"), excel_gaps.RibbonControl(box), pressed)
+        self.run(box.get("onAction"), gaps.RibbonControl(box), pressed)
 
     def click(self, label, inside="group"):
         button = self.control(label, inside)
-        self.run(button.get("onAction"), excel_gaps.RibbonControl(button))
+        self.run(button.get("onAction"), gaps.RibbonControl(button))
 
     def evaluate(self, formula):
         name, inside = re.fullmatch(r"=(\w+)\((.*)\)", formula).groups()

@@ -10,7 +10,7 @@ from pyopenvba.interpreter._objects import MemberSpec, VBAObject, member, method
 from pyopenvba.interpreter._runtime import Slot
 from pyopenvba.interpreter._values import EMPTY, MISSING, NOTHING, VBAInt, error
 
-from tests.support.excel_com import to_vba
+from tests.support.excel.com import to_vba
 
 OPEN_PARAMETERS = (
     "Filename UpdateLinks ReadOnly Format Password WriteResPassword IgnoreReadOnlyRecommended Origin Delimiter "

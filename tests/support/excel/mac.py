@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from lsqsheet.hosts.excel.connection import import_xlwings
-from tests.support.excel_com import ComError
+from tests.support.excel.com import ComError
 
 PID = 501
 CALCULATION = {"calculation_automatic": -4105, "calculation_manual": -4135, "calculation_semiautomatic": 2}
