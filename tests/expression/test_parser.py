@@ -108,10 +108,48 @@ def test_spellings(typed, meant):
         ("b1x1 + b2x2", ["area", "age"], "b1*area + b2*age"),
         ("a*[1-2] + b*AGE", ["1-2", "age"], "a*[1-2] + b*age"),
         ("a*x1 + b*x2", ["x2", "x1"], "a*x1 + b*x2"),
+        ("V = E - Ir", ["I"], "E - x*r"),
+        ("F = ma", ["m"], "x*a"),
+        ("Vi + a*t", ["V"], "Vi + a*x"),
+        ("β0 + β1wt + β2hp", ["wt", "hp"], "β0 + β1*wt + β2*hp"),
+        ("b1wt*wt + b0", ["wt"], "b1wt*x + b0"),
+        ("Vmax*S/(Km + S)", ["[S] (mM)"], "Vmax*x/(Km + x)"),
+        ("a*`Floor area` + b*Floor.area^2", ["Floor area"], "a*x + b*x^2"),
+        ("[0]*exp(-[1]*x)", ["t"], "p0*EXP(-p1*x)"),
+        ("a*(Time - lagTime)", ["Time"], "a*(x - lagTime)"),
+        ("offset + to + a*t^2", ["t"], "offset + to + a*x^2"),
+        ("Tc + a*T^2", ["T"], "Tc + a*x^2"),
     ],
 )
 def test_headers_are_predictors(typed, headers, meant):
     assert equation(parse(typed, headers)) == meant
+
+
+@pytest.mark.parametrize(
+    ("typed", "header", "product"),
+    [
+        ("VmaxS/(Km + S)", "S", "Vmax*S"),
+        ("q*b*Ce/(1 + bCe)", "Ce", "b*Ce"),
+        ("vit + 0.5at^2", "t", "vi*t"),
+        ("IV + I^2*R", "I", "I*V"),
+    ],
+)
+def test_a_word_that_may_hide_a_predictor_is_refused_with_both_spellings(typed, header, product):
+    word, name = product.replace("*", ""), product.replace("*", "_")
+    with pytest.raises(LsqError) as refused:
+        parse(typed, [header])
+    assert f"write {product} for a product, or {name} for one" in str(refused.value)
+    assert product.replace(header, "x") in equation(parse(typed.replace(word, product), [header]))
+    assert name in equation(parse(typed.replace(word, name), [header]))
+
+
+def test_a_parameter_named_after_y_does_not_make_it_a_predictor():
+    assert predictors_named("maxRate*(1 - EXP(-k*Dose))", ["Temp", "Dose", "Rate"]) == ("Dose",)
+
+
+@pytest.mark.parametrize("left", ["Sale_price", "Sale.price", "`Sale price`"])
+def test_y_is_found_as_r_and_python_spell_it(left):
+    assert response_named(f"{left} ~ Age", ["Sale price", "Age"]) == "Sale price"
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,12 @@ def test_a_tilde_before_one_column_is_a_line_and_before_numbers_is_scored():
     assert list(lsqsheet.fit(WT, MPG, "y ~ x + b").parameters) == ["b"]
 
 
+@pytest.mark.parametrize("formula", ["y = 1*wt + hp", "y = x1 + x2"])
+def test_a_sum_of_columns_can_be_scored(formula):
+    fit = lsqsheet.fit(np.c_[WT, HP], MPG, formula, names=["wt", "hp"])
+    assert fit.rss == pytest.approx(np.square(MPG - WT - HP).sum())
+
+
 @pytest.mark.parametrize(
     ("model", "mention"),
     [
@@ -53,6 +59,10 @@ def test_a_tilde_before_one_column_is_a_line_and_before_numbers_is_scored():
         ("a*EXP(-k*z)", "no predictor"),
         ("y ~ 1", "use the model mean"),
         ("mpg ~ wt + hq", "no such column"),
+        ("mpg ~ wt + sqrt(hq)", "no such column"),
+        ("mpg ~ wt + C(hp)", "no function C"),
+        ("mpg ~ bs(wt)", "no function bs"),
+        ("mpg = wt + hp", r"write mpg ~ wt \+ hp"),
         ("mpg ~ wt + hp^2", r"I\(hp\^2\)"),
         ("mpg ~ " + "*".join(["wt"] * 40), "more than 100 terms"),
         ("a*EXP(b*wt + 0*c)", "leaves c with no effect"),

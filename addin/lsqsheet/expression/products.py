@@ -1,7 +1,8 @@
 """Products written without a sign.
 
 `mx+b` and `ab^x` hold products, while `Vmax`, `Km` and `tau` are single names. So a word is split only where
-nothing else makes sense: one letter before a predictor or a function, or two letters raised to a power of x.
+nothing else makes sense: one letter before a predictor or a function, two letters raised to a power of x, or the
+`IR` of a formula that has no predictor otherwise. A word that may well hide a predictor is refused.
 """
 
 import re
@@ -18,6 +19,7 @@ EVERYDAY_WORDS = {"MIN", "MAX", "SIGN", "IF", "POWER", "AND", "OR"}
 _COEFFICIENT = r"[^\W\d_]_?\d*"
 _BEFORE_X = re.compile(rf"({_COEFFICIENT}|\w+x(?=x))([xX](?:_?\d+)?)")
 _BEFORE_LETTER = re.compile(rf"({_COEFFICIENT})([^\W\d_])([2-9]?)")
+_BEFORE_HEADER = re.compile(r"([^\W\d_]_?\d+)([^\W\d_]\w+)")
 _BEFORE_FUNCTION = re.compile(rf"({_COEFFICIENT})(\w+)")
 
 
@@ -34,8 +36,59 @@ def split_products(text: str, tokens: list[Token], headers: Mapping[str, str]) -
             parts = _arc_or_product(text, tokens, index)
         elif token.kind == "word" and not function_named(token.text) and token.text.upper() != "PI":
             parts = _before_function(tokens, index) or _before_predictor(text, tokens, index, headers)
+            parts = parts or _before_header(tokens, index, headers)
         result += parts or [token]
+    _require_no_hidden_predictor(text, result, headers)
     return _split_triples(result)
+
+
+def split_whole_terms(tokens: list[Token], headers: Mapping[str, str]) -> list[Token]:
+    """`IR` and `E - Ir` under a header I. This is the last resort, for a formula with no other predictor."""
+    result: list[Token] = []
+    for index, token in enumerate(tokens):
+        is_pair = token.kind == "word" and len(token.text) == 2 and token.text.isalpha() and token.text not in _GREEK
+        if is_pair and token.text[0] in headers and [token] in _terms_around(tokens, index):
+            first, second = _halves(token, 1)
+            result += [replace(first, kind="predictor", text=headers[first.text]), second]
+        else:
+            result.append(token)
+    return result
+
+
+def _before_header(tokens: list[Token], index: int, headers: Mapping[str, str]) -> list[Token] | None:
+    """`β1wt`: a numbered coefficient, and a header of several letters."""
+    match = _BEFORE_HEADER.fullmatch(tokens[index].text)
+    if not match or match[2] not in headers or _shows_as_name(tokens, index, headers[match[2]]):
+        return None
+    first, second = _halves(tokens[index], match.end(1))
+    return [first, replace(second, kind="predictor", text=headers[match[2]])]
+
+
+def _require_no_hidden_predictor(text: str, tokens: list[Token], headers: Mapping[str, str]) -> None:
+    """`VmaxS` and `bCe`, where a capital starts anew; and `vit` or `tv` beside a square, in the linear term's place."""
+    for header, symbol in headers.items():
+        uses = [at for at, token in enumerate(tokens) if token.kind == "predictor" and token.text == symbol]
+        only_squared = all(tokens[at + 1].is_sign("^") and tokens[at + 2].text == "2" for at in uses)
+        for index, token in enumerate(tokens if uses else ()):
+            if token.kind != "word" or token.text in _GREEK or function_named(token.text):
+                continue
+            before, after = token.text.removesuffix(header), token.text.removeprefix(header)
+            if before != token.text:
+                parts, short = (before, header), before.isalpha() and len(before) <= 2
+                anew = header[0].isupper() and before.isalpha() and not before.isupper() and len(token.text) > 2
+            else:  # Tc and to are names with a subscript.
+                parts, anew = (header, after), False
+                short = after != token.text and len(after) == 1 and after != "o" and after.isalpha()
+                short = short and after.isupper() >= header.isupper()
+            is_linear_term = short and only_squared and [token] in _terms_around(tokens, index)
+            if (anew or is_linear_term) and not _shows_as_name(tokens, index, symbol):
+                advice = f"write {'*'.join(parts)} for a product, or {'_'.join(parts)} for one parameter"
+                raise refusal(text, token.start, advice)
+
+
+def _shows_as_name(tokens: list[Token], index: int, predictor: str) -> bool:
+    uses = (at for at, other in enumerate(tokens) if other.kind == "word" and other.text == tokens[index].text)
+    return any(_is_one_name(tokens, at) or _is_beside(tokens, at, {predictor}) for at in uses)
 
 
 def _before_function(tokens: list[Token], index: int) -> list[Token] | None:

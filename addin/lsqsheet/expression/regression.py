@@ -4,6 +4,7 @@ A formula is read so if it has a `~` and no parameter. Then `a:b` is an interact
 holds arithmetic, `.` is every column, and `- 1` or `+ 0` takes out the intercept. A category means its 0/1 columns.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -24,6 +25,7 @@ _MAX_TERMS = 100
 def regression_terms(text: str, headers: Sequence[str]) -> Regressors | None:
     """None for any other kind of formula."""
     if not left_side(text).tilde:
+        _require_no_bare_list(text, read_words(text, headers)[:-1])
         return None
     # A category is read as one more column, so that its own name can be written.
     categories = dict.fromkeys(header.partition(": ")[0] for header in headers if ": " in header)
@@ -36,10 +38,7 @@ def regression_terms(text: str, headers: Sequence[str]) -> Regressors | None:
     tokens = read_words(text, known)[:-1]
     summands = _split(tokens, "+", "-")
     if parameters := _parameters(tokens):
-        in_x = any(text[token.start].lower() == "x" for token in tokens if token.kind == "predictor")
-        if not in_x and all([token] in [term for _, term in summands] for token in parameters):
-            advice = f"there is no such column; use {listed(known[:6], 'or')}, or write = in place of ~"
-            raise refusal(text, parameters[0].start, advice)
+        _require_coefficients(text, tokens, parameters, known)
         return None
     if any(_has_coefficient(term) for _, term in summands):
         return None
@@ -59,6 +58,35 @@ def regression_terms(text: str, headers: Sequence[str]) -> Regressors | None:
         if len(found) > _MAX_TERMS:
             raise refusal(text, term[0].start, f"it has more than {_MAX_TERMS} terms, so take some out")
     return found if any(map(names, found.values())) else None
+
+
+def _in_x(text: str, tokens: list[Token]) -> bool:
+    typed = (text[token.start : token.end] for token in tokens if token.kind == "predictor")
+    return any(re.fullmatch(r"[xX]_?\d*", each) for each in typed)
+
+
+def _require_no_bare_list(text: str, tokens: list[Token]) -> None:
+    """`mpg = wt + hp` and `mpg = wt hp` are how other programs ask for a regression."""
+    columns = [token for token in tokens if not token.is_sign("+")]
+    if len(columns) > 1 and all(token.kind == "predictor" for token in columns) and not _in_x(text, tokens):
+        total = " + ".join(text[token.start : token.end] for token in columns[:6])
+        advice = f"write {left_side(text).text or 'y'} ~ {total} for a regression, or put 1* first to score it as it is"
+        raise refusal(text, tokens[0].start, advice)
+
+
+def _require_coefficients(text: str, tokens: list[Token], parameters: list[Token], known: Sequence[str]) -> None:
+    """A formula in R's manner has no parameters, so its other words are slips, or functions that only R has."""
+    if _in_x(text, tokens):
+        return
+    for at, token in enumerate(tokens[:-3]):
+        opening, inside, after = tokens[at + 1 : at + 4]
+        if token in parameters and opening.is_sign("(") and inside.kind == "predictor" and after.is_sign(")", ","):
+            advice = "name a column of labels for a category, write powers as I(x^2), or put * before the ("
+            raise refusal(text, token.start, f"there is no function {token.text}; {advice}")
+    alone = [term[0] for _, term in _split(tokens, "+", "-") if len(term) == 1]
+    if set(parameters) <= set(alone) or any(token.kind == "predictor" for token in alone):
+        advice = f"there is no such column; use {listed(known[:6], 'or')}, or write = in place of ~"
+        raise refusal(text, parameters[0].start, advice)
 
 
 def _parameters(tokens: list[Token]) -> list[Token]:

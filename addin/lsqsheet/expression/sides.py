@@ -20,7 +20,7 @@ class LeftSide:
 
     @property
     def in_brackets(self) -> bool:
-        return self.text.startswith("[") and self.text.endswith("]")
+        return self.text[:1] + self.text[-1:] in ("[]", "``")
 
     @property
     def name(self) -> str:
@@ -74,4 +74,10 @@ def _applies_function(left: LeftSide) -> bool:
 def response_named(text: str, headers: Sequence[str] = ()) -> str:
     """The name that a formula gives to y, if any. A whole header, such as `Time (s)`, comes before its part."""
     left = left_side(text.partition("\n")[0])
-    return left.text if left.text in headers else left.name
+    respelled = (header for header in headers if left.name in joined_words(header) and left.name not in headers)
+    return left.text if left.text in headers else next(respelled, left.name)
+
+
+def joined_words(header: str) -> tuple[str, str]:
+    """`Sale price` as it is typed in Python, and as R renames it."""
+    return header.replace(" ", "_"), header.replace(" ", ".")

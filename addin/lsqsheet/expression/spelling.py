@@ -11,8 +11,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lsqsheet.errors import LsqError, listed
-from lsqsheet.expression.products import EVERYDAY_WORDS, split_bases, split_products
-from lsqsheet.expression.sides import LeftSide, left_side, require_plain
+from lsqsheet.expression.products import EVERYDAY_WORDS, split_bases, split_products, split_whole_terms
+from lsqsheet.expression.sides import LeftSide, joined_words, left_side, require_plain
 from lsqsheet.expression.tokens import Token, function_named, refusal, require_short, tokenize
 
 _NUMBERED = re.compile(r"[xX]_?([1-9]\d*)")
@@ -102,14 +102,17 @@ def _require_no_lost_sign(text: str, tokens: list[Token], index: int, predictors
 
 
 def header_spellings(headers: Sequence[str], symbols: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
-    """The symbol for each way of writing a header: bare, with or without its unit; and in square brackets."""
+    """The symbol for each way of writing a header: bare, with or without its unit; and in brackets or backticks."""
     pairs = list(zip(headers, symbols, strict=True))
     whole = {header: symbol for header, symbol in pairs if header[:1].isalpha() or header[:1] == "["}
     shortened: dict[str, str] = {}
     for header, symbol in whole.items():
-        shortened.setdefault(_UNIT.sub("", header), symbol)
-        shortened.setdefault(header.replace(" ", "_"), symbol)
-    return shortened | whole, {f"[{header}]": symbol for header, symbol in pairs}
+        unitless = _UNIT.sub("", header)
+        substance = re.findall(r"^\[([^\W\d]\w*)\]$", unitless)  # The S of a concentration [S].
+        for spelling in (unitless, *joined_words(header), *joined_words(unitless), *substance):
+            shortened.setdefault(spelling, symbol)
+    enclosed = {form.format(header): symbol for header, symbol in pairs for form in ("[{}]", "`{}`")}
+    return shortened | whole, enclosed
 
 
 def _with_headers(text: str, headers: Sequence[str], symbols: Sequence[str]) -> list[Token]:
@@ -135,7 +138,7 @@ def _with_headers(text: str, headers: Sequence[str], symbols: Sequence[str]) -> 
         return tokens
     time = {} if any(map(_NUMBERED.fullmatch, words)) else {"t": _column_for("t", bare, symbols)}
     stand_ins = (time, declared) if left.may_be_unit else (declared, time)
-    return next(filter(_has_predictor, map(reading, filter(None, stand_ins))), tokens)
+    return next(filter(_has_predictor, map(reading, filter(None, stand_ins))), split_whole_terms(tokens, bare))
 
 
 def _has_predictor(tokens: list[Token]) -> bool:

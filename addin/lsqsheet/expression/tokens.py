@@ -90,6 +90,8 @@ def tokenize(text: str, headers: Mapping[str, str], position: int = 0) -> list[T
             continue
         if header := _header_at(headers, text, position):
             tokens.append(Token("predictor", headers[header], position, position + len(header)))
+        elif "[0]" in plain and (match := _INDEX.match(plain, position)) and match[2]:  # ROOT's parameters.
+            tokens.append(Token("word", f"p{match[2]}", *match.span()))
         elif not (match := _TOKEN.match(plain, position)):
             sign = text[position]
             raise refusal(text, position, _ADVICE.get(sign, f"{sign!r} has no meaning in a model, so remove it"))
