@@ -15,9 +15,12 @@ from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Choice, Observations
-from lsqsheet.reading.places import left_out, row_place, rows_place, sentence
+from lsqsheet.reading.places import left_out, row_place, rows_place, sentence, some
 from lsqsheet.reading.reader import find_table
 
+MOST_READINGS = 4  # Of one unknown.
+
+_WELL = re.compile("well|tube|vial|position")  # Such a column tells one sample's replicates apart.
 _DILUTION = re.compile(r"(?:.* )?(?:dil\.?|dilution|df)(?: ?factor)?")
 
 
@@ -48,8 +51,23 @@ def read_plate(grid: Grid, choice: Choice, formula: str) -> tuple[Observations, 
     dilutions = without(dilutions, [*roles.x, *roles.y])
     factors = _factors(dilutions, unknown)
     rows = zip(_labels(fields, unknown), map(tuple, readings[unknown].tolist()), factors.tolist(), strict=True)
-    notes = _notes(standards.notes, roles, unknown, dilutions)
-    return replace(standards, notes=tuple(notes)), [Unknown(*row) for row in rows]
+    unknowns, notes = [Unknown(*row) for row in rows], _notes(standards.notes, roles, unknown, dilutions)
+    naming = [field for field in fields if field.says("identifier") and not _WELL.match(field.bare)]
+    if len(roles.y) == 1 and naming and (samples := _by_sample(unknowns, _labels(naming, unknown))):
+        unknowns = samples
+        notes.append(f"Unknowns with the same {some([field.name for field in naming + dilutions])} are replicates.")
+    return replace(standards, notes=tuple(notes)), unknowns
+
+
+def _by_sample(wells: list[Unknown], names: list[str]) -> list[Unknown]:
+    """Wells of one name and dilution as one unknown. Nothing, if no name repeats or the names are only of kinds."""
+    samples: dict[tuple[str, float], Unknown] = {}
+    for well, name in zip(wells, names, strict=True):
+        key = name, float(np.nan_to_num(well.dilution, nan=1))
+        earlier = samples[key].readings if key in samples else ()
+        samples[key] = Unknown(name, (*earlier, *well.readings), well.dilution)
+    most = max(len(sample.readings) for sample in samples.values())
+    return list(samples.values()) if len(set(names)) > 1 and 1 < most <= MOST_READINGS else []
 
 
 def _values(field: Field) -> Floats:

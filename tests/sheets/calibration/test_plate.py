@@ -52,6 +52,20 @@ def test_the_saved_values_are_those_of_the_formulas(tmp_path, model):
     assert stale_cells(path, recalculated(path).get_cell_value, rel=1e-7) == []
 
 
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [
+        ("PQPQP", [("P", (0.5, 0.7)), ("Q", (0.6, 0.8)), ("P", (0.9,))]),
+        ("UUUUU", [(f"H{well} U", (y,)) for well, y in enumerate((0.5, 0.6, 0.7, 0.8, 0.9))]),
+    ],
+)
+def test_with_a_row_for_each_well_a_sample_s_wells_at_one_dilution_are_replicates(names, wanted):
+    wells = zip(names, (0.5, 0.6, 0.7, 0.8, 0.9), (2, 2, 2, 2, 10), strict=True)
+    rows = [[f"H{well}", name, None, y, dilution] for well, (name, y, dilution) in enumerate(wells)]
+    _, unknowns = plate([["Well", "Sample", "Conc", "OD", "Dilution"], *(row[:4] for row in STANDARDS), *rows])
+    assert [each[:2] for each in unknowns] == wanted
+
+
 def test_in_a_titration_the_dilution_is_x():
     rows = [["Dilution", "OD 1", "OD 2"], *([x + 1, *row[3:5]] for row in STANDARDS for x in [row[2]])]
     analysis, unknowns = plate([*rows, [None, 0.5, 0.52]])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lsqsheet.reading.plates import MOST_READINGS
 from lsqsheet.sheets.addresses import absolute
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.rows import RowWorking, Worked
@@ -16,7 +17,6 @@ from lsqsheet.sheets.calibration.trace import NODES
 from lsqsheet.sheets.description import Run
 from lsqsheet.sheets.reports.blocks import ReportParts
 
-MOST_READINGS = 4
 STEPS = 4  # After the first guess. Each has about 1.6 times the digits of the one before.
 FAR = 1e300  # An edge of the band where it has none.
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from lsqsheet.analysis.results import limit_labels
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.plates import Unknown
+from lsqsheet.reading.plates import MOST_READINGS, Unknown
 from lsqsheet.sheets.addresses import absolute
 from lsqsheet.sheets.calibration.band import Band
-from lsqsheet.sheets.calibration.read_back import MOST_READINGS, Limit, Reader
+from lsqsheet.sheets.calibration.read_back import Limit, Reader
 from lsqsheet.sheets.calibration.rows import RowWorking, Worked, shown
 from lsqsheet.sheets.calibration.standards import concentration_style
 from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Height, Highlight, Item, Run
@@ -24,7 +24,7 @@ COLUMNS = 11
 BELOW = 25  # So many rows under the table are watched for a paste that ran over.
 # Readings further apart than so many of one reading's margins are not repeats. Chance gives that about once in 10,000.
 DISAGREEMENT = 3
-HINT = "Paste a label, up to four readings and any dilution factor in each row. Limits are for the mean reading."
+HINT = "Paste a label and up to four readings in each row, and any dilution in column F. Limits are for the mean."
 FINE = "in range"
 
 
@@ -156,13 +156,16 @@ def _range_flag(parts: ReportParts, band: Band, mean: Worked, x: Worked) -> tupl
     fit, sign = band.fit, band.direction
     low, high = band.heights(np.array([fit.x.min(), fit.x.max()]))
     low_at, high_at = parts.record.kept("lowest reading", low), parts.record.kept("highest reading", high)
-    flags = {
-        "above range": (f"{band.direction_cell}*({mean.cell}-{high_at})>0", sign * (mean.values - high) > 0),
-        "below range": (f'OR({x.cell}="",{band.direction_cell}*({mean.cell}-{low_at})<0)', ~(x.values >= fit.x.min())),
-        "below LOD": (f"{x.cell}<N(fit_lod)", x.values < fit.lod),
-        "below LOQ": (f"{x.cell}<N(fit_loq)", x.values < fit.loq),
-    }
+    # A blank anchors the curve, but nothing has checked its shape between there and the first true standard.
+    weakest = fit.x[fit.x > 0].min()
+    flags = [
+        ("above range", f"{band.direction_cell}*({mean.cell}-{high_at})>0", sign * (mean.values - high) > 0),
+        ("below range", f'OR({x.cell}="",{band.direction_cell}*({mean.cell}-{low_at})<0)', ~(x.values >= fit.x.min())),
+        ("below LOD", f"{x.cell}<N(fit_lod)", x.values < fit.lod),
+        ("below LOQ", f"{x.cell}<N(fit_loq)", x.values < fit.loq),
+        ("below range", f"{x.cell}<{parts.record.kept('weakest standard', weakest)}", x.values < weakest),
+    ]
     formula, values = f'"{FINE}"', np.full(len(x.values), FINE, dtype=object)
-    for flag, (condition, holds) in reversed(flags.items()):
+    for flag, condition, holds in reversed(flags):
         formula, values = f'IF({condition},"{flag}",{formula})', np.where(holds, flag, values)
     return formula, np.where(np.isnan(mean.values), "", values).tolist()
