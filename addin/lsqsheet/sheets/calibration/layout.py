@@ -67,7 +67,7 @@ class CalibrationLayout:
         record.name_up_to_date([same_data(table, record, parts.hidden_cells), *terms.estimates_intact(parts, model)])
         band = Band(parts, model)
         reader = LineReader(parts, band) if model.fit.line else CurveReader(parts, band)
-        hint = f"Paste unknowns under the standards, from row {unknowns.first}. After changing a standard, press Refit."
+        hint = f"The unknowns are below, from row {unknowns.first}. After changing a standard, press Refit."
         items = [
             *standards_table(parts, model, reader),
             *unknowns.items(parts, band, reader),
