@@ -113,7 +113,7 @@ def test_an_ec50_beyond_the_doses_is_no_plain_number_and_an_open_limit_is_none(l
     sheet = residuals_sheet(analysed(rows, "dose-response", fixed="bottom=0"))
     with libreoffice.open(saved([sheet], tmp_path / "ec50.xlsx")) as book:
         assert book.value("A2") == "ec50 > 30"
-        assert "beyond doses" in conditional_formats(book, sheet, "B8")[0]
+        assert "beyond doses" in conditional_formats(book, sheet, "B8")[-1]
     rising = [("x", "y"), (1, 1.1), (2, 1.9), (3, 3.2), (4, 3.8), (5, 4.9), (6, 5.4)]
     sheet = residuals_sheet(analysed(rising, "michaelis-menten"))
     assert sheet.values("E6:E7") == ["none", "none"]

@@ -68,7 +68,7 @@ def test_every_formula_gives_its_cached_value_and_refit_changes_nothing(case, li
 def test_puromycin_has_r_s_figures(tmp_path):
     path = saved([sheet_of(*CASES["shared"], predict=[0.5])], tmp_path / "groups.xlsx")
     rows = list(openpyxl.load_workbook(path, data_only=True).active.values)
-    assert rows[1][0].startswith("With Km in common, the values of Vmax differ")
+    assert rows[1][0].startswith("The values of Km do not clearly differ")
     assert rows[2][0] == "In common: Km = 0.0580 ± 0.0059"
     assert rows[find(rows, "shared against separate") - 1][1:5] == pytest.approx((1.7182, 1, 19, 0.2056), abs=1e-4)
     header, treated, untreated = rows[find(rows, "state") - 1 :][:3]
@@ -163,6 +163,10 @@ def test_a_screen_leads_with_flags_and_ec50_and_prints_without_its_points(tmp_pa
     assert sheet.values(f"A{top}:C{top + 1}") == ["Compound", "flag", "ec50", "Cpd-001", "beyond doses", "> 10"]
     assert sheet.values("B6:B6") == ["ec50 > 10   [beyond doses]"]
     assert int(re.findall(r"\d+", sheet.page.area)[-1]) < first_row(sheet)
+    assert [area.split(":")[1][0] for area in sheet.page.area.split(",")[1:3]] == [
+        "K",
+        "Q",
+    ]  # Three terms, then the rest.
     assert [each.area[:3] for each in sheet.each(Filter)] == [f"A{top}"]
 
 
@@ -172,4 +176,4 @@ def test_a_few_groups_have_their_notes_and_answers_on_the_first_screen():
     slope, intercept = np.polyfit(*np.array([(row[1], row[3]) for row in rows if row[0] == "A"]).T, 1)
     answer, note = sheet.values("B7:B7")[0].split("\n")
     assert answer == f"y at 10 = {10 * slope + intercept:.4g}"
-    assert "outlier in the row where x is 4" in note
+    assert "outlier in row 12 of the source" in note

@@ -1,7 +1,5 @@
 """Reports of awkward headers and numbers stay readable, by people and by the reader."""
 
-import re
-
 import numpy as np
 import pytest
 
@@ -12,8 +10,8 @@ from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.description import Chart, Height
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet
 from lsqsheet.sheets.styles import data_format
-from tests.support.reading import columns, read, refusal
-from tests.support.reports import TEXTBOOK, analysed, dated_rows, preset_rows, weighted_rows
+from tests.support.reading import columns, read
+from tests.support.reports import TEXTBOOK, analysed, preset_rows, weighted_rows
 from tests.support.workbooks import saved
 
 
@@ -47,19 +45,11 @@ def test_ticks_are_scientific_where_that_tells_them_apart():
     assert [charts(rows, "4pl")[0].x.number_format for rows in (doses, molar)] == ["General", "0E+00"]
 
 
-def test_the_note_on_dates_suits_a_selection_too():
-    header, *rows = dated_rows(lambda x: 100 + 4 * x)
-    notes = read([("Staff", *header), *((index**2 % 7, *row) for index, row in enumerate(rows))]).notes
-    assert any("select or name only the others" in note for note in notes)
-
-
 @pytest.mark.parametrize("sheet", ["Residuals", "Working", "Compare"])
-def test_a_report_can_be_fitted_again_as_its_refusal_says(sheet, tmp_path):
+def test_a_report_can_be_fitted_again_by_naming_its_columns(sheet, tmp_path):
     rows = [("Dose", "Area", "Trust"), *weighted_rows("Trust")[1:]]
     pairs = [row[:2] for row in rows]
     sheets = report_sheets(analysed(rows, weights="Trust"), predict=[2, 3, 4])
     path = saved([*sheets, compare_sheet(compare(Grid.from_rows(pairs), Request()))], tmp_path / "report.xlsx")
     grid, expected = read_grid(path, sheet=sheet), columns(read(pairs))
     assert columns(read(grid, x="Dose", y="Area")) == expected
-    (area,) = re.findall(r"(\w+:\w+) \('Dose', 'Area'", refusal(grid))
-    assert columns(read(read_grid(path, sheet=sheet, area=area))) == expected

@@ -108,3 +108,16 @@ def test_a_table_may_grow_or_shrink_past_the_length_that_changes_its_layout(libr
         press_refit(book)
         assert book.value("fit_status") == "OK"
         assert book.value("fit_rss") == pytest.approx(np.polyfit(*np.array(rows[3:]).T, 2, full=True)[1][0])
+
+
+def test_stored_diagnostics_may_be_deleted_but_not_parted_from_their_rows(libreoffice, tmp_path):
+    with opened(libreoffice, tmp_path, CASES["power"]) as book:
+        first = find(book.used(), "row 1")
+        book.sort(f"B{first}:C{first + 13}", ascending=False)
+        assert "no longer match" in book.value("fit_status")
+        press_refit(book)
+        assert book.value("fit_status") == "OK"
+        assert book.value(f"J{first}") == pytest.approx(analysed(**CASES["power"]).fit.leverage[-1])
+        book.sheet().Columns.removeByIndex(9, 4)
+        press_refit(book)
+        assert book.value("fit_status") == "OK"

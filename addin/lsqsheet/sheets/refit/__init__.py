@@ -1,5 +1,7 @@
 """Refit: fit a report's own columns again with its own model, and say which cells to change."""
 
+from dataclasses import replace
+
 from lsqsheet.analysis.fits import analyse_observations
 from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
@@ -7,6 +9,7 @@ from lsqsheet.sheets.calibration import layout as calibration
 from lsqsheet.sheets.refit import format_1, groups
 from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet
 from lsqsheet.sheets.reports.charts.curves import Spacing
+from lsqsheet.sheets.reports.diagnostics import STUDENTIZED
 from lsqsheet.sheets.reports.record import Settings
 from lsqsheet.sheets.reports.residuals import ResidualsLayout
 
@@ -32,6 +35,7 @@ def refit(grid: Grid) -> list[CellChange]:
             record = calibration.CalibrationLayout(analysis, spacing=spacing).report().record
         else:
             rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
-            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), settings).report().record
+            made = replace(settings, studentized=STUDENTIZED in sheet.columns)
+            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), made).report().record
         changes = sheet.changes(record, rows)
     return sorted(changes, key=lambda change: (change[1], change[0]))

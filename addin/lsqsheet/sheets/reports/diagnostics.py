@@ -21,9 +21,10 @@ from lsqsheet.sheets.reports.summary.statistics import SQUARES_OF_Y
 from lsqsheet.sheets.styles import NUMBER, OUTLIER, SUBHEADER
 
 MARK = "outlier"
+STUDENTIZED = "studentized residual"  # Each column's header is its tag too.
 
 _WIDTHS = (8.5, 11.5, 9, 7.5)
-_COLUMNS = (("leverage", "0.000"), ("studentized residual", "0.00"), ("Cook's distance", "0.000"), ("mark", "General"))
+_COLUMNS = (("leverage", "0.000"), (STUDENTIZED, "0.00"), ("Cook's distance", "0.000"), ("mark", "General"))
 
 
 def widths(table: DataTable, shown: ShownFit) -> tuple[float, ...]:

@@ -47,6 +47,7 @@ class Settings:
     versus_origin: float = 0.0
     curve_points: int = 0  # The grid on which the chart's band is kept.
     logarithmic: bool = False
+    studentized: bool = True  # Refit sets this to False if the user has deleted that column.
     long: bool = False  # The table was long when it was made, and so lacks some columns.
     groups: dict[str, Any] = field(default_factory=dict)  # What only a Groups sheet needs.
     format: int = FORMAT
@@ -143,17 +144,19 @@ def same_data(
     saved with 15 digits, and that of the addition. `also` has the letters and values of further columns that must stay
     with their rows.
     """
-    columns = [(name, given.values, given.typed) for name, (_, given) in table.sources.items()]
-    columns += [(table.area(column), np.nan_to_num(values, posinf=0, neginf=0), False) for column, values in also]
     terms, angles, size = [], np.ones(table.count), 0.0
-    for index, (area, values, typed) in enumerate(columns):
+    for index, (name, (_, given)) in enumerate(table.sources.items()):
+        values = given.values
         largest, centre, spread = float(np.abs(values).max()), float(values[0]), float(np.ptp(values))
         # What is not typed need only be right to nine digits, since Python and a cell may differ in the rest.
-        width = (spread or largest or 1) if typed else 1e6 * (largest or 1)
+        width = (spread or largest or 1) if given.typed else 1e6 * (largest or 1)
         rate = float(f"{1000 * (index + 2) ** 0.37 / width:.6g}")
-        terms.append(f"({area}-{record.kept(f'centre {index + 1}', centre)})*{record.kept(f'rate {index + 1}', rate)}")
+        terms.append(f"({name}-{record.kept(f'centre {index + 1}', centre)})*{record.kept(f'rate {index + 1}', rate)}")
         angles += (values - centre) * rate
         size += largest * rate
+    for column, values in also:
+        terms.append(f"IFERROR(ATAN({table.area(column)}),0)")  # Of any size, and nothing if the column is deleted.
+        angles += np.arctan(np.nan_to_num(values, posinf=0, neginf=0))
     # Testing each of many predictors would not fit in a cell. A row's result says as much.
     among = [table.area(table.column("D"))] if len(table.x) > MOST_TESTED else []
     total = float(np.sin(table.of_scored_rows(angles) if among else angles).sum())

@@ -48,7 +48,6 @@ class ResidualsLayout:
         self._analysis, observations = analysis, analysis.observations
         self._both = self._model, self._versus = shown_fits(analysis.fit, rival)
         self._asked = questions(analysis, self._model.fit, predict, inverse)
-        self._terms = terms.terms_block(self._model)
         self._read_off = Block(self._asked.rows, self._predictions, wide=len(observations.x) > 1)
         self._stack = Stack(self._blocks())
         table = observed.table_of(observations, self._model, self._stack.end + 2)
@@ -59,6 +58,7 @@ class ResidualsLayout:
         self._parts = parts = observed.parts_of(table, frame)
         self._uncertainties = keep_weights(table, observations, parts.record)
         self._diagnostics = diagnostics.Diagnostics(parts, self._model)
+        self._hashed = self._diagnostics.stored if made is None or made.studentized else []
         self._grid = self._curve = None
         if len(table.x) == 1:
             spacing = (
@@ -72,7 +72,7 @@ class ResidualsLayout:
     def report(self) -> Report:
         parts, table, record = self._parts, self._parts.table, self._parts.record
         intact = [check for shown in self._both for check in terms.estimates_intact(parts, shown)]
-        record.name_up_to_date([same_data(table, record, parts.hidden_cells, self._diagnostics.stored), *intact])
+        record.name_up_to_date([same_data(table, record, parts.hidden_cells, self._hashed), *intact])
         items = [
             *self._stack.items(parts, charts=2),
             *observed.around_table(parts, self._stack.end, self._hint()),
@@ -88,7 +88,7 @@ class ResidualsLayout:
         analysis, model, versus = self._analysis, self._model, self._versus
         findings = () if model.kind == "typed" else analysis.fit.findings
         notes = " ".join(note.worded(partial(observed.name_of_point, analysis.observations)) for note in findings)
-        yield together(Block(answer.HEAD_ROWS, self._head), self._terms)
+        yield together(Block(answer.HEAD_ROWS, self._head), terms.terms_block(model))
         yield together(
             sentence_block("Form", self._form()),
             self._equation_block("In full", model) if not model.fit.scored else None,
@@ -194,5 +194,5 @@ class ResidualsLayout:
             self._versus.fit.model.origin,
             self._grid.spacing.points if self._grid else 0,
             bool(self._grid and self._grid.spacing.logarithmic),
-            self._parts.table.long,
+            long=self._parts.table.long,
         )

@@ -117,7 +117,11 @@ class ShownFit:
     def live_margin(self, x: str, y: str, mean: bool, readings: int = 1) -> str | None:
         """Half the width of the limits on y at x, if formulas can give it. Typed weights say nothing of a new x."""
         fit, variance = self.fit, self.variance_at(x)
-        if variance is None or (not mean and fit.weights is not None and fit.weight_formula is None):
+        if (
+            variance is None
+            or len(fit.model.predictors) > 1
+            or (not mean and fit.weights is not None and fit.weight_formula is None)
+        ):
             return None
         if not mean:
             cells = {"x": x, FITTED: y, OBSERVED: y}

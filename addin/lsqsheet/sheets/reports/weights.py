@@ -83,8 +83,7 @@ def weight_columns(
 def keep_weights(table: DataTable, observations: Observations, record: Record) -> dict[str, str | None]:
     """Tag the columns for Refit. Returns `Settings.uncertainties`."""
     asked = {"weights": observations.weights, "sigma": observations.sigma, "sigma_x": observations.sigma_x}
-    kept = {option: text for option, text in asked.items() if isinstance(text, str)}
-    found: dict[str, str | None] = dict(kept)
+    found: dict[str, str | None] = {option: text for option, text in asked.items() if isinstance(text, str)}
     for name, (column, given) in table.sources.items():
         if given.stored:
             record.tag_column(column, f"stored {name}", given.values)

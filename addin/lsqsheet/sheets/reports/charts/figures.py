@@ -65,7 +65,7 @@ class Figures:
         marked = []
         if outliers:
             y = np.where(outliers[1], table.y.values, np.nan)
-            area = self._points.area(f"IF({outliers[0]},{table.cell('C')},NA())", y)
+            area = self._points.area(f"IF(IFERROR({outliers[0]},FALSE),{table.cell('C')},NA())", y)
             marked = [Series("Outlier", self._x, area, "rings", OUTLIER_MARK, in_legend=bool(outliers[1].any()))]
         # Excel draws the last series on top, and LibreOffice the first.
         again = [replace(lines[0], in_legend=False)] if table.count > CROWD else []

@@ -19,9 +19,9 @@ MOST_IN_BRIEF = 8  # Groups that are described beside the chart.
 
 
 def answer_texts(found: GroupAnalysis) -> tuple[str, str]:
-    """The first test's verdict, without its reason; and the model, with what the groups share."""
+    """The most telling test's verdict, without its reason; and the model, with what the groups share."""
     groups, first = found.groups, next(iter(found.groups.fits.values()))
-    test = groups.tests.get("slopes") or next(iter(groups.tests.values()), None)
+    test = groups.tests.get("slopes") or groups.tests.get("separate") or next(iter(groups.tests.values()), None)
     verdict = re.sub(r":[^:]*(?= \(p)", "", test.verdict).rstrip(".") if test else ""
     count = f"{len(groups.fits):,}" + f" of {len(groups.rows):,}" * bool(groups.errors)
     fitted = f"{count} group{'s' * (len(groups.rows) > 1)} fitted"
@@ -69,7 +69,7 @@ def _in_brief(points: GroupedPoints, index: int, asked: Asked) -> str:
     text = BETWEEN.join(texts[:MOST_RESULTS])
     if len(points.labels) <= MOST_IN_BRIEF:  # There is room for the whole note.
         return f"{text}\n{points.found.note(points.labels[index])}".strip()
-    return text + f"   [{flag}]" * (flag not in ("", "open limit"))
+    return text + f"   [{flag}]" * (flag not in ("", "open limit", "flat"))  # Those are said already.
 
 
 def tests_block(found: GroupAnalysis) -> Block | None:

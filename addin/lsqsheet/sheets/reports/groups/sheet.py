@@ -53,7 +53,9 @@ class GroupsLayout:
         inverse: Numbers,
         made: Settings | None = None,
     ) -> None:
-        self._found = found = replace(found, observations=_named_by_x(found.observations))
+        self._found = found = replace(
+            found, observations=_placed(found.observations, "this sheet" if made else "the source")
+        )
         self._points = points = GroupedPoints(found, labels)
         self._titles = titles = _titles(labels)
         count = len(found.observations.x)
@@ -173,13 +175,15 @@ class GroupsLayout:
         if with_points and not wide:
             return frame.page(items, self._stack.end, table.header, table.totals)
         top, end = self._stack.under_charts, self._stack.under_charts + self._group_table.block.rows
-        stretches = [(1, frame.right, top - 1), (top, len(frame.widths), end)] if wide else [(1, frame.right, end)]
+        right = letter(frame.right)
+        areas = [f"A1:{right}{top - 1 if wide else end}"]
+        if wide:
+            areas += [f"{letter(first)}{top}:{letter(last)}{end}" for first, last in self._group_table.pages(frame)]
         if with_points:
-            stretches.append((end + 1, max(frame.right, self._table_columns), table.totals))
+            areas.append(f"A{end + 1}:{letter(max(frame.right, self._table_columns))}{table.totals}")
         elif self._stack.end > end + 1:
-            stretches.append((end + 1, frame.right, self._stack.end - 1))
-        areas = ",".join(f"A{first}:{letter(right)}{last}" for first, right, last in stretches)
-        return Page(areas, repeated_row=table.header if with_points else top, scale=LEAST_SCALE)
+            areas.append(f"A{end + 1}:{right}{self._stack.end - 1}")
+        return Page(",".join(areas), repeated_row=table.header if with_points else top, scale=LEAST_SCALE)
 
     def _settings(self, uncertainties: dict[str, str | None]) -> Settings:
         found, observations = self._found, self._found.observations
@@ -223,7 +227,6 @@ def _titles_of_questions(observations: Observations, x: np.ndarray, y: np.ndarra
     return [*(f"y at {point}" for point in points), *(f"x for {value:g}" for value in y)]
 
 
-def _named_by_x(observations: Observations) -> Observations:
-    """The table is in another order than the source, so a note can only point to a row by what is in it."""
-    column = observations.x[0] if observations.x[0].kind == "number" else observations.y
-    return replace(observations, place=lambda index: f"the row where {column.name} is {column.values[index]:.6g}")
+def _placed(observations: Observations, where: str) -> Observations:
+    """The table is in another order than the source, so a note must say whose row it means."""
+    return replace(observations, place=lambda index: f"{observations.place(index)} of {where}")

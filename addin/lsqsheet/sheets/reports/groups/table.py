@@ -13,7 +13,7 @@ from lsqsheet.sheets.description import Cell, Filter, Height, Item
 from lsqsheet.sheets.pieces.rounding import limit_format
 from lsqsheet.sheets.pieces.table import row_points
 from lsqsheet.sheets.reports.blocks import LETTERS_PER_DIGIT, Block, ReportParts
-from lsqsheet.sheets.reports.frame import NUMBER_WIDTH, PAGE_WIDTH
+from lsqsheet.sheets.reports.frame import NUMBER_WIDTH, PAGE_WIDTH, Frame
 from lsqsheet.sheets.reports.groups.points import GroupedPoints
 from lsqsheet.sheets.reports.record import Stored, limit
 from lsqsheet.sheets.styles import HEADING, NUMBER, SENTENCE, SUBHEADER, lines_needed, result_format
@@ -65,6 +65,18 @@ class GroupTable:
         room = PAGE_WIDTH - sum(widths[:before])
         short = (room if room >= NARROWEST_NOTE else NOTE_WIDTH) - sum(widths[before:])
         return [*widths, short] if short >= 1 else widths
+
+    def pages(self, frame: Frame) -> list[tuple[int, int]]:
+        """The first and last column of each printed page. Column A is on all, and limits stay with their value."""
+        ends = [*range(5, len(self._headers), 3), len(self._headers) + 1, len(frame.widths)]
+        pages = [(1, ends[0])]
+        for end in ends[1:]:
+            first, last = pages[-1]
+            if frame.widths[0] + frame.width(max(2, first), end) <= PAGE_WIDTH:
+                pages[-1] = first, end
+            else:
+                pages.append((last + 1, end))
+        return pages
 
     def _draw(self, parts: ReportParts, top: int) -> Iterator[Item]:
         frame, record, points = parts.frame, parts.record, self._points

@@ -26,7 +26,8 @@ from lsqsheet.sheets.styles import (
     result_format,
 )
 
-BEYOND_DOSES = Style('"beyond doses";"beyond doses"')  # The formulas need the number, but it is only a guess.
+# The formulas need the number, but it is only a guess.
+BEYOND_DOSES, UNDETERMINED = (Style(f'"{text}";"{text}"') for text in ("beyond doses", "undetermined"))
 
 
 def has_vif(shown: ShownFit) -> bool:
@@ -59,9 +60,9 @@ def terms_block(shown: ShownFit) -> Block:
             if has_vif(shown):
                 yield parts.record.shown(tag, f"H{row}", fit.vif.get(term.name), NUMBER.showing("#,##0.00"))
             if term.name == fit.model.dose:
-                yield Highlight(
-                    f"B{row}", f'{parts.record.kept("beyond the doses", fit.beyond_doses)}<>""', BEYOND_DOSES
-                )
+                doubt = parts.record.kept("beyond the doses", fit.beyond_doses)
+                yield Highlight(f"B{row}", f'{doubt}="flat"', UNDETERMINED)
+                yield Highlight(f"B{row}", f'{doubt}<>""', BEYOND_DOSES)
             yield from _when_rescaled(row, term)
         for index, term in enumerate(shown.derived):
             row, tag = top + 1 + len(shown.estimates) + index, f"derived {index + 1}"
