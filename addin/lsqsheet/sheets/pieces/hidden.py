@@ -23,7 +23,7 @@ def relay(at: str, array_formula: str) -> str:
     """
     inputs = list(dict.fromkeys(filter(None, _OPERAND.findall(array_formula))))
     lists = (",".join(inputs[start : start + MOST_ARGUMENTS]) for start in range(0, len(inputs), MOST_ARGUMENTS))
-    return at + "".join(f"+0*COUNT({listed})" for listed in lists)
+    return at + "".join(f"+0*IFERROR(COUNT({listed}),0)" for listed in lists)
 
 
 class HiddenCells:
