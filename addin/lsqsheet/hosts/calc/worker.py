@@ -30,19 +30,22 @@ def main() -> None:
             outgoing.write(pickle.dumps((kind, value), PICKLE_PROTOCOL))
             outgoing.flush()
 
+    started: list[float] = []  # When the job in hand began, if there is one.
+    threading.Thread(target=_pulse, args=(send, started), daemon=True).start()
     while True:
-        request, done = requests.get(), threading.Event()
-        threading.Thread(target=_pulse, args=(send, done), daemon=True).start()
+        request = requests.get()
+        started.append(time.monotonic())
         _answer(request, send)
-        done.set()
+        started.clear()
 
 
-def _pulse(send: Send, done: threading.Event) -> None:
+def _pulse(send: Send, started: list[float]) -> None:
     """Tells Calc that a long job, such as a few thousand curves, is being worked on and has not hung."""
-    deadline, spent = time.monotonic() + _LONGEST_JOB_SECONDS, time.process_time()
-    while not done.wait(_PULSE_SECONDS) and time.monotonic() < deadline:
-        before, spent = spent, time.process_time()
-        if spent - before > _BUSY_SECONDS:
+    while True:
+        before = time.process_time()
+        time.sleep(_PULSE_SECONDS)
+        is_in_time = any(time.monotonic() - start < _LONGEST_JOB_SECONDS for start in started)
+        if is_in_time and time.process_time() - before > _BUSY_SECONDS:
             send("busy", None)
 
 
