@@ -9,7 +9,7 @@ from .window import press
 
 _PAGE_SETTINGS = (
     *("IsLandscape", "LeftMargin", "RightMargin", "TopMargin", "BottomMargin"),
-    *("HeaderIsOn", "FooterIsOn"),
+    *("HeaderIsOn", "FooterIsOn", "PrintDownFirst"),
 )
 _FONT_SETTINGS = ("CharFontName", "CharHeight")
 _HIGHLIGHT_SETTINGS = (*_FONT_SETTINGS, "CharColor", "CharWeight", "CharStrikeout", "CellBackColor")
