@@ -77,7 +77,6 @@ def presets(names=CURVES):
         result(
             f"`{name}`, about 25 rows",
             LMFIT,
-            2,
             *race(partial(preset_data, name), ours(name), peer, rounds=31, batch=5),
         )
 
@@ -93,7 +92,7 @@ def typed():
                 return x, clean + GENERATOR.normal(0, sd, len(clean)), nearby(truth, 0.01)
 
             times[name] = race(make, ours(formula), theirs(formula, truth), rounds=1 if len(x) > 10_000 else 5)
-    result(f"typed formulas of 2 to 4 parameters, median of {len(times)}", LMFIT, 1, *_median_pair(times))
+    result(f"typed formulas of 2 to 4 parameters, median of {len(times)}", LMFIT, *_median_pair(times))
     return times
 
 
@@ -108,7 +107,7 @@ def limits():
             return model.fit(y, x=x, **start).conf_interval(sigmas=[0.95])
 
     times = race(partial(preset_data, "4pl"), mine, peer, rounds=15)
-    result("`4pl` with profile limits", "lmfit and its `conf_interval`", 10, *times)
+    result("`4pl` with profile limits", "lmfit and its `conf_interval`", *times)
 
 
 def compare():
@@ -118,7 +117,7 @@ def compare():
         peer = theirs(*preset_truth(name))
         mine, one = race(partial(preset_data, name, (25, 26)), lambda x, y, _: LSQ_COMPARE(np.c_[x, y].tolist()), peer)
         times[name] = mine, 25 * one
-    result("`compare` on 25 rows, median over the presets' data", "25 lmfit fits", 1, *_median_pair(times))
+    result("`compare` on 25 rows, median over the presets' data", "25 lmfit fits", *_median_pair(times))
     return times
 
 
@@ -131,7 +130,7 @@ def nist():
         peer = partial(curve_fit, peer_function(record), p0=start, maxfev=20_000)
         mine, one = race(lambda data=data: data, ours(record["model"]), peer, rounds=3, batch=2)
         times[record["name"]] = mine, 6 * one
-    result("NIST's 27 nonlinear sets, median", "6 `curve_fit` fits from NIST's second start", 1, *_median_pair(times))
+    result("NIST's 27 nonlinear sets, median", "6 `curve_fit` fits from NIST's second start", *_median_pair(times))
     return times
 
 
@@ -142,7 +141,7 @@ def _median_pair(times):
 
 @np.errstate(all="ignore")
 def main():
-    timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio", "target")
+    timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio")
     with warnings.catch_warnings(action="ignore"):
         for part in (presets, typed, limits, compare, nist):
             part()

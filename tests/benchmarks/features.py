@@ -1,6 +1,9 @@
 """Every other feature, small and large, through each interface."""
 
+import csv
 import datetime
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import xlsxwriter
@@ -11,48 +14,127 @@ from lsqsheet.hosts.commands import write_report
 from lsqsheet.reading.grid import Grid
 from tests.benchmarks import timing
 from tests.benchmarks.timing import FOLDER, GENERATOR, command, csv_file, curve_data, line_data, python, race, shown
-from tests.support.field_models import PRESET_TRUTHS, preset_values
+from tests.support.field_models import preset_values
 
-SIZES = (24, 100_000)
-
-
-def once(runner, *arguments):
-    return shown(race(lambda: arguments, runner, rounds=1)[0])
+SMALL, LARGE = 24, 100_000
+GROUP_ROWS = 12, 100  # In small data and in large.
+REPORT = FOLDER / "report.xlsx"
 
 
-def through_each_interface(n, model, weights):
-    x = GENERATOR.uniform(1, 20, n)
-    clean = preset_values(model, x)
-    y = clean + GENERATOR.normal(0, 0.01 * np.ptp(clean), n)
-    rows = np.c_[x, y].tolist()
-    return (
-        once(lambda: lsqsheet.fit(x, y, model, weights or None).standard_errors),
-        once(LSQ_FIT, rows, model, "weights", weights),
-        once(
-            lambda: write_report(
-                "table", Grid.from_rows(rows), FOLDER / "report.xlsx", {"model": model, "weights": weights}
-            )
-        ),
-        once(command, "fit", csv_file(x, y), "--model", model, "--weights", weights),
+class Feature(NamedTuple):
+    """`options` are as typed. Every interface but Python's gives profile limits unasked."""
+
+    title: str
+    model: str
+    options: tuple[tuple[str, str | bool], ...] = ()
+    limits: bool = False
+    sheet: str = "table"
+    sizes: tuple[int, ...] = (SMALL, LARGE)
+
+
+FEATURES = (
+    Feature("line", "line"),
+    Feature("`poly4`", "poly4"),
+    Feature("`4pl`", "4pl"),
+    Feature("`sine`", "sine"),
+    Feature("`segmented`", "segmented"),
+    Feature("`4pl`, profile limits", "4pl", limits=True),
+    Feature("`4pl`, a derived value with limits", "4pl", (("derive", "ec90 = ec50*9^(1/hill)"),), limits=True),
+    Feature("`4pl`, weights 1/y^2 from the fitted y", "4pl", (("weights", "1/y^2"),)),
+    Feature("line, `robust`", "line", (("robust", True),)),
+    Feature("`4pl`, `robust`", "4pl", (("robust", True),)),
+    Feature("line, `sigma x`", "line", (("sigma", "0.4"), ("sigma x", "0.05"))),
+    Feature("`4pl`, `sigma x`", "4pl", (("sigma", "0.08"), ("sigma x", "0.05"))),
+    Feature("`4pl` in 2 / 1,000 groups", "4pl", (("by", "group"),)),
+    Feature("the same, hill `shared`", "4pl", (("by", "group"), ("shared", "hill"))),
+    Feature("Calibration sheet, `4pl`", "4pl", sheet="calibration"),
+    Feature("Worksheet, line", "line", sheet="worksheet", sizes=(SMALL,)),
+    Feature("compare, on `4pl` data", "4pl", sheet="compare"),
+)
+
+
+def once(runner, *arguments, warm_ups=1):
+    return shown(race(lambda: arguments, runner, rounds=1, warm_ups=warm_ups)[0])
+
+
+def table_for(feature, n):
+    """With headers. A calibration's rows are unknowns, with no x, but for the first 16."""
+    x = GENERATOR.permuted(np.linspace(1, 20, n)) * GENERATOR.uniform(0.98, 1.02, n)
+    size = GROUP_ROWS[n == LARGE]
+    if is_grouped := "by" in dict(feature.options):
+        x = np.tile(np.linspace(1, 20, size), n // size)
+    if feature.sheet == "calibration":
+        x[:16] = np.linspace(1, 20, 16)
+    clean = preset_values(feature.model, x)
+    columns = {"x": x.tolist(), "y": (clean + GENERATOR.normal(0, 0.01 * np.ptp(clean), n)).tolist()}
+    if is_grouped:
+        columns = {"group": [f"g{row // size}" for row in range(n)]} | columns
+    if feature.sheet == "calibration":
+        columns["x"][16:] = [None] * (n - 16)
+    return columns
+
+
+def in_python(feature, columns):
+    x, y = np.array(columns["x"]), np.array(columns["y"])
+    keywords = {name.replace(" ", "_"): value for name, value in feature.options}
+    labels = columns.get(keywords.pop("by", None))
+
+    def run():
+        if labels:
+            fits = lsqsheet.fit_groups(x, y, labels, feature.model, **keywords).fits.values()
+            return [fit.standard_errors for fit in fits]
+        fit = lsqsheet.fit(x, y, feature.model, **keywords)
+        return [term.lower for term in (*fit.terms, *fit.derived)] if feature.limits else fit.standard_errors
+
+    return run
+
+
+def checked(function, *arguments):
+    """A cell function gives its refusal as its result, which must not pass for a quick answer."""
+    cells = function(*arguments)
+    assert len(cells) > 1, cells
+
+
+def runners(feature, n):
+    """For Python, a cell, a button and the command; None where there is no such thing."""
+    columns = table_for(feature, n)
+    rows = [list(columns), *map(list, zip(*columns.values(), strict=True))]
+    path = FOLDER / "feature.csv"
+    with path.open("w", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    boxes = {"model": feature.model} | {name: str(value) for name, value in feature.options}
+
+    def button():
+        write_report(feature.sheet, Grid.from_rows(rows), REPORT, boxes)
+
+    if feature.sheet == "compare":
+        return None, partial(checked, LSQ_COMPARE, rows), button, partial(command, "compare", path)
+    flags = [f"--{name.replace(' ', '-')}" + ("" if value == "True" else f"={value}") for name, value in boxes.items()]
+    if feature.sheet != "table":
+        return None, None, button, partial(command, "fit", path, *flags, f"--{feature.sheet}", "-o", REPORT, "--force")
+    pairs = [part for pair in feature.options for part in pair]
+    cell = partial(checked, LSQ_FIT, rows, feature.model, *pairs)
+    return in_python(feature, columns), cell, button, partial(command, "fit", path, *flags)
+
+
+def through_each_interface(features=FEATURES):
+    """The small run warms up for the large one."""
+    timing.heading(f"{SMALL} rows / {LARGE:,} rows", "Python", "cell function", "button", "command")
+    for feature in features:
+        times = [[run and once(run, warm_ups=int(n == SMALL)) for run in runners(feature, n)] for n in feature.sizes]
+        timing.row(feature.title, *(" / ".join(filter(None, each)) for each in zip(*times, strict=True)))
+
+
+def limits():
+    x = GENERATOR.uniform(1, 20, 1_000_000)
+    y = preset_values("4pl", x) + GENERATOR.normal(0, 0.1, len(x))
+    times = race(
+        tuple,
+        lambda: [term.standard_error for term in lsqsheet.fit(x, y, "4pl").terms],
+        lambda: [term.lower for term in lsqsheet.fit(x, y, "4pl").terms],
+        rounds=3,
     )
-
-
-def presets():
-    timing.heading("24 rows / 100,000 rows", "Python", "cell function", "button", "command")
-    for model, weights in [*((name, "") for name in PRESET_TRUTHS), ("line", "1/x^2"), ("4pl", "1/x")]:
-        small, large = (through_each_interface(n, model, weights) for n in SIZES)
-        timing.row(
-            f"{model}, weights {weights}" if weights else model, *map(" / ".join, zip(small, large, strict=True))
-        )
-    small, large = (
-        (
-            once(LSQ_COMPARE, rows := np.transpose(data := curve_data(n)).tolist()),
-            once(write_report, "compare", Grid.from_rows(rows), FOLDER / "report.xlsx", {}),
-            once(command, "compare", csv_file(*data)),
-        )
-        for n in SIZES
-    )
-    timing.row("compare", "", *map(" / ".join, zip(small, large, strict=True)))
+    timing.row("`4pl` on 1,000,000 rows, without / with profile limits", " / ".join(map(shown, times)))
 
 
 def answers():
@@ -95,7 +177,7 @@ def files():
 
 
 def main():
-    presets()
+    through_each_interface()
     timing.heading("work", "time")
-    for part in (answers, files):
+    for part in (limits, answers, files):
         part()

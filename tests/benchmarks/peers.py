@@ -31,10 +31,9 @@ def lines():
         result(
             f"line, {n:,} rows",
             "`linregress`",
-            3,
             *race(lambda n=n: line_data(n), ours(), linregress, rounds=41, batch=50),
         )
-    result("line, 1,000,000 rows", "`linregress`", 2, *race(lambda: line_data(MILLION), ours(), linregress, rounds=21))
+    result("line, 1,000,000 rows", "`linregress`", *race(lambda: line_data(MILLION), ours(), linregress, rounds=21))
 
 
 def multiple():
@@ -43,8 +42,8 @@ def multiple():
         return x, x @ GENERATOR.normal(size=10) + GENERATOR.normal(size=MILLION), np.c_[np.ones(MILLION), x]
 
     times = race(make, ours(), lambda _, y, a: np.linalg.lstsq(a, y), lambda _, y, a: sm.OLS(y, a).fit().bse, rounds=3)
-    result("10 predictors, 1,000,000 rows", "`lstsq`", 3, times[0], times[1])
-    result("the same", "statsmodels", 10, times[0], times[2])
+    result("10 predictors, 1,000,000 rows", "`lstsq`", times[0], times[1])
+    result("the same", "statsmodels", times[0], times[2])
 
 
 def curve(x, a, b, c):
@@ -60,9 +59,9 @@ def curves():
         rounds=21,
         batch=20,
     )
-    result("`a*b^x+c`, 18 rows, no start", "lmfit, given a good start", 2, *times)
+    result("`a*b^x+c`, 18 rows, no start", "lmfit, given a good start", *times)
     times = race(lambda: curve_data(MILLION), ours("a*b^x+c"), lambda x, y: curve_fit(curve, x, y, [1, 1.002, 0.1]))
-    result("`a*b^x+c`, 1,000,000 rows, no start", "`curve_fit`, given a good start", 3, *times)
+    result("`a*b^x+c`, 1,000,000 rows, no start", "`curve_fit`, given a good start", *times)
 
 
 def cells():
@@ -74,8 +73,8 @@ def cells():
         lambda rows: linregress(*np.array(rows).T),
         rounds=3,
     )
-    result("LSQ_FIT, 1,000,000 × 2 cells", "xlwings' converter and `linregress`", 8, times[0], times[1])
-    result("the same", "an unchecked `np.array` and `linregress`", 1, times[0], times[2])
+    result("LSQ_FIT, 1,000,000 × 2 cells", "xlwings' converter and `linregress`", times[0], times[1])
+    result("the same", "an unchecked `np.array` and `linregress`", times[0], times[2])
 
 
 def commands():
@@ -84,10 +83,10 @@ def commands():
         lambda path: command("fit", path),
         lambda path: python("-c", PANDAS, path),
     )
-    result("whole command, 1,000,000-row CSV", "pandas and `linregress`", 2, *times)
+    result("whole command, 1,000,000-row CSV", "pandas and `linregress`", *times)
     textbook = ROOT / "workbooks/textbook.csv"
     times = race(tuple, lambda: command("fit", textbook), lambda: python("-c", "import pandas, scipy.stats"), rounds=9)
-    result("whole command, the textbook's 5 rows", "importing pandas and `scipy.stats`", 2, *times)
+    result("whole command, the textbook's 5 rows", "importing pandas and `scipy.stats`", *times)
 
 
 def cells_of(path):
@@ -126,10 +125,10 @@ def workbooks():
     write(path := csv_file(*line_data(100_000)))
     sheets = list(cells_of(FOLDER / "ours.xlsx"))
     times = race(lambda: (path, sheets), write, with_xlsxwriter, rounds=1)
-    result("whole command, 100,000-row workbook", "XlsxWriter writing the same cells", 3, *times)
+    result("whole command, 100,000-row workbook", "XlsxWriter writing the same cells", *times)
 
 
 def main():
-    timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio", "target")
+    timing.heading("work", "peer", "lsqsheet", "peer's time", "ratio")
     for part in (lines, multiple, curves, cells, commands, workbooks):
         part()

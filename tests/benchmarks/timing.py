@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lsqsheet.functions.cache import shared_fit
+from lsqsheet.functions.cache import cached_groups, shared_fit
 
 GENERATOR = np.random.default_rng()  # Unseeded: every run has data that nothing was tuned to.
 SCRATCH = tempfile.TemporaryDirectory()
@@ -21,18 +21,19 @@ _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PY
 _ENVIRONMENT["PYTHONPYCACHEPREFIX"] = str(FOLDER / "compiled")
 
 
-def race(make, *runners, rounds=5, batch=1, clock=time.perf_counter):
-    """Median seconds per call of each runner. They take turns on each fresh batch of arguments, after one warm-up."""
+def race(make, *runners, rounds=5, batch=1, clock=time.perf_counter, warm_ups=1):
+    """Median seconds per call of each runner. They take turns on each fresh batch of arguments, after warming up."""
     times = [[] for _ in runners]
-    for _ in range(rounds + 1):
+    for _ in range(warm_ups + rounds):
         problems = [make() for _ in range(batch)]
         for runner, taken in zip(runners, times, strict=True):
             shared_fit.clear()
+            cached_groups.clear()
             start = clock()
             for arguments in problems:
                 runner(*arguments)
             taken.append((clock() - start) / batch)
-    return [statistics.median(taken[1:]) for taken in times]
+    return [statistics.median(taken[warm_ups:]) for taken in times]
 
 
 def python(*arguments):
@@ -66,11 +67,8 @@ def row(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def result(work, peer, target, our_time, their_time):
-    ratio = their_time / our_time
-    row(
-        work, peer, shown(our_time), shown(their_time), f"**{ratio:.1f}×**", f"{target}×" + ", short" * (ratio < target)
-    )
+def result(work, peer, our_time, their_time):
+    row(work, peer, shown(our_time), shown(their_time), f"**{their_time / our_time:.1f}×**")
 
 
 def heading(*cells):

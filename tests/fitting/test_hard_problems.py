@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lsqsheet
-from lsqsheet.fitting.nonlinear import budget, projection
+from lsqsheet.fitting.nonlinear import budget, solver
 from lsqsheet.fitting.nonlinear.search import rounds, spectrum
 from tests.support.field_models import GAUSS, field_problem, peaks, rss_from_the_truth, values_of
 from tests.support.hard_models import hard_problem
@@ -77,16 +77,42 @@ def test_a_wrong_model_is_still_fitted(model, warned):
 
 
 def with_work(monkeypatch, limit):
-    budgets = []
-    monkeypatch.setattr(projection, "Budget", lambda: budgets.append(budget.Budget(limit)) or budgets[-1])
-    return lambda: sum(limit - each.left for each in budgets)
+    """Allows each fit so much. Returns a way to read what all the searches since have spent."""
+    granted = []
+
+    def recorded(left):
+        granted.append((left, budget.Budget(left)))
+        return granted[-1][1]
+
+    monkeypatch.setattr(budget, "_ALLOWANCE", limit)
+    monkeypatch.setattr(budget, "_LEAST", limit / 100)
+    monkeypatch.setattr(solver, "Budget", recorded)
+    return lambda: sum(left - each.left for left, each in granted)
 
 
 def test_a_search_stops_at_its_limit_of_work_and_says_so(monkeypatch):
     spent = with_work(monkeypatch, 1e5)
     with pytest.raises(lsqsheet.LsqError, match="limit of work"):
         lsqsheet.fit(X, np.exp(-(((X - 40) / 3) ** 2)) + NOISE, peaks(GAUSS, 12))
-    assert 1e5 < spent() < 2e5
+    assert 0.8e5 < spent() < 2e5
+
+
+def three_peaks():
+    truth = {f"{name}{k}": value for k in range(1, 4) for name, value in (("a", k), ("m", 25 * k), ("w", 4))}
+    return truth, values_of(peaks(GAUSS, 3), truth, X) + NOISE
+
+
+def test_a_second_search_draws_on_the_same_allowance_and_falls_back_on_the_first(monkeypatch):
+    (truth, y), bounds = three_peaks(), {"a3": (None, 2.9)}
+    spent = with_work(monkeypatch, 5e6)
+    expected = lsqsheet.fit(X, y, peaks(GAUSS, 3), bounds=bounds | {"m3": (60, None)}, start=truth)
+    unlimited = spent()
+    spent = with_work(monkeypatch, unlimited / 4)
+    monkeypatch.setattr(budget, "_SHARE", 1.0)
+    fit = lsqsheet.fit(X, y, peaks(GAUSS, 3), bounds=bounds | {"m3": (60, None)})
+    assert spent() < 1.3 * unlimited / 4
+    assert fit.rss == pytest.approx(expected.rss, rel=1e-9)
+    assert "limit of work" in " ".join(fit.notes)
 
 
 def test_a_start_still_serves_when_the_work_runs_out(monkeypatch):

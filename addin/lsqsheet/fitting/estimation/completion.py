@@ -16,6 +16,7 @@ from lsqsheet.fitting.models.differences import OPEN, narrowed
 from lsqsheet.fitting.models.doses import Constraints, is_upright
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import Reach, for_polynomial, for_wave, greatest_rate, shifts_freely
+from lsqsheet.fitting.nonlinear.budget import OneAllowance
 from lsqsheet.fitting.points import Points, require_defined
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution, UndeterminedError
@@ -26,11 +27,12 @@ _AS_GOOD = 1e-9  # Two RSS that differ by less than this share are one curve's.
 
 def estimate(problem: Problem, origin: float | None = None) -> tuple[Problem, Solution]:
     """The problem as it was solved, with its origin moved and its preset's own values filled in; and its solution."""
-    try:
-        problem, solution = _best_choice(_choices(problem), origin)
-    except UndeterminedError as refusal:
-        raise _with_advice(refusal, problem) from None
-    return problem, finished(problem, solution)
+    with OneAllowance():
+        try:
+            problem, solution = _best_choice(_choices(problem), origin)
+        except UndeterminedError as refusal:
+            raise _with_advice(refusal, problem) from None
+        return problem, finished(problem, solution)
 
 
 def likeliest(problem: Problem) -> Problem | None:

@@ -12,6 +12,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import names
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear import doubts
+from lsqsheet.fitting.nonlinear.budget import Budget, allowance
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.refusals import why_nothing_fits
@@ -44,18 +45,23 @@ def solve_nonlinear(
     if bounds and not bounds.keys().isdisjoint(separation.nonlinear):
         box = Box(*np.array([bounds.get(name, (-np.inf, np.inf)) for name in separation.nonlinear]).T)
     is_large = len(points) > BLOCK
-    projection = Projection(separation, spread(points, _POOL) if is_large else in_order(points))
+    whole_fit = allowance()
+    budget = Budget(granted := whole_fit.for_a_search)
+    projection = Projection(separation, spread(points, _POOL) if is_large else in_order(points), budget)
     pool = Pool(projection, points if is_large else projection.points, box)
     if near:
-        answer = answer_below(as_theta(near, pool), pool, Projection(separation, points) if is_large else projection)
+        everything = Projection(separation, points, budget) if is_large else projection
+        answer = answer_below(as_theta(near, pool), pool, everything)
     else:
         answer = _on_large_data(pool, start) if is_large else best_answer(pool, start)
+    whole_fit.left -= granted - budget.left
     if answer is None or answer.flaw:
         points.require_variation([name for part in separation.parts for name in names(part)])
         raise (answer and answer.flaw) or why_nothing_fits(separation, points, pool.plausible)
 
     best, parameters = answer.minimum, (*separation.linear, *separation.nonlinear)
     estimates = dict(zip(parameters, (best.estimates + best.step).tolist(), strict=True))
+    whole_fit.latest = estimates
     rows = zip(parameters, best.factor.tolist(), best.free.tolist(), strict=True)
     factor = {name: row for name, row, is_free in rows if is_free}
     return Solution(estimates, best.rss, tuple(factor), list(factor.values()), answer.notes)

@@ -11,6 +11,7 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear import doubts
+from lsqsheet.fitting.nonlinear.budget import allowance
 from lsqsheet.fitting.nonlinear.convergence import MOST_LAPS, Minimum, converge, steps_in_a_lap
 from lsqsheet.fitting.nonlinear.corners import across_corners
 from lsqsheet.fitting.nonlinear.descent import descend
@@ -28,7 +29,7 @@ _START_STEPS, _START_TOLERANCE = 400, 1e-6  # A start is followed to the end, ho
 _FEWEST_LAPS = 3  # Allowed even when the budget is spent, so that what was found is not wasted.
 
 _WORSE_START = "The starting values led to a worse fit than the automatic search found; use bounds to insist on them."
-_CUT_SHORT = "The search reached its limit of work, so a better fit may exist; give start if you know roughly where."
+CUT_SHORT = "The search reached its limit of work, so a better fit may exist; give start if you know roughly where."
 PATTERNED = (
     "Do not rely on this fit: its residuals hold a pattern that stands far above the noise, so either the model does "
     "not suit the data or the search missed a better fit; try another model, or give start."
@@ -51,6 +52,8 @@ def best_answer(pool: Pool, start: dict[str, float], patient: bool = True) -> Ou
         answer = _deepened(answer, search, thorough=False)
         if patient and not (answer and _is_enough(answer, search)):
             answer = _deepened(answer, search, thorough=True)
+        if search.was_cut_short and (earlier := _from_start(pool, allowance().latest)):
+            answer = _deeper_of(answer, earlier)
     given = _from_start(pool, start)
     # The user's starting values choose among equally good fits. They never hide a better one.
     if given and not (answer and answer.minimum.rss * (1 + _AS_GOOD) + pool.rounding_rss <= given.minimum.rss):
@@ -100,12 +103,15 @@ def _deepened(answer: Outcome | None, search: Search, thorough: bool) -> Outcome
     if not found or (answer and answer.minimum.settled and found.rss > answer.minimum.rss * (1 - DEEPER)):
         return answer
     theta = answer.minimum.theta if answer and answer.minimum.rss < found.rss else found.theta
-    deeper = answer_below(theta, pool, pool.projection)
-    if not (answer and deeper):
-        return deeper or answer
-    # Between two that are as deep as each other, the sound one stands.
-    margin = DEEPER * (bool(answer.flaw) - bool(deeper.flaw))
-    return deeper if deeper.minimum.rss <= answer.minimum.rss * (1 + margin) else answer
+    return _deeper_of(answer, answer_below(theta, pool, pool.projection))
+
+
+def _deeper_of(answer: Outcome | None, other: Outcome | None) -> Outcome | None:
+    """Between two that are as deep as each other, the sound one stands."""
+    if not (answer and other):
+        return other or answer
+    margin = DEEPER * (bool(answer.flaw) - bool(other.flaw))
+    return other if other.minimum.rss <= answer.minimum.rss * (1 + margin) else answer
 
 
 def _from_start(pool: Pool, start: dict[str, float]) -> Outcome | None:
@@ -139,4 +145,4 @@ def _with_doubts(answer: Outcome, search: Search, may_refuse: bool) -> Outcome:
             "give start for the nonlinear parameters, fix some of them, or fit fewer terms at a time",
         )
         return answer._replace(flaw=flaw)
-    return answer._replace(notes=answer.notes + (PATTERNED,) * is_patterned + (_CUT_SHORT,) * search.was_cut_short)
+    return answer._replace(notes=answer.notes + (PATTERNED,) * is_patterned + (CUT_SHORT,) * search.was_cut_short)
