@@ -82,6 +82,10 @@ def test_puromycin_has_r_s_figures(tmp_path):
     assert structural_faults(path) == []
 
 
+def test_a_sheet_of_small_charts_and_a_filter_is_valid(tmp_path):
+    assert structural_faults(saved([sheet_of(*CASES["many"])], tmp_path / "groups.xlsx")) == []
+
+
 def test_a_few_groups_have_a_colour_each_and_many_a_small_chart_each():
     sheet = sheet_of(*CASES["shuffled lines"])
     main, residuals = sheet.each(Chart)
@@ -155,7 +159,7 @@ def test_refit_copes_with_a_group_that_has_gone_and_refuses_a_new_one(libreoffic
     assert rows[find(rows, "one curve") - 1][1:5] == [""] * 4
 
 
-def test_a_screen_leads_with_flags_and_ec50_and_prints_without_its_points(tmp_path):
+def test_a_screen_leads_with_flags_and_ec50_and_prints_without_its_points():
     rows = screen_rows(70)
     rows[1:9] = [(name, dose, 100 - 3 * dose + index % 2) for index, (name, dose, _) in enumerate(rows[1:9])]
     sheet = sheet_of(rows, "dose-response", {"by": "Compound", "fixed": "bottom=0"})

@@ -1,5 +1,6 @@
 """A report's two charts: the data with the models, and the residuals. The frame says where they go."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -70,6 +71,9 @@ class Figures:
         # Excel draws the last series on top, and LibreOffice the first.
         again = [replace(lines[0], in_legend=False)] if table.count > CROWD else []
         series = (*again, *self._observed(), *lines, *marked)
+        if "sigmas" in table.sources and table.count <= CROWD:
+            column, sigma = table.sources["sigmas"]
+            series += self._bar_ends(table.cell("C"), table.y.values, f"{column}{{row}}", sigma.values)
         y_axis = linear_axis(table.y.name, table.y.values, table.y.number_format)
         return Chart("A1", self._caption, self._x_axis, y_axis, series)
 
@@ -84,6 +88,9 @@ class Figures:
             )  # The colours are those of the first chart.
             for (title, area, _), mark, colour in zip(self._residuals, MARKS, COLOURS, strict=False)
         )
+        if bars:
+            _, area, values = self._residuals[0]
+            series += self._bar_ends(re.sub(r"\d.*", "{row}", area), values, "1", 1.0)
         return Chart(
             "A1", self._caption, self._x_axis, linear_axis(self._residual_title, self._residuals[0][2]), series
         )
@@ -96,6 +103,11 @@ class Figures:
             for name, end in (("MIN", values.min()), ("MAX", values.max()))
         ]
         return Series("Observed = expected", ":".join(ends), ":".join(ends), "line")
+
+    def _bar_ends(self, cell: str, values: np.ndarray, bar: str, lengths: np.ndarray | float) -> tuple[Series, ...]:
+        """LibreOffice scales an axis to the points alone, and would cut their bars short."""
+        areas = (self._points.area(f"{cell}{sign}{bar}", values + by * lengths) for sign, by in (("-", -1), ("+", 1)))
+        return tuple(Series("End of a bar", self._x, area, "unseen", in_legend=False) for area in areas)
 
     def _observed(self) -> list[Series]:
         """With error bars from the sigmas, or else from replicates."""
