@@ -70,7 +70,8 @@ class Extraction:
         ask_about_missing_codes(field.cells, column.values)
         if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
             raise no_values(field)
-        return as_dates(column, self._notes) if field.says("date") and field in self._roles.x else column
+        may_be_dates = field in self._roles.x and (field.says("date") or column.values[0] > 190_000)
+        return as_dates(column, self._notes, headed=field.says("date")) if may_be_dates else column
 
     def _present(self) -> Flags:
         """For each y column, the rows that are fitted."""

@@ -159,7 +159,9 @@ def settle_dates(strip: ColumnCells, values: Floats, notes: list[str]) -> None:
         raise strip.refusal(strip.where("short year"), f"in which the number could be a year or a day: {_ISO}")
     # A year of two digits is taken to lie in 1930 to 2029, which would tear a series in two that runs past 2029.
     earliest = values == dates[0]
-    if np.diff(dates).max(initial=0) > 50 * 365 and not re.search(r"\d{4}", strip.text(earliest)):
+    steps = np.diff(values[~np.isnan(values)])
+    is_torn = np.diff(dates).max(initial=0) > 50 * 365 or ((steps < -50 * 365).sum() == (steps < 0).sum() == 1)
+    if is_torn and not re.search(r"\d{4}", strip.text(earliest)):
         raise strip.refusal(earliest, f"whose century is not clear: {_ISO}")
     _refuse_mixture(strip, own, *_DAY_ORDERS, _ISO)
     if "either" not in own:

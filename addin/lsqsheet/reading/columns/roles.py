@@ -7,14 +7,16 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, Question
 from lsqsheet.expression import predictors_named, response_named
 from lsqsheet.reading.columns.defaults import Defaults, clock_of
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, unknown_field, without
+from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, unknown_field, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
-from lsqsheet.reading.places import some
+from lsqsheet.reading.places import quoted, some
+
+_MOST_CHOICES = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
         weighting = [each for each in in_weights if each.says("spread", "uncertainty", "count", "weight")]
         free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
         x, y = _in_formula(formula, free, x, y)
+        _ask_about_left_side(formula, fields, without(free, x), x, y)
         defaults = Defaults(
             fields, without(free, x + y), (x, y), by, one_x=one_x, weighted=any((weights, sigma, sigma_x))
         )
@@ -84,6 +87,15 @@ def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field])
     if not x and not y and len(named) > 1 and all(field in named for field in free if field.is_variable):
         named.pop()  # No column would be left for y, so the last is y, and its name is a parameter's.
     return x or [field for field in free if field in named + levels], y
+
+
+def _ask_about_left_side(formula: str, fields: list[Field], free: list[Field], x: list[Field], y: list[Field]) -> None:
+    """A name for y that is no header may be a slip for any of them."""
+    target = response_named(formula) if x and not y else ""
+    choices = [field for field in free if field.content == "numbers" and not field.says("spread")]
+    if target.casefold() not in ("", "y", "f") and len(choices) > 1:
+        answers = ([("y", handle(fields, field))] for field in choices[:_MOST_CHOICES])
+        raise Question(f"The formula gives {quoted(target)}, which is no column's header", *answers)
 
 
 def named_in(formula: str, fields: list[Field]) -> list[Field]:

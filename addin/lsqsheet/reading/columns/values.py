@@ -16,9 +16,10 @@ from lsqsheet.reading.observations import Column, ColumnKind
 from lsqsheet.reading.places import address, quoted, sentence
 
 _REMEDY = "correct it, or clear it to leave the row out"
-_RATIO = re.compile(r"1:[1-9]\d*")
+_RATIO = re.compile(r"[1-9]\d*:[1-9]\d*")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
 _PREAMBLE = 100  # So many rows above the table are searched for such a code.
+_RUN_OF_DATES = 5  # So many numbers in order are not all real dates by chance.
 _FAR = 3  # A code for a missing value is further from the data than this many times their range.
 _SERIALS = (20_000, 80_000)  # 1954 to 2119.
 
@@ -47,20 +48,20 @@ def read_column(strip: ColumnCells, notes: list[str], unit: str = "", *, new: bo
     return Column(strip.name, values, "date" if kind == "datetime" and not (values % 1 > 0).any() else kind)
 
 
-def as_dates(column: Column, notes: list[str]) -> Column:
-    """A column of numbers that is headed as dates may hold serial numbers, or digits such as 20240131 and 202401."""
+def as_dates(column: Column, notes: list[str], *, headed: bool = True) -> Column:
+    """Numbers `headed` as dates may be serial numbers. Digits such as 20240131 and 202401 show it by their run."""
     known = ~np.isnan(column.values)
     values = column.values[known]
     if column.kind != "number" or column.unit or not len(values):
         return column
-    if are_serials(values):
+    if headed and are_serials(values):
         return Column(column.name, column.values, "datetime" if (values % 1).any() else "date")
     digits = values if values.max() > 1e7 else values * 100 + 1
     if (values % 1).any() or digits.min() < 19e6 or digits.max() > 22e6:
         return column
     year, month_and_day = np.divmod(digits.astype(np.intp), 10_000)
     dates, real = serials(year, *np.divmod(month_and_day, 100))
-    if not real.all():
+    if not real.all() or not (headed or (len(np.unique(values)) >= _RUN_OF_DATES and (np.diff(values) >= 0).all())):
         return column
     notes.append(f"In {column.name}, numbers such as {values[0]:.0f} were read as dates.")
     converted = column.values.copy()
@@ -82,19 +83,23 @@ def are_serials(values: Floats) -> bool:
 
 
 def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
-    """A value far from the rest may stand for a missing one, if it is like -99.99 or is named above the table."""
+    """A value far from the rest may stand for a missing one, if it is like -99.99, is named above the table, or
+    is the only negative one and breaks the others' order.
+    """
     scan = strip.scan
     for extreme in () if scan.keeps_the_values else (np.fmin.reduce(values), np.fmax.reduce(values)):
         code, above = f"{extreme:.15g}", np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
         named = any(
             re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", scan.text(*at)) for at in above
         )
-        if named or _MISSING_CODE.fullmatch(code):
-            others = values[(values != extreme) & ~np.isnan(values)]
-            if len(others) > 2 and (extreme < 0 <= others.min() or abs(others - extreme).min() > _FAR * np.ptp(others)):
-                raise strip.question(
-                    values == extreme, "which may be a code for a missing value", "missing", code, "none"
-                )
+        known = named or _MISSING_CODE.fullmatch(code)
+        if not (known or extreme < 0) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
+            continue
+        gap, span, only_negative = abs(others - extreme).min(), np.ptp(others), extreme < 0 <= others.min()
+        steps = np.diff(values[~np.isnan(values)])
+        out_of_line = only_negative and others.min() > span and len(np.unique(others)) > 3 and steps.min() < 0 < steps.max()
+        if out_of_line or (known and (only_negative or gap > _FAR * span)):
+            raise strip.question(values == extreme, "which may be a code for a missing value", "missing", code, "none")
 
 
 def _fault(strip: ColumnCells) -> LsqError:
@@ -164,11 +169,13 @@ def _shared_kind(strip: ColumnCells, meanings: set[str], values: Floats) -> Colu
 
 def _check_times(strip: ColumnCells, values: Floats) -> None:
     """1:10, 1:20 may be dilutions. A log that runs from 23:50 to 00:10 has gone on twenty minutes, not back a day."""
-    in_first_hour = values * 24 // 1 == 1
-    like_ratios = (in_first_hour | np.isnan(values)).all() and _RATIO.fullmatch(strip.text(in_first_hour))
+    timed = ~np.isnan(values)
+    hours, minutes = np.divmod(np.round(values[timed] * 1440), 60)
+    is_mixture = len(np.unique(hours)) > 2 and not np.ptp(hours + minutes)  # 10:50, 20:40, 30:30.
+    like_ratios = ((hours == 1).all() or is_mixture) and _RATIO.fullmatch(strip.text(timed))
     if like_ratios and "times" not in strip.scan.notation:
-        raise strip.question(in_first_hour, "which could be a ratio or a time", "notation", "ratios", "times")
-    known = (~np.isnan(values)).nonzero()[0]
+        raise strip.question(timed, "which could be a ratio or a time", "notation", "ratios", "times")
+    known = timed.nonzero()[0]
     steps = np.diff(values[known])
     back = steps < 0
     if back.any() and values[known].max() < 1 and steps[back].max() + 1 <= 1.5 * steps.max():

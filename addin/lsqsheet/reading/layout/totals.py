@@ -83,6 +83,7 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
     if len(unnamed := [at for at in found if not named[at]]) > 1:
         ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
     found = [at for at in found if named[at]]
+    _ask_about_totals_above(scan, rows, columns, labelled=bool(labels))
     for start in range(max(2, len(rows) - _MOST_SUMMARY_ROWS), len(rows)):
         kept = np.setdiff1d(np.arange(start), found) if found else slice(start)
         above, tail = [column[kept] for column in columns], np.array([each[start:] for each in columns]).T.tolist()
@@ -98,6 +99,20 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
     if named[-1] and named.sum() == 1 and not found and SUMMARY in (scan.form(column, rows[-1]) for column in labels):
         ask_about(scan, rows[-1:], "is labelled like a summary, but its numbers do not add up")
     return found
+
+
+def _ask_about_totals_above(scan: Scan, rows: Indexes, columns: Sequence[Floats], *, labelled: bool) -> None:
+    """A total may head its parts, as `World` does its countries, and as each group's does in a pivot table."""
+    upwards = [column[::-1] for column in columns]
+    if labelled and len(rows) <= _MOST_SUBTOTALLED:
+        found = _subtotals(np.array(upwards), np.zeros(len(rows), np.bool_))
+        if len(found) > 1:
+            ask_about(scan, rows[::-1][found][::-1], "may be subtotals, since each is the sum of the rows below it")
+    if (
+        len(rows) > 3
+        and _sums_up([each[:-1] for each in upwards], [each[0] for each in columns], alone=True) is not False
+    ):
+        ask_about(scan, rows[:1], "may only sum up the rest, as a total or a mean does")
 
 
 def _subtotals(values: Floats, named: Flags) -> list[int]:
