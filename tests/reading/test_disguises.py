@@ -28,7 +28,7 @@ def test_the_only_negative_value_far_below_the_rest(code):
     assert first_answer(f"t,v / 1,12 / 2,14 / 3,{code} / 4,17 / 5,19").y.values.tolist() == [12, 14, 17, 19]
 
 
-@pytest.mark.parametrize("y", [[-9, 12, 14, 17, 19], [0.01, -0.02, 0.4, 0.9, 2.1]])
+@pytest.mark.parametrize("y", [[-9, 12, 14, 17, 19], [2.1, -0.02, 2.4, 2.9, 3.1]])
 def test_a_negative_value_that_is_in_line(y):
     assert read(list(enumerate(y))).y.values.tolist() == y
 
@@ -52,3 +52,13 @@ def test_a_name_for_y_that_is_no_header():
     text = "mpg,wt,hp / 21,2.6,110 / 18,3.5,105 / 14,3.6,245 / 32,1.8,66"
     assert question(text, "mgp ~ wt").answers == ([("y", "mpg")], [("y", "hp")])
     assert list(columns(read("wt,miles / 2.6,21 / 3.5,18 / 1.8,32", "m = a + b*wt"))) == ["wt", "miles"]
+
+
+def test_a_total_of_x_beside_a_mean_of_y():
+    assert first_answer(f"Item,Units,Cost / {PARTS} / All shops,78,54.27").y.values.tolist() == COSTS
+
+
+def test_clocks_and_ratios():
+    assert "pass noon" in refusal("t,v / 11:30,1 / 12:00,2 / 12:30,4 / 1:00,5")
+    assert first_answer("Ratio,v / 1:10,1 / 2:10,2 / 3:10,4").x[0].values.tolist() == [0.1, 0.2, 0.3]
+    assert "'1:100'" in refusal("t,v / 1:10,1 / 1:20,2 / 1:100,4 / 1:1000,5", notation="times")

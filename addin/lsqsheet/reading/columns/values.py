@@ -19,6 +19,8 @@ _REMEDY = "correct it, or clear it to leave the row out"
 _RATIO = re.compile(r"[1-9]\d*:[1-9]\d*")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
 _PREAMBLE = 100  # So many rows above the table are searched for such a code.
+_RATIO_HEADER = re.compile(r"(?i)\b(?:ratio|dilution|titer|titre)")
+_CLOCKS = ((1, 1, "midnight: give each time its date"), (0.5, 13 / 24, "noon: write 1:00 as 13:00"))  # In days.
 _RUN_OF_DATES = 5  # So many numbers in order are not all real dates by chance.
 _FAR = 3  # A code for a missing value is further from the data than this many times their range.
 _SERIALS = (20_000, 80_000)  # 1954 to 2119.
@@ -93,11 +95,14 @@ def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
             re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", scan.text(*at)) for at in above
         )
         known = named or _MISSING_CODE.fullmatch(code)
-        if not (known or extreme < 0) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
+        only_negative = extreme <= -1 and (values[values < 0] == extreme).all()
+        if not (known or only_negative) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
             continue
-        gap, span, only_negative = abs(others - extreme).min(), np.ptp(others), extreme < 0 <= others.min()
+        gap, span = abs(others - extreme).min(), np.ptp(others)
         steps = np.diff(values[~np.isnan(values)])
-        out_of_line = only_negative and others.min() > span and len(np.unique(others)) > 3 and steps.min() < 0 < steps.max()
+        out_of_line = (
+            only_negative and others.min() > span and len(np.unique(others)) > 3 and steps.min() < 0 < steps.max()
+        )
         if out_of_line or (known and (only_negative or gap > _FAR * span)):
             raise strip.question(values == extreme, "which may be a code for a missing value", "missing", code, "none")
 
@@ -172,13 +177,14 @@ def _check_times(strip: ColumnCells, values: Floats) -> None:
     timed = ~np.isnan(values)
     hours, minutes = np.divmod(np.round(values[timed] * 1440), 60)
     is_mixture = len(np.unique(hours)) > 2 and not np.ptp(hours + minutes)  # 10:50, 20:40, 30:30.
-    like_ratios = ((hours == 1).all() or is_mixture) and _RATIO.fullmatch(strip.text(timed))
+    like_ratios = ((hours == 1).all() or is_mixture or _RATIO_HEADER.search(strip.name)) and _RATIO.fullmatch(
+        strip.text(timed)
+    )
     if like_ratios and "times" not in strip.scan.notation:
         raise strip.question(timed, "which could be a ratio or a time", "notation", "ratios", "times")
     known = timed.nonzero()[0]
     steps = np.diff(values[known])
     back = steps < 0
-    if back.any() and values[known].max() < 1 and steps[back].max() + 1 <= 1.5 * steps.max():
-        flags = np.zeros(len(values), np.bool_)
-        flags[known[back.argmax() + 1]] = True
-        raise strip.refusal(flags, "so the times pass midnight: give each time its date")
+    for period, latest, problem in _CLOCKS:
+        if back.any() and values[known].max() < latest and 0 < steps[back].max() + period <= 1.5 * steps.max():
+            raise strip.refusal(np.arange(len(values)) == known[back.argmax() + 1], f"so the times pass {problem}")

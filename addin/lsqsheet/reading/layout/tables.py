@@ -166,7 +166,7 @@ class _Survey:
         # Lines of names and values come several together, or reach columns that the table leaves empty.
         several = row + 1 < len(self.clean) and self.kinds[0, row + 1] == CellKind.TEXT and self.numbers[row + 1]
         filled = self.scan.kinds[self.columns[: self.columns.index(self.main[0])], row - 1 : row + 1] > CellKind.BLANK
-        is_setting = several or (filled[:, 1] > filled[:, 0]).any()
+        is_setting = (several and not texts[0][:1].isdigit()) or (filled[:, 1] > filled[:, 0]).any()
         return not is_setting and bool(self.numbers[row] or (terse and len(set(texts)) == 1 < len(texts)))
 
     def _is_setting(self, row: int) -> bool:

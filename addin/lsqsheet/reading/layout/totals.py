@@ -96,6 +96,15 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
                 return sorted({*found, *range(start, len(rows))})
             ask_about(scan, rows[start:], "may only sum up the rest, as a total or a mean does")
             break
+    else:
+        x = columns[0]  # Beside a label, a last x that is the sum of the rest is odd enough, whatever y is.
+        if (
+            labels
+            and len(x) > 4
+            and np.isclose(np.nansum(x[:-1]), x[-1], 1e-9, 0)
+            and not _is_round(x[:-1][-50:], x[-1])
+        ):
+            ask_about(scan, rows[-1:], "may only sum up the rest, as a total or a mean does")
     if named[-1] and named.sum() == 1 and not found and SUMMARY in (scan.form(column, rows[-1]) for column in labels):
         ask_about(scan, rows[-1:], "is labelled like a summary, but its numbers do not add up")
     return found
