@@ -13,10 +13,12 @@ IMAGES = ROOT / "docs" / "images"
 
 
 def part(office, path, sheet, label, rows, last_column):
-    """A copy of the workbook that prints only so many rows, from the one with this label."""
+    """A copy of the workbook that prints only so many rows, from the one with this label, on one page."""
     with office.open(path) as book:
         top = row_of(book, sheet, label)
         book.sheet(sheet).setPrintAreas([book.range(f"A{top}:{last_column}{top + rows - 1}").RangeAddress])
+        book.sheet(sheet).removeAllManualPageBreaks()
+        book.document.StyleFamilies.getByName("PageStyles").getByName(book.sheet(sheet).PageStyle).ScaleToPages = 1
         return book.save(path.with_suffix(".ods"))
 
 
