@@ -185,3 +185,33 @@ def test_random_arguments_never_raise():
         if isinstance(result, list):
             assert len({len(row) for row in result}) == 1 and result[0], arguments
             assert all(cell == cell for row in result for cell in row), arguments
+
+
+def test_every_bound_holds_when_a_parameter_has_several():
+    for bounds in ("slope>5, slope>0", "Slope>5, slope<9", "slope>0; slope>5"):
+        assert LSQ_STAT("slope", TEXTBOOK, "line", "bounds", bounds) == 5
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("fixed", "slope=5, slope=1"), ("start", "slope=5, Slope=1"), ("derive", "h = 1/slope; h = 2*slope")],
+)
+def test_two_values_for_one_name_are_refused(option, value):
+    assert "is given twice" in LSQ_FIT(TEXTBOOK, "line", option, value)[0][1]
+
+
+@pytest.mark.parametrize(
+    ("option", "cells", "text"),
+    [
+        ("skip", [[2.0], [3.0]], "2, 3"),
+        ("missing", [[7.0, 13.0]], "7; 13"),
+        ("missing", [["n.d."], [13.0]], "n.d.; 13"),
+        ("bounds", [["slope>1", "intercept<0"]], "slope>1, intercept<0"),
+        ("derive", [["1/slope", "2*slope"]], "1/slope; 2*slope"),
+        ("derive", [["run", "1/slope"], ["twice", "2*slope"]], "run = 1/slope; twice = 2*slope"),
+    ],
+)
+def test_a_range_of_values_says_what_their_list_does(option, cells, text):
+    expected = LSQ_FIT(TEXTBOOK, "line", option, text)
+    assert LSQ_FIT(TEXTBOOK, "line", option, cells) == expected != LSQ_FIT(TEXTBOOK)
+    assert expected[0][0] != CellError.VALUE

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from lsqsheet.errors import LsqError
+from lsqsheet.fitting.arguments import given_twice
 
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _is_number = re.compile(_NUMBER).fullmatch
@@ -20,17 +21,20 @@ def _parts(option: str, text: str | None) -> list[str]:
 
 
 def assignments(option: str, text: str | None) -> dict[str, float] | None:
-    values = {}
+    values: dict[str, float] = {}
     for part in _parts(option, text):
         name, _, value = map(str.strip, part.rpartition("="))
         if not name or not re.fullmatch(_NUMBER, value):
             raise LsqError(f'In {option}, "{part}" is not a name and a number; write it like "a=1, b=0.5".')
-        values[name] = float(value)
+        if values.setdefault(name, float(value)) != float(value):
+            raise given_twice(option, name)
     return values or None
 
 
 def bounds(text: str | None) -> dict[str, tuple[float | None, float | None]] | None:
-    found: dict[str, dict[str, float]] = {}
+    """Every bound holds, so of two on one side the tighter counts."""
+    lowers: dict[str, list[float]] = {}
+    uppers: dict[str, list[float]] = {}
     for part in _parts("bounds", text):
         pieces = re.split(r"\s*([<>])=?\s*", part)
         ends, signs = pieces[::2], set(pieces[1::2])
@@ -44,12 +48,15 @@ def bounds(text: str | None) -> dict[str, tuple[float | None, float | None]] | N
             raise LsqError(f'In bounds, "{part}" is not a range for a parameter; write it like "0<a<5, b>0, ka>ke".')
         for lesser, greater in links:
             if _is_number(lesser):
-                found.setdefault(greater, {})["lower"] = float(lesser)
+                lowers.setdefault(greater, []).append(float(lesser))
             elif _is_number(greater):
-                found.setdefault(lesser, {})["upper"] = float(greater)
+                uppers.setdefault(lesser, []).append(float(greater))
             else:
-                found.setdefault(f"{greater} - {lesser}", {})["lower"] = 0.0
-    return {name: (each.get("lower"), each.get("upper")) for name, each in found.items()} or None
+                lowers.setdefault(f"{greater} - {lesser}", []).append(0.0)
+    return {
+        name: (max(lowers.get(name, ()), default=None), min(uppers.get(name, ()), default=None))
+        for name in lowers | uppers
+    } or None
 
 
 def level(given: object) -> float:

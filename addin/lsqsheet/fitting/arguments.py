@@ -10,7 +10,7 @@ import numpy as np
 
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.expression import Node, parse_in, substitute
-from lsqsheet.fitting.models.differences import bounded_name
+from lsqsheet.fitting.models.differences import OPEN, bounded_name, narrowed
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.points import as_floats
 from lsqsheet.fitting.solution import Bounds
@@ -18,20 +18,38 @@ from lsqsheet.fitting.solution import Bounds
 
 def read_values(option: str, given: Mapping[str, float], model: Model) -> dict[str, float]:
     """`start` or `fixed`."""
-    values = {name: _number(option, name, value) for name, value in _by_parameter(option, given, model).items()}
-    if infinite := [name for name, value in values.items() if math.isinf(value)]:
-        raise LsqError(f"In {option}, {infinite[0]} is infinite; give a finite number.")
+    values: dict[str, float] = {}
+    for typed, value in _dictionary(option, given).items():
+        name = read_name(option, typed, model)
+        if math.isinf(number := _number(option, name, value)):
+            raise LsqError(f"In {option}, {name} is infinite; give a finite number.")
+        if values.setdefault(name, number) != number:
+            raise given_twice(option, name)
     return values
 
 
+def read_name(option: str, typed: object, model: Model) -> str:
+    """The parameter as the model spells it. Letter case is free where it tells no two apart."""
+    alike = [each for each in model.parameters if each.casefold() == str(typed).casefold()]
+    if typed not in alike and len(alike) != 1:
+        known = f"use {listed(model.parameters, 'or')}" if model.parameters else "the model has none"
+        raise LsqError(f"{option} names {typed}, which is not a parameter; {known}.")
+    return str(typed) if typed in alike else alike[0]
+
+
+def given_twice(option: str, name: str) -> LsqError:
+    return LsqError(f"In {option}, {name} is given twice; remove one.")
+
+
 def read_bounds(given: Mapping[str, tuple[float | None, float | None]], model: Model) -> Bounds:
-    bounds = {}
+    bounds: Bounds = {}
     for typed, ends in _dictionary("bounds", given).items():
         name = bounded_name(str(typed), model.parameters)
         if np.shape(ends) != (2,):
             raise LsqError(f"The bounds of {name} must be a pair, lower then upper, with None for an open end.")
         lower = -math.inf if ends[0] is None else _number("bounds", name, ends[0])
         upper = math.inf if ends[1] is None else _number("bounds", name, ends[1])
+        lower, upper = narrowed((lower, upper), bounds.get(name, OPEN))
         if lower >= upper:
             raise LsqError(f"The bounds of {name} leave it no room; put the lower one first, or use fixed.")
         bounds[name] = lower, upper
@@ -42,17 +60,6 @@ def _dictionary(option: str, given: Any) -> Mapping[str, Any]:
     if not isinstance(given, Mapping):
         raise LsqError(f"{option} must be a dictionary from parameters' names to their values.")
     return given
-
-
-def _by_parameter(option: str, given: Mapping[str, Any], model: Model) -> dict[str, Any]:
-    found = {}
-    for name, value in _dictionary(option, given).items():
-        alike = [each for each in model.parameters if each.casefold() == str(name).casefold()]
-        if name not in alike and len(alike) != 1:
-            known = f"use {listed(model.parameters, 'or')}" if model.parameters else "the model has none"
-            raise LsqError(f"{option} names {name}, which is not a parameter; {known}.")
-        found[name if name in alike else alike[0]] = value
-    return found
 
 
 def _number(option: str, name: str, value: Any) -> float:
@@ -66,10 +73,13 @@ def read_derived(given: str | Sequence[str], model: Model) -> dict[str, Node]:
     """Each `name = formula`, or bare formula, after the preset's own. A formula can use the names before it."""
     texts = re.split("[;\n]", given) if isinstance(given, str) else given
     found = dict(_derived_by_preset(model))
+    asked: dict[str, Node] = {}
     for text in filter(str.strip, texts):
         name, formula = read_quantity(text, model, found)
         if name in model.parameters:
             raise LsqError(f"{name} is a parameter already; give the derived quantity another name.")
+        if asked.setdefault(name, formula) != formula:
+            raise given_twice("derive", name)
         found[name] = formula
     return found
 
@@ -81,6 +91,5 @@ def _derived_by_preset(model: Model) -> list[tuple[str, Node]]:
 
 def read_quantity(text: str, model: Model, known: Mapping[str, Node]) -> tuple[str, Node]:
     name, formula = re.fullmatch(r"(?:([^=<>]*)=)?(.*)", text, re.DOTALL).groups("")  # type: ignore[union-attr]
-    return " ".join((name.strip() or formula).split()), substitute(
-        parse_in(formula, (*model.parameters, *known)), known
-    )
+    quantity = substitute(parse_in(formula, (*model.parameters, *known)), known)
+    return " ".join((name.strip() or formula).split()), quantity

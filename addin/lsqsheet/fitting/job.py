@@ -11,7 +11,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import Node
 from lsqsheet.fitting.arguments import read_bounds, read_derived, read_values
 from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.points import Points, as_column, as_floats, column_names
+from lsqsheet.fitting.points import Points, as_column, as_floats, column_names, require_same_order
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.weighting.scheme import UNWEIGHTED, Weighting, read_weighting
 
@@ -76,8 +76,8 @@ def prepare(
     if not (isinstance(level, float) and 0 < level < 1):
         raise LsqError(f"The level is {level}; give one between 0 and 1, such as 0.95.")
 
-    if hasattr(y, "reindex"):
-        _require_same_order(x, y=y, weights=weights, sigma=sigma, sigma_x=sigma_x)
+    if hasattr(x, "reindex") or hasattr(y, "reindex"):
+        require_same_order(x=x, y=y, weights=weights, sigma=sigma, sigma_x=sigma_x)
 
     read = read_model(model, headers)
     points = Points({symbol: table[:, j] for j, symbol in enumerate(read.predictors)}, as_column(y, "y", n))
@@ -102,15 +102,6 @@ def count_of_readings(readings: Any) -> int:
     if number.ndim or not number >= 1 or number % 1 != 0:
         raise LsqError(f"readings is {readings}; give how many readings each y is the mean of, such as 3.")
     return int(number)
-
-
-def _require_same_order(x: Any, **others: Any) -> None:
-    """pandas pairs rows by their labels, and we by their places."""
-    for name, other in others.items():
-        if not (hasattr(x, "reindex") and hasattr(other, "reindex")) or x.index.equals(other.index):
-            continue
-        if set(x.index) == set(other.index):
-            raise LsqError(f"x and {name} have their rows in different orders; give {name}.reindex(x.index).")
 
 
 def _numbered(count: int) -> tuple[str, ...]:

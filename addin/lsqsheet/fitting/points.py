@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,16 @@ def as_column(values: Any, name: str, length: int) -> Floats:
     if column.shape not in ((length,), (length, 1)):
         raise LsqError(f"x has {length} rows and {name} has {column.size} values; give one {name} value for each row.")
     return column.reshape(length)
+
+
+def require_same_order(**columns: Any) -> None:
+    """pandas pairs rows by their labels, and we by their places."""
+    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "reindex")]
+    for (first, order), (name, index) in product(indexes[:1], indexes[1:]):
+        if not order.equals(index) and set(order) == set(index):
+            raise LsqError(
+                f"{first} and {name} have their rows in different orders; give {name}.reindex({first}.index)."
+            )
 
 
 def column_names(table: Any) -> tuple[str, ...]:

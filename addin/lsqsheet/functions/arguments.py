@@ -11,6 +11,7 @@ from lsqsheet.reading.frames import as_grid
 from lsqsheet.reading.grid import CellError, Content, Grid
 
 OPTIONS_HELP = f'Options in pairs, as in "weights", "1/x^2". The names are {listed(OPTIONS)}.'
+_FORMULA_SIGN = re.compile("[=+*/^]")  # A cell that has one is no name for the cell beside it.
 
 
 def filled_cells(value: Any) -> list[Content]:
@@ -21,7 +22,7 @@ def as_text(value: Any, what: str) -> str:
     """One cell's text, or "" for an empty or omitted one."""
     cells = [value] if type(value) is str else filled_cells(value)
     if len(cells) > 1:
-        if what == "model" and sum(isinstance(cell, int | float) for cell in cells) > 1:
+        if what == "model" and sum(map(_is_number, cells)) > 1:
             raise LsqError(
                 "The second argument is the model, not a range of x values as in LINEST; "
                 'write =LSQ_FIT(C2:C9, "line", "x", A2:A9).'
@@ -60,13 +61,22 @@ def _typed(option: Option, value: Any) -> Typed:
         if not option.parse:
             return grid  # One cell names a column. More are the column itself.
         if option.repeats:
-            return _as_lines(grid)
+            return _as_lines(option, grid)
     return as_text(grid, f"value of {option.name}")
 
 
-def _as_lines(grid: Grid) -> str:
-    """A range of names beside (or above) values, as the text that says the same."""
+def _as_lines(option: Option, grid: Grid) -> str:
+    """A range of values, or of names beside (or above) values, as the text that says the same."""
     rows = grid.rows()
-    if len(rows) == 2 and all(isinstance(cell, str) for cell in rows[0]) and isinstance(rows[1][0], int | float):
-        rows = list(zip(*rows, strict=True))
-    return "\n".join("=".join(map(str, filled_cells([row]))) for row in rows)
+    names_above = len(rows) == 2 and all(isinstance(cell, str) for cell in rows[0]) and _is_number(rows[1][0])
+    lines = []
+    for row in zip(*rows, strict=True) if option.assigns and names_above else rows:
+        cells = filled_cells([row])
+        texts = [as_text(cell, f"value of {option.name}") for cell in cells]
+        is_pair = option.assigns and len(cells) == 2 and (_is_number(cells[1]) or not _FORMULA_SIGN.search(texts[0]))
+        lines += ["=".join(texts)] if is_pair else texts
+    return "\n".join(lines)
+
+
+def _is_number(cell: Content) -> bool:
+    return isinstance(cell, int | float)

@@ -12,6 +12,7 @@ FITTING_OPTIONS = [
         "Starting values, to choose among equally good fits: a=1, b=2.",
         partial(parsers.assignments, "start"),
         repeats=True,
+        assigns=True,
     ),
     Option(
         "fixed",
@@ -19,6 +20,7 @@ FITTING_OPTIONS = [
         "Parameters to hold at a value: bottom=0, top=100.",
         partial(parsers.assignments, "fixed"),
         repeats=True,
+        assigns=True,
     ),
     Option("bounds", "fit", "Bounds on parameters: 0<a<5, b>0, ka>ke.", parsers.bounds, repeats=True),
     Option(
@@ -42,6 +44,7 @@ FITTING_OPTIONS = [
         "A quantity made from the parameters, to get with its error and limits: half = LN(2)/k. Repeat it for several.",
         parsers.formulas,
         repeats=True,
+        assigns=True,
     ),
     Option(
         "readings",

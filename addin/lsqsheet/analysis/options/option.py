@@ -33,6 +33,7 @@ class Option:
     default: Any = None
     choices: tuple[str, ...] = ()
     repeats: bool = False
+    assigns: bool = False  # Each of its values can be `name = value`, so a range can have names beside values.
     label: str = ""  # Beside its box in the ribbon or the dialog, if that is not just its name.
     passed_as: str = ""  # Its keyword, if that is not just its name.
 

@@ -38,7 +38,7 @@ def influence(fit: FittedModel, rows: Indexes) -> Influence:
     spare = np.where(leverage < 1 - _PINNED, 1 - leverage, np.nan)
     squares = np.square(residuals := points.weighted(points.y - fit.at(points.columns))) / spare
     variance, df = fit.unit_sd**2, fit.df if fit.known_sigma else fit.scatter_df
-    others = (fit.rss if fit.known_sigma else variance * df) - squares
+    others = (fit.residual_sd**2 if fit.known_sigma else variance) * df - squares
     others = np.maximum(others, fit.rounding_rss) / (df - 1 if df > 1 else np.nan)
     if fit.robust_weights is not None:  # Its scale is already free of the points that stray.
         residuals, others = points.weighted(fit.residuals[rows]), np.full(len(rows), variance)
