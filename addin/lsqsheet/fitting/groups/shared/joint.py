@@ -31,7 +31,8 @@ from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 
-_STEPS, _TOLERANCE = 100, 1e-6  # Of a descent, which settling then completes.
+_TOLERANCE = 1e-6  # Of a descent, which settling then completes.
+_STEPS, _OWN_STEPS = 50, 15  # Each group starts near its best, so one that takes longer is drifting away.
 _NUDGE = 1e-4  # Of a standard error: enough to show in the RSS.
 
 
@@ -65,7 +66,7 @@ class GroupStack:
         projection, is_shared = self.projection, np.arange(theta.shape[1]) >= theta.shape[1] - self.k
         box, cornered = self._pinning(theta, is_shared), np.zeros(theta.shape, dtype=bool)
         if not is_shared.all():
-            theta = descend(projection, theta.clip(box.lower, box.upper), box, _STEPS, _TOLERANCE, None)[0]
+            theta = descend(projection, theta.clip(box.lower, box.upper), box, _OWN_STEPS, _TOLERANCE, None)[0]
         if not is_shared.all() and (precisely or self.placing.any()):
             rounding = projection.stack.rounding[projection.sets]
             theta, settled = settle(projection, theta, box, rounding)

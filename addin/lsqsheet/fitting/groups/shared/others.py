@@ -8,7 +8,6 @@ estimate, but in d/(1 + γ·d), bent and scaled so that it gives that parameter'
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,24 +27,53 @@ from lsqsheet.fitting.qr import solved, triangle_of
 # For each trial's s: how far the others' RSS has risen, and their rows of [Jacobian of s, residuals].
 Others = Callable[[Floats], tuple[Floats, Floats]]
 
+_TRIALS_AT_ONCE = 2**16  # Values of s times groups, which bounds the memory.
+_REMEMBERED = 64
 _LEAST_SHARE = 1e-12  # Of what is known of s. Where one group knows it all, this keeps the others' rows finite.
 
 
-def refitted(joint: Joint, row: int, shared: Floats) -> tuple[Floats, Floats]:
-    """Every group but the one in this row, fitted again at each s."""
-    count, k = shared.shape
-    rise, rows = np.zeros(count), [np.empty((count, 0, k + 1))]
-    for part, known in zip(joint.parts, joint.best, strict=True):
-        if len(others := np.flatnonzero(part.places != row)):
-            each = np.tile(others, count)
-            repeated = part.keeping(each)
-            start = repeated.predicted(
-                known.trials.theta[each], known.triangle[each], shared.repeat(len(others), axis=0)
-            )
-            found = repeated.fitted(start, precisely=False)
-            rise += (found.trials.rss - known.trials.rss[each]).reshape(count, -1).sum(axis=1)
+class Refitted:
+    """Every group but the one in `row`, fitted again at each s from its fit at the nearest s that is remembered."""
+
+    def __init__(self, joint: Joint, row: int) -> None:
+        kept = [np.flatnonzero(part.places != row) for part in joint.parts]
+        present = [
+            (part, best, rows) for part, best, rows in zip(joint.parts, joint.best, kept, strict=True) if len(rows)
+        ]
+        self._parts = [part.keeping(rows) for part, _, rows in present]
+        self._least = [best.trials.rss[rows] for _, best, rows in present]
+        self._metric, self._k = joint.rows_of_all[:-1, :-1].T, joint.k
+        self._at_once = max(1, _TRIALS_AT_ONCE // len(joint.rows_of_each))
+        self._known = joint.shared[None]
+        self._fits = [(best.trials.theta[rows][None], best.triangle[rows][None]) for _, best, rows in present]
+
+    def __call__(self, shared: Floats) -> tuple[Floats, Floats]:
+        starts = range(0, len(shared), self._at_once)
+        rise, rows = zip(*(self._at(shared[start : start + self._at_once]) for start in starts), strict=True)
+        return np.concatenate(rise), np.concatenate(rows)
+
+    def _at(self, shared: Floats) -> tuple[Floats, Floats]:
+        count, k = len(shared), self._k
+        nearest = np.nan_to_num(lengths((shared[:, None] - self._known) @ self._metric), nan=np.inf).argmin(axis=1)
+        rise, rows, latest = np.zeros(count), [np.zeros((count, 1, k + 1))], []
+        for part, least, (theta, triangle) in zip(self._parts, self._least, self._fits, strict=True):
+            repeated = part.keeping(np.tile(np.arange(len(least)), count))
+            theta, triangle = (each[nearest].reshape(-1, *each.shape[2:]) for each in (theta, triangle))
+            found = repeated.fitted(repeated.predicted(theta, triangle, shared.repeat(len(least), 0)), precisely=False)
+            rise += (found.trials.rss.reshape(count, -1) - least).sum(axis=1)
             rows.append(found.shared_rows(k).reshape(count, -1, k + 1))
-    return rise, np.concatenate(rows, axis=1)
+            latest.append([each.reshape(count, -1, *each.shape[1:]) for each in (found.trials.theta, found.triangle)])
+
+        def remembered(old: Floats, new: Floats) -> Floats:
+            """The best fit, and the latest others."""
+            return np.concatenate([old[:1], new[np.isfinite(rise)], old[1:]])[: 1 + min(_REMEMBERED, self._at_once)]
+
+        self._known = remembered(self._known, shared)
+        self._fits = [
+            (remembered(theta, new[0]), remembered(triangle, new[1]))
+            for (theta, triangle), new in zip(self._fits, latest, strict=True)
+        ]
+        return rise, triangle_of(np.concatenate(rows, axis=1).mT)
 
 
 class Bending(NamedTuple):
@@ -95,7 +123,7 @@ class JointPuller(Puller):
         """Without a `bending`, the other groups are refitted."""
         super().__init__(sharing.problems[place], sharing.solutions[place], quantities, sharing.shared)
         row = sharing.rows[place]
-        self._others = as_quadratic(sharing.joint, row, bending) if bending else partial(refitted, sharing.joint, row)
+        self._others = as_quadratic(sharing.joint, row, bending) if bending else Refitted(sharing.joint, row)
         self._places = [self.separation.nonlinear.index(name) for name in sharing.shared]
         self._units = np.array([self.units.get(name, 0.0) for name in sharing.shared])
         self._are_factors = np.array([name in sharing.factors for name in sharing.shared])
