@@ -9,7 +9,7 @@ from scipy import stats
 
 from lsqsheet import LsqError, fit
 from lsqsheet.fitting.groups import fit_groups
-from tests.support.groups import FOUR_PL, WholeProblem, curves
+from tests.support.groups import FOUR_PL, WholeProblem, curves, reference_columns
 from tests.support.methods import method
 
 DOSES, TIMES = np.repeat(np.logspace(-2, 2, 7), 2), np.linspace(0.5, 12, 12)
@@ -210,6 +210,19 @@ def test_sharing_fits_groups_that_could_not_be_fitted_alone():
     assert_is_the_joint_fit(groups, WholeProblem(formula, *table, truths, ["top", "bottom"]))
     assert list(groups.tests) == ["one_curve"]
     assert "1 of 4 groups" in groups.notes[0] and "1 group cannot be fitted alone" in groups.notes[1]
+
+
+def test_a_real_screen_with_its_flat_valleys():
+    data = {name: cells[:1500] for name, cells in reference_columns("screen.csv").items()}
+    labels = list(zip(data["Cell_line"], data["Compound"], strict=True))
+    table = np.array(data["Conc_uM"], float), np.array(data["Viability"], float), labels, "dose-response"
+    groups = fit_groups(*table, "top")
+    top = next(iter(groups.fits.values())).terms[1]
+    assert len(groups.fits) > 0.95 * len(groups.rows)
+    for side in (-0.2, 0.2):
+        held = fit_groups(*table, fixed={"top": top.estimate + side * top.standard_error}).fits
+        both = held.keys() & groups.fits.keys()
+        assert sum(held[label].rss - groups.fits[label].rss for label in both) > 0
 
 
 def test_the_limit_on_nonlinear_parameters_is_for_one_curve():

@@ -33,7 +33,7 @@ from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 
 _TOLERANCE = 1e-6  # Of a descent, which settling then completes.
 _STEPS, _OWN_STEPS = 50, 15  # Each group starts near its best, so one that takes longer is drifting away.
-_NUDGE = 1e-4  # Of a standard error: enough to show in the RSS.
+_NUDGE = 0.02  # Of a standard error: enough to show in the RSS.
 
 
 class AtBest(NamedTuple):
@@ -64,16 +64,17 @@ class GroupStack:
     def fitted(self, theta: Floats, precisely: bool = True) -> AtBest:
         """From these θ, of which the shared ones stay. Unless `precisely`, only the RSS has all its digits."""
         projection, is_shared = self.projection, np.arange(theta.shape[1]) >= theta.shape[1] - self.k
-        box, cornered = self._pinning(theta, is_shared), np.zeros(theta.shape, dtype=bool)
+        box, stuck = self._pinning(theta, is_shared), np.zeros(theta.shape, dtype=bool)
         if not is_shared.all():
             theta = descend(projection, theta.clip(box.lower, box.upper), box, _OWN_STEPS, _TOLERANCE, None)[0]
         if not is_shared.all() and (precisely or self.placing.any()):
-            rounding = projection.stack.rounding[projection.sets]
-            theta, settled = settle(projection, theta, box, rounding)
-            if (cornered := ~settled[:, None] & self.placing & ~is_shared).any():  # No gradient vanishes at a corner.
-                theta = settle(projection, theta, self._pinning(theta, is_shared | cornered), rounding)[0]
+            # No gradient vanishes at a corner, or along a valley that is all but flat. There θ is taken to stay put.
+            for suspects in (self.placing & ~is_shared, ~is_shared)[not self.placing.any() :]:
+                pinned = self._pinning(theta, is_shared | stuck)
+                theta, settled = settle(projection, theta, pinned, projection.stack.rounding[projection.sets])
+                stuck |= ~settled[:, None] & suspects
         trials = projection.trials(theta)
-        return AtBest(trials, unabsorbed(trials, (held_by(box, trials) | cornered) & ~is_shared))
+        return AtBest(trials, unabsorbed(trials, (held_by(box, trials) | stuck) & ~is_shared))
 
     def best_from(self, starts: Floats) -> AtBest:
         if len(starts) == 1:
@@ -108,7 +109,7 @@ class Joint(Projection):
         self.separation, self.count, self.k, self.points = separation, 0, k, sets[0]
         placing = {name for part in separation.parts for corner in corners(part) for name in names(corner)}
         self.placing = np.array([name in placing for name in separation.nonlinear])
-        self.parts = []
+        self.size, self.parts = sum(map(len, sets)), []
         for places in of_like_size(sets):
             stack, shape = StackedPoints.of([sets[place] for place in places]), starts[0, places].shape
             box = box_of(separation, [bounds[place] for place in places])
@@ -155,7 +156,7 @@ class Joint(Projection):
         )
 
     def descend(self) -> None:
-        descend(self, self.shared[None], self.box, _STEPS, _TOLERANCE, None)
+        descend(self, self.shared[None], self.box, _STEPS, _TOLERANCE / self.size, None)
         theta = settle(self, self.shared[None], self.box, EPSILON * self._sizes()[0])[0]
         self.best = self.at(theta[0])
 
@@ -201,14 +202,12 @@ class Joint(Projection):
         if not found.sharp.all():
             vague = listed(compress(shared, ~found.sharp[0]))
             raise UndeterminedError(f"Even together, the groups do not determine {vague}", advice)
-        if not found.settled[0] and not self._is_at_a_corner(found.factor[0]):
+        if not found.settled[0] and not self._is_least(found.factor[0]):
             raise UndeterminedError(f"The search did not converge, as the groups give no best {listed(shared)}", advice)
 
-    def _is_at_a_corner(self, factor: Floats) -> bool:
-        """Whether a nudge in any direction raises the RSS."""
-        if not self.placing.any():
-            return False
-        nudges = _NUDGE * np.sqrt(self.least_rss) * np.vstack([factor.T, np.diag(lengths(factor))])
+    def _is_least(self, factor: Floats) -> bool:
+        """Whether a nudge in any direction raises the RSS, as it does at a corner or among groups that are stuck."""
+        nudges = _NUDGE * np.sqrt(self.least_rss / self.size) * np.vstack([factor.T, np.diag(lengths(factor))])
         return bool((self.rss(self.shared + np.vstack([nudges, -nudges])) >= self.least_rss).all())
 
 
