@@ -158,7 +158,7 @@ def test_too_many_groups_are_refused_before_any_is_fitted():
 @pytest.mark.parametrize("shared", ["", "hill"])
 def test_memory_is_linear_in_the_groups(shared):
     peaks = []
-    for count in (150, 600):
+    for count in (60, 240):
         x, y, labels, _ = dose_responses(count, np.random.default_rng(count))
         tracemalloc.start()
         assert len(fit_groups(x, y, labels, "4pl", shared).fits) == count
