@@ -101,17 +101,18 @@ def _chi_squared(parts: ReportParts, top: int, fit: Fit) -> Iterator[Item]:
 def anova_block(shown: ShownFit, anova: Anova) -> Block:
     def draw(parts: ReportParts, top: int) -> Iterator[Item]:
         fit = shown.fit
+        about_zero = anova.total_df == fit.n  # As it is with an intercept fixed at 0, though R² is then not.
         yield from block_header(
             parts.frame, top, "ANOVA", ["df", "squares", "mean square", "F" + ", by sigma" * fit.known_sigma, "p"]
         )
         regression, residual, total = top + 1, top + 2, top + 3
-        about, total_df = ("total, about 0", "fit_n") if fit.uncentred else ("total", "fit_n-1")
+        about, total_df = ("total, about 0", "fit_n") if about_zero else ("total", "fit_n-1")
         rows = (
             (regression, "regression", anova.regression_df, f"B{total}-B{residual}", anova.regression_ss),
             (residual, "residual", anova.residual_df, "fit_df", anova.residual_ss),
             (total, about, anova.total_df, total_df, anova.total_ss),
         )
-        squares = (f"MAX(0,C{total}-C{residual})", "fit_rss", SQUARES_OF_Y if fit.uncentred else "spread_y")
+        squares = (f"MAX(0,C{total}-C{residual})", "fit_rss", SQUARES_OF_Y if about_zero else "spread_y")
         for (row, label, df, df_formula, value), formula in zip(rows, squares, strict=True):
             yield Cell(f"A{row}", label)
             yield Cell(f"B{row}", df, NUMBER, df_formula)
