@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from lsqsheet.errors import LsqError
@@ -52,6 +54,13 @@ def test_stacked_areas_leave_out_the_rows_between():
 def test_areas_that_make_no_table(top, left, words):
     with pytest.raises(LsqError, match=words):
         Grid.from_areas([column([1, 2, 3], 1, 1), column([4, 5, 6], top, left)])
+
+
+def test_a_sum_formula_is_known_across_areas():
+    x, y = (replace(column(values, 1, left), sums=[(3, 0)]) for values, left in (([1, 2, 3, 6], 1), ([2, 5, 6, 13], 3)))
+    stacked = Grid.from_areas([at([[1, 2], [2, 5]], 1, 1), replace(at([[3, 6], [6, 13]], 3, 1), sums=[(1, 1)])])
+    for found in (read(Grid.from_areas([x, y])), read(y, x=x), read(stacked)):
+        assert found.y.values.tolist() == [2, 5, 6]
 
 
 def test_filtered_rows_are_left_out_even_if_faulty():

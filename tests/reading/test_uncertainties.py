@@ -7,7 +7,7 @@ PLAIN = "L,T / 0.2,0.9 / 0.4,1.3 / 0.8,1.8"
 
 @pytest.mark.parametrize(
     ("typed", "passed"),
-    [("0.01", "0.01"), ("0,5", "0.5"), ("2 %", "2%"), ("2", "2"), ("±1E-3", "1e-3"), ("Ratio 1", "ratio 1")],
+    [("0.01", "0.01"), ("0,5", "0,5"), ("2 %", "2%"), ("2", "2"), ("±1E-3", "1e-3"), ("Ratio 1", "ratio 1")],
 )
 def test_one_value_for_all(typed, passed):
     found = read(PLAIN, sigma=typed, sigma_x=typed)
@@ -48,6 +48,17 @@ def test_what_is_named_wins_and_a_cell_without_one_is_refused():
 def test_a_column_of_percentages_is_a_share_of_y(header, cells):
     found = read([["x", "y", header], [1, 20, cells[0]], [2, -400, cells[1]]], sigma=header)
     assert found.sigma.values.tolist() == [1, 2]
+
+
+def test_percentages_are_known_by_their_cells_and_not_by_their_size():
+    assert read("x,y,CV / 1,10,5% / 2,10,150% / 3,20,5%", sigma="CV").sigma.values.tolist() == [0.5, 15, 1]
+    assert read("t,v,CV / (s),(m),(%) / 1,200,0.5 / 2,400,0.25", sigma="CV").sigma.values.tolist() == [1, 1]
+
+
+def test_a_spread_has_the_decimal_mark_of_its_value():
+    assert read([[1, "12,345.5 ± 1,200"], [2, "22,345.5 ± 1,300"]]).sigma.values.tolist() == [1200, 1300]
+    assert read([[1, "12,5 ± 1,200"], [2, "22,5 ± 1,300"]]).sigma.values.tolist() == [1.2, 1.3]
+    assert refusal([[1, "12 ± 1,200"], [2, "22 ± 1,300"]]).startswith("Cell B1 holds '1,200', which could be")
 
 
 def test_weights_made_from_columns_may_use_the_reading_but_not_the_fitted_y():

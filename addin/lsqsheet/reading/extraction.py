@@ -157,7 +157,7 @@ class Extraction:
         if marked:
             self._notes.append(f"The ± in {some([field.name for field in marked])} was not used.")
         if isinstance(named, Field):
-            return in_units_of(self._columns[named].take(self._rows), of, self._notes)
+            return in_units_of(self._columns[named].take(self._rows), named.cells, of, self._notes)
         return named
 
     def _groups(self) -> Grouping | None:

@@ -142,7 +142,8 @@ def side_by_side(parts: Sequence[Grid]) -> Grid:
         return parts[index].locate(row, column - starts[index])
 
     hidden = {row for part in parts for row in part.hidden}
-    return Grid(_Beside(parts), locate, all(part.placed for part in parts), hidden)
+    sums = [(row, start + column) for start, part in zip(starts, parts, strict=True) for row, column in part.sums]
+    return Grid(_Beside(parts), locate, all(part.placed for part in parts), hidden, sums=sums)
 
 
 class _Beside(Sequence[Sequence[Content]]):
@@ -178,4 +179,6 @@ def _stacked(parts: Sequence[Grid]) -> Grid:
         return parts[index].locate(row - starts[index], column)
 
     hidden = {start + row for start, part in zip(starts, parts, strict=True) for row in part.hidden}
-    return Grid([row for part in parts for row in part.cells], locate, all(part.placed for part in parts), hidden)
+    sums = [(start + row, column) for start, part in zip(starts, parts, strict=True) for row, column in part.sums]
+    cells = [row for part in parts for row in part.cells]
+    return Grid(cells, locate, all(part.placed for part in parts), hidden, sums=sums)

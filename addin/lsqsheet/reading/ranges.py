@@ -95,4 +95,5 @@ def _lowered(grid: Grid, by: int, height: int) -> Grid:
         cells=[*[blank] * by, *grid.cells[: height - by]],
         locate=lambda row, column: grid.locate(row - by, column),
         hidden={row + by for row in grid.hidden},
+        sums=[(row + by, column) for row, column in grid.sums],
     )

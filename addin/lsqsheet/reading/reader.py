@@ -25,6 +25,7 @@ from lsqsheet.reading.ranges import gather
 
 _NO_CHOICE = Choice()
 _MOST_REGIONS = 20
+_MOST_OFFERED = 3
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
 
 
@@ -129,7 +130,7 @@ def _which_table(rivals: dict[Table, list[Field]], named: bool) -> Question:
         places.append(f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})")
         beside = not named and all(set(table.columns).isdisjoint(other.columns) for other in others)
         answers.append([("x", letter_of(fields[0])) if beside else ("skip", ",".join(other.span for other in others))])
-    return Question(f"There are tables in {some(places)}", *answers[:_FEWEST_ROWS])
+    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED])
 
 
 def read_values(grid: Grid, like: Sequence[Column]) -> Floats:

@@ -92,7 +92,7 @@ def settle_marks(strip: ColumnCells, values: Floats, notes: list[str]) -> Floats
     if not (has_commas or has_hundreds or scan.notation or scan.grid.separator == ";"):
         return values
     _refuse_mixture(strip, strip.readings(), "point", "comma", "write all the numbers with one decimal mark")
-    own, commas = _decimal_marks(strip), strip.where("either")
+    own, commas = decimal_marks(strip), strip.where("either")
     points = np.zeros_like(commas)
     if own != {_POINT} and any(_with_points(strip)):
         texts, codes = strip.texts()
@@ -119,7 +119,7 @@ def _verdict(strip: ColumnCells, own: set[str], doubtful: Flags, plain: Flags, t
     if own:  # Among 2.5 and 3.1, however, 1,234 may be a slip for 1.234.
         slip = thousands in own and np.nanmax(sizes[plain], initial=0) < 100 and (sizes[doubtful] % 1).any()
         return set() if slip and separator != "," else own
-    if around := {mark for other in strip.beside() for mark in _decimal_marks(other)}:
+    if around := {mark for other in strip.beside() for mark in decimal_marks(other)}:
         return around
     leaps = np.maximum(sizes[1:], sizes[:-1]) / np.minimum(sizes[1:], sizes[:-1])
     leaps = leaps[(doubtful[1:] != doubtful[:-1]) & np.isfinite(leaps)]
@@ -144,7 +144,7 @@ def _with_points(strip: ColumnCells) -> Iterator[str]:
             yield cell
 
 
-def _decimal_marks(strip: ColumnCells) -> set[str]:
+def decimal_marks(strip: ColumnCells) -> set[str]:
     """The marks that some cell can only have as its decimal mark."""
     marks = {f"decimal {reading}" for reading in strip.readings() & {"point", "comma"}}
     return marks if all(map(_POINT_THOUSANDS.fullmatch, _with_points(strip))) else marks | {_POINT}
