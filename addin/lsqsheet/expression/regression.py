@@ -20,6 +20,7 @@ from lsqsheet.expression.tokens import Token, refusal
 Regressors = dict[str, Node]  # What each coefficient multiplies, under the coefficient's name.
 
 _MAX_TERMS = 100
+_TOO_MANY = f"it has more than {_MAX_TERMS} terms, so take some out"
 
 
 def regression_terms(text: str, headers: Sequence[str]) -> Regressors | None:
@@ -56,7 +57,7 @@ def regression_terms(text: str, headers: Sequence[str]) -> Regressors | None:
             elif node not in found.values():
                 found[name] = node
         if len(found) > _MAX_TERMS:
-            raise refusal(text, term[0].start, f"it has more than {_MAX_TERMS} terms, so take some out")
+            raise refusal(text, term[0].start, _TOO_MANY)
     return found if any(map(names, found.values())) else None
 
 
@@ -122,7 +123,7 @@ def _expanded(text: str, term: list[Token], meanings: dict[str, Regressors]) -> 
         for chosen in combinations(crossed, order):
             found |= _interaction(text, term, chosen)
             if len(found) > _MAX_TERMS or len(crossed) > _MAX_TERMS.bit_length():
-                raise refusal(text, term[0].start, f"it has more than {_MAX_TERMS} terms, so take some out")
+                raise refusal(text, term[0].start, _TOO_MANY)
     return found
 
 
@@ -133,7 +134,7 @@ def _interaction(text: str, term: list[Token], factors: Sequence[Regressors]) ->
             raise refusal(text, term[0].start, "a column's name is missing")
         found[":".join(name for name, _ in chosen)] = reduce(multiply, (node for _, node in chosen))
         if len(found) > _MAX_TERMS or len(chosen) > _MAX_TERMS.bit_length():
-            raise refusal(text, term[0].start, f"it has more than {_MAX_TERMS} terms, so take some out")
+            raise refusal(text, term[0].start, _TOO_MANY)
     return found
 
 

@@ -9,10 +9,11 @@ from itertools import pairwise
 import numpy as np
 
 from lsqsheet.errors import LsqError, Question
-from lsqsheet.reading.columns.doubts import doubts, unread, without_by_products
+from lsqsheet.reading.columns.doubts import doubts, is_futile, unread, without_by_products
 from lsqsheet.reading.columns.fields import Field, counts_rows, handle, letter_of, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
-from lsqsheet.reading.columns.replicates import columns_under, find_replicates, other_responses, series_of
+from lsqsheet.reading.columns.relations import are_collinear
+from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, other_responses, series_of
 from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.layout.regions import blocks
 from lsqsheet.reading.places import area_place, sentence, some
@@ -71,18 +72,31 @@ class Defaults:
         sure = self._rule(without(pool, list(doubted))) if doubted else (x, y)
         self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
         if doubted:
-            for field in x + y:
-                read_column(field.cells, [])  # A bad cell may be all that is wrong.
-            uncounted = self._rule(pool[1:3]) if counts_rows(pool[0]) and not (self._x or has_z) else sure
-            readings = sure, (self._x or x[:1], y), (x, y), uncounted
-            doubt = some(list(dict.fromkeys(doubted.values()))[:2])
-            is_wide = "second series" in doubt or len(y) > 1 or _ends_in_total(pool[1:] or pool)
-            best = _BY_COLUMNS if is_wide and not self._y else self._with_uncertainties(sure, doubted)
-            raise self._question(doubt, best, *map(self._answer, readings))
+            raise self._about_columns(doubted, pool, (x, y), sure, has_z=has_z)
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
             doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
             raise self._question(doubt, *(self._answer(([field], y)) for field in x))
         return x, y
+
+    def _about_columns(
+        self, doubted: dict[Field, str], pool: list[Field], usual: Axes, sure: Axes, *, has_z: bool
+    ) -> Question:
+        """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
+        x, y = usual
+        for field in x + y:
+            read_column(field.cells, [])  # A bad cell may be all that is wrong.
+        counted = counts_rows(pool[0]) and not (self._x or has_z)
+        readings = [sure, (self._x or x[:1], y), usual, *(map(self._rule, (pool[1:3], pool[:2])) if counted else ())]
+        doubt = some(list(dict.fromkeys(doubted.values()))[:2])
+        if not self._y and ("second series" in doubt or len(y) > 1 or _ends_in_total(pool[1:] or pool)):
+            together = [(x[:1], pool[1:])] if pool[2:] and pool[0] is x[0] and agree(pool[1:], strictly=True) else []
+            return self._question(doubt, _BY_COLUMNS, *map(self._answer, readings[:1] + together + readings[1:]))
+        weighted, by_header = self._with_uncertainties(sure, doubted), "may be an uncertainty" in doubt
+        if not by_header and all(sure) and sure[1] != y and is_futile(sure[1][0], sure[0], y[0], counted=counted):
+            readings.insert(0, readings[3] if counted else usual)
+        answers = list(map(self._answer, readings))
+        answers.insert(0 if by_header else 1 + readings.index(sure), weighted)
+        return self._question(doubt, *answers)
 
     def _rule(self, pool: list[Field]) -> Axes:
         others = without(pool, self._x + self._y)
@@ -100,7 +114,8 @@ class Defaults:
             x, last = self._x or pool[:1], series[-1:]
             together, *apart = map(self._answer, [(x, series), (x, last), (self._x or pool[:-1], last)])
             doubt = f"{names_of(series)} could be replicates, separate series or predictors"
-            answers = [together, _BY_COLUMNS] if len(pool) <= len(series) + 1 else [_BY_COLUMNS, together]
+            alike = len(pool) <= len(series) + 1 and agree(series, strictly=True)
+            answers = [together, _BY_COLUMNS] if alike else [_BY_COLUMNS, together]
             raise self._question(doubt, *answers, *apart)
         return series
 
@@ -134,7 +149,7 @@ class Defaults:
     def _ask_about_groups(self, groups: list[Field], axes: Axes, *others: Axes) -> None:
         if groups:
             by, pooled = [("by", handle(self._fields, field)) for field in groups], self._answer(axes)
-            unfit = self._one_x or self._named[0] or any(field.content == "mostly text" for field in groups)
+            unfit = self._one_x or self._named[0] or any(each.content in ("mostly text", "empty") for each in groups)
             categories = [] if unfit else self._answer((groups + axes[0], axes[1]))
             doubt = f"{names_of(groups)} may sort the rows into groups, to be fitted apart or together"
             apart = by if len(self._pool) == 2 else by + pooled
@@ -143,6 +158,8 @@ class Defaults:
     def _answer(self, axes: Axes) -> list[tuple[str, str]]:
         """The options to add for this reading. What is named already needs none."""
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
+        if 1 < len(x) <= _MOST_LISTED and not self._named[0] and _cannot_be_parted(x):
+            return []
         roles = zip("xy", (x, y), self._named, strict=True) if x and y and set(x).isdisjoint(y) else ()
         return [(role, each) for role, fields, named in roles if not named for each in self._handles(fields)]
 
@@ -152,6 +169,8 @@ class Defaults:
         for option, fitted in (("sigma", axes[1]), ("sigma x", axes[0])) if not self._weighted else ():
             field = next((b for a, b in pairwise(self._fields) if [a] == fitted and b in self._free), None)
             if not field or not ("uncertainty" in doubted.get(field, "") or field.may_be_uncertainty(fitted)):
+                break
+            if re.search(r"\b(?:ci|var|variance)\b", field.bare):  # These are not standard deviations.
                 break
             name = handle(self._fields, field)  # A number would be taken for the uncertainty itself.
             answer += [(option, letter_of(field) if name.isdigit() else name)] if (field.sample > 0).all() else []
@@ -171,6 +190,11 @@ def clock_of(x: list[Field]) -> Field | None:
     """The column of times or months that completes the dates or years before it."""
     halves = (("dates", "times"), ("year", "months"))
     return next((b for a, b in pairwise(x) if ("year" if a.bare == "year" else a.content, b.content) in halves), None)
+
+
+def _cannot_be_parted(x: list[Field]) -> bool:
+    """Such as °C and °F."""
+    return all(field.content == "numbers" for field in x) and are_collinear([field.sample for field in x])
 
 
 def _ends_in_total(series: list[Field]) -> bool:

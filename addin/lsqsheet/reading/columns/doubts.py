@@ -4,17 +4,22 @@ from itertools import chain
 
 import numpy as np
 
+from lsqsheet.arrays import Floats
 from lsqsheet.reading.cells.numbers import last_digit
 from lsqsheet.reading.columns.fields import Field, counts_rows
 from lsqsheet.reading.columns.labels import is_constant
-from lsqsheet.reading.columns.relations import complete, is_computed, relative_size, unexplained
+from lsqsheet.reading.columns.relations import complete, helps, is_computed, relative_size, unexplained
 from lsqsheet.reading.columns.replicates import is_replicate
 
+_HARDLY = 0.75  # A column of which others leave more than this share unexplained hardly depends on them.
 _LOOSELY = 0.25  # A column of which x leaves less than this share unexplained could be what was measured.
 _CLOSELY = 0.1  # With less than this it is likelier to be that than to be another predictor.
+_TIGHTLY = 0.05  # With less than this it is as good as a calibration.
+_BETTER = 3  # Predictors often follow each other a little more closely than y does, but not by this factor.
+_LIKELY = 100  # The odds against chance at which x has an effect of its own on what looks like a spread.
 _ODDS = 1e5  # Beside a good predictor, what looks like a count or a spread is another at these odds against chance.
 _SMALL = 0.4  # The uncertainty of y is seldom more than this share of its largest value.
-_TINY = 0.1  # Nor that of x more than this.
+_TINY = 0.1  # Nor that of x more than this share of its range.
 _STEADY = 0.35  # An uncertainty that is a share of its value keeps that share to within this much of itself.
 _ALIKE = 3  # Series of the same quantity differ in size by less than this factor.
 _FEW = 3  # Among more predictors than this, a small one is only in other units.
@@ -86,6 +91,12 @@ def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -
     return {}
 
 
+def is_futile(rival: Field, x: list[Field], y: Field, *, counted: bool) -> bool:
+    """Whether x says next to nothing of y's rival, and either only counts the rows, or y is no mere by-product."""
+    unrelated = unexplained(rival.sample, [field.sample for field in x]) > _HARDLY
+    return unrelated and (counted or unexplained(y.sample, [rival.sample]) > _LOOSELY)
+
+
 def _by_itself(field: Field, before: list[Field]) -> str:
     if before and (field.says("spread") or field.may_be_uncertainty(before)):
         return "may be an uncertainty"
@@ -107,34 +118,47 @@ def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
         return ""
     best, last = min(measured, key=follows.__getitem__), measured[-1]
     own = unexplained(y.sample, [field.sample for field in dict.fromkeys([*x, *earlier])])
-    shares = complete(y.sample / abs(last.sample))
-    finer = last_digit(last.sample) / last_digit(y.sample)  # A spread is written to about as many places, or in full.
-    steady = shares.size > 0 and shares.std() < _STEADY * shares.mean()
-    in_step = not 50 < finer < 1e5 and (own > 2 * _LOOSELY or steady)
+    sizes = [np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(each.sample)) for each in follows]
+    alike, all_alike = 1 / _ALIKE < sizes[-1] < _ALIKE, len(sizes) > 1 and max(1, *sizes) < _ALIKE * min(1, *sizes)
+    is_timeline = (x[0].content == "dates" or x[0].says("time")) and (np.diff(x[0].sample) > 0).all()
     # Among predictors that do not follow x, one that happens to is no sign of anything.
-    telling = len(follows) == 1 or max(follows.values()) < _LOOSELY
-    if last is earlier[-1] and telling:
-        size = np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(last.sample))
-        if follows[last] < _CLOSELY and 1 / _ALIKE < size < _ALIKE:
-            return f"may be a second series beside {last}"
-        if relative_size(y.sample, last.sample) < _SMALL and (follows[last] < _LOOSELY or in_step):
-            return f"may be the uncertainty of {last}"
-    worse = follows[best] < min(_CLOSELY, own) and (telling or own > _CLOSELY / 2)
-    if is_replicate(last) or worse or follows[best] < _LOOSELY < own / 2:
+    telling = last is earlier[-1] and (len(follows) == 1 or max(follows.values()) < _LOOSELY)
+    if (telling and follows[last] < _CLOSELY and alike) or (is_timeline and all_alike):
+        return f"may be a second series beside {last}"
+    if telling and _is_like_spread(y.sample, last.sample, x[0].sample, follows[last], own):
+        return f"may be the uncertainty of {last}"
+    clearly = follows[best] < own / _BETTER or (telling and follows[best] < min(own, _TIGHTLY))
+    worse = follows[best] < _CLOSELY and clearly and (telling or own > _TIGHTLY)
+    if is_replicate(last) or worse or (follows[best] < _LOOSELY and own > _HARDLY):
         return f"looks less like y than {best} does"
     return ""
+
+
+def _is_like_spread(values: Floats, measured: Floats, x: Floats, follows: float, own: float) -> bool:
+    """`follows` is the share of `measured` that x leaves unexplained, and `own` that of `values` that both leave."""
+    if not relative_size(values, measured) < _SMALL:
+        return False
+    if follows < _CLOSELY:
+        return True
+    # A spread depends on x through what was measured, and an estimated one is noisy.
+    answers_to_x = helps([x], values, [measured], _LIKELY) and (own < _TIGHTLY or follows > _HARDLY)
+    if answers_to_x or not relative_size(values, measured):  # Nor is it mostly zero.
+        return False
+    shares = complete(values / abs(measured))
+    finer = last_digit(measured) / last_digit(values)  # A spread is written to about as many places, or in full.
+    in_step = own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean()
+    return follows < _LOOSELY or (not 50 < finer < 1e5 and (in_step or (follows < 2 * _LOOSELY and own < _CLOSELY)))
 
 
 def _idle(field: Field, before: list[Field], x: list[Field], y: Field) -> str:
     """A predictor that looks like a count of the rows or like a spread, and that y can do without."""
     values, rest = field.sample, [each.sample for each in x if each is not field]
     counting = field.content == "numbers" and not field.says("time") and counts_rows(field)
-    small = before and len(x) <= _FEW and (values % 1 > 0).any() and relative_size(values, before[-1].sample) < _TINY
-    if not rest or not (counting or small):
+    small = bool(before and len(x) <= _FEW and (values % 1 > 0).any())
+    small = small and relative_size(values, before[-1].sample - np.fmin.reduce(before[-1].sample)) < _TINY
+    if not rest or not (counting or small) or helps([values], y.sample, rest, _ODDS):
         return ""
     without, including = unexplained(y.sample, rest), unexplained(y.sample, [*rest, values])
-    # The chance that a useless column lowers the variance so far is about this ratio to the power of df/2.
-    idle = including >= without * _ODDS ** (-2 / max(len(values) - len(x) - 1, 1))
-    if counting and idle and (without < _LOOSELY or including > _LOOSELY * without):
+    if counting and (without < _LOOSELY or including > _LOOSELY * without):
         return "may only number the rows"
-    return f"may be the uncertainty of {before[-1]}" if small and idle and without < _CLOSELY else ""
+    return f"may be the uncertainty of {before[-1]}" if small and without < _CLOSELY else ""

@@ -9,7 +9,7 @@ from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.columns.fields import Field, without
-from lsqsheet.reading.columns.relations import complete
+from lsqsheet.reading.columns.relations import complete, helps
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
 from lsqsheet.reading.places import quoted
@@ -17,6 +17,8 @@ from lsqsheet.reading.places import quoted
 _LABELLED_SHARE = 0.75  # Labels for groups are on nearly every row, and remarks are not.
 _CROSSED = 0.9  # Groups that were measured alike have at least this share of the same x values.
 _FEW_GROUPS = 12  # A longer count is as likely to be a scale by which the table was sorted.
+_ODDS = 100  # Remarks sort the rows into groups only if these lie apart, at such odds against chance.
+_BLANK = "(blank)"  # As in a pivot table.
 MOST_LEVELS = 100  # Each level of a category is a term of the fit.
 
 
@@ -34,6 +36,8 @@ def read_labels(field: Field) -> Labels:
     written = np.array([text not in ("", CellError.NA) for text in texts])[codes]
     if written[0] and not written.all() and len(np.unique(codes[written])) == written.sum() <= len(codes) / 2:
         return Labels(texts, codes[written][written.cumsum() - 1])
+    if not written.all() and written.any() and not np.ptp(codes[written]) and field.content == "labels":
+        return Labels([*texts, _BLANK], np.where(written, codes, len(texts)))  # One mark, such as yes, and its absence.
     return Labels(texts, np.where(written, codes, -1))
 
 
@@ -73,14 +77,30 @@ def grouping_columns(
     spare = [field for field in without(pool, settled) if field.content == "numbers" and [field] != x]
     whole = [field for field in spare if not ((field.sample % 1 > 0) | (field.sample < 0)).any()] if pool[2:] else []
     coded = [field for field in whole if field.says("identifier") or (field.sample % 5 > 0).any()]  # Not 20, 30, 40.
+    # Among several predictors, a column of 0s and 1s is one more.
+    coded = [field for field in coded if not (field in x and x[2:] and set(complete(field.sample)[0]) == {0, 1})]
     coded.sort(key=lambda field: (not field.says("identifier"), len(np.unique(field.sample))))
     found: list[Field] = []
-    for field in [*(field for field in free if field.content in ("labels", "mostly text")), *coded]:
+    # A column of + and - has neither words nor numbers, and so counts as empty.
+    worded = [
+        field for field in without(free, settled) if field.content not in ("numbers", "times", "counter", "stray")
+    ]
+    for field in worded + coded:
         others = without(x, [field, *found])
         room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
-        if room and others and not field.says("remark") and _forms_groups(field, others, ~np.isnan(_values(y)), by):
-            found.append(field)
+        if room and others and _forms_groups(field, others, ~np.isnan(_values(y)), by):
+            is_remark = field.says("remark") or (field.content == "labels" and _BLANK in read_labels(field).texts)
+            found += [field] if not is_remark or _lie_apart(_codes(field), others, y) else []
     return found
+
+
+def _lie_apart(codes: Indexes, x: list[Field], y: Field) -> bool:
+    """Whether each of a few labels is on enough rows for a fit, and shifts y."""
+    levels, sizes = np.unique(codes, return_counts=True)
+    if len(levels) > _FEW_GROUPS or sizes.min() < 3:
+        return False
+    trend = [(values - np.fmin.reduce(values)) ** power for values in map(_values, x) for power in (1, 2)]
+    return helps([1.0 * (codes == level) for level in levels[1:]], _values(y), trend, _ODDS)
 
 
 def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) -> bool:

@@ -47,6 +47,18 @@ def unexplained(column: Floats, by: Sequence[Floats]) -> float:
     return min(shares)
 
 
+def helps(extra: Sequence[Floats], column: Floats, by: Sequence[Floats], odds: float) -> bool:
+    """Whether further columns explain more of it than `by` does alone, at these odds against chance."""
+    # The chance that a useless column lowers the variance so far is about this ratio to the power of df/2.
+    ratio = odds ** (-2 / max(len(column) - len(by) - len(extra) - 1, 1))
+    return bool(unexplained(column, [*by, *extra]) < ratio * unexplained(column, by))
+
+
+def are_collinear(columns: Sequence[Floats]) -> bool:
+    matrix = complete(*columns)
+    return matrix.shape[1] > len(columns) and bool(np.linalg.matrix_rank(_standard(matrix), 1e-9) < len(columns))
+
+
 def relative_size(column: Floats, other: Floats) -> float:
     """Its usual size as a share of the other's largest, if it has an uncertainty's sign. Otherwise infinite."""
     own, others = complete(column, other)
@@ -65,7 +77,7 @@ def is_computed(column: Floats, sources: Sequence[Floats]) -> bool:
     ]
     formulas += [np.sum(others[start:], axis=0) for start in range(len(others) - 2)]
     if len(others) <= _MOST_COMBINED:
-        formulas += [each for a, b in combinations(others, 2) for each in (a + b, a - b, a * b, a / b, b / a)]
+        formulas += [each for a, b in combinations(others, 2) for each in (a + b, a - b, a * b, a / b, b / a, b / a**2)]
     candidates, centred = _standard(np.array(formulas)), target - target.mean()
     misses = abs(centred - (candidates @ centred)[:, None] * candidates).max(axis=1)
     return bool(misses.min() <= np.clip(0.75 * last_digit(target), _EXACT * np.ptp(target), _COARSE * np.ptp(target)))

@@ -50,9 +50,9 @@ def find_replicates(candidates: Sequence[Field], *, has_x: bool) -> tuple[list[F
         and _BLANK not in stems[1:start]
         and not (marks[start] and marks[start] in marks[first:start] and stems[0] != "x")
     )
-    if not stems[-1] and not order.isdigit() and not (in_order and _agree(series, strictly=True)):
+    if not stems[-1] and not order.isdigit() and not (in_order and agree(series, strictly=True)):
         return [], False  # Plain variables that are called a, b and c.
-    return series, (plainly or perhaps) and alone and _agree(series, strictly=not plainly)
+    return series, (plainly or perhaps) and alone and agree(series, strictly=not plainly)
 
 
 def columns_under(fields: list[Field], text: str) -> list[Field]:
@@ -63,7 +63,7 @@ def columns_under(fields: list[Field], text: str) -> list[Field]:
         shares = series.get(found[0], "").casefold() in (text.strip().casefold(), found[0].header.casefold())
         found = list(takewhile(lambda field: series[field] == series[found[0]], series)) if shares else []
     together = len(found) > 1 and found[-1].column - found[0].column < len(found)
-    return found if together and _agree(found, strictly=False) else []
+    return found if together and agree(found, strictly=False) else []
 
 
 def series_of(fields: Sequence[Field]) -> dict[Field, str]:
@@ -140,7 +140,7 @@ def _stem(field: Field) -> tuple[str, str]:
         r"(.*?)[ _.#-]*(\d+(?:[.,]\d+)?|(?<![^\W_])[a-l]|(?<=rep)[a-l])", field.bare[:100]
     ):
         return match[1], match[2]
-    if match := re.fullmatch(r"(\d[\d.,]*)(st|nd|rd|th)? ?(\D+)", field.bare):  # 2nd trial, or 10 mg.
+    if match := re.fullmatch(r"(\d[\d.,]*)(st|nd|rd|th)? ?(\D*)", field.bare):  # 2nd trial, or 10 mg.
         return match[3] if match[2] else f"# {match[3]}", match[1]
     return header, ""
 
@@ -152,7 +152,7 @@ def _offsets(series: Sequence[Field]) -> tuple[Floats, Floats]:
     return (means := np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)), np.nan_to_num(values - means)
 
 
-def _agree(series: Sequence[Field], *, strictly: bool) -> bool:
+def agree(series: Sequence[Field], *, strictly: bool) -> bool:
     """Whether the columns differ by no more than chance or, less strictly, by much less than the rows do."""
     means, offsets = _offsets(series)
     if len(means) < 2:
