@@ -1,5 +1,6 @@
 """Published problems and hard families are solved, and what is not solved is not passed off as sound."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 import lsqsheet
 from lsqsheet.fitting.nonlinear import budget, solver
 from lsqsheet.fitting.nonlinear.search import rounds, spectrum
+from lsqsheet.functions import LSQ_COMPARE
 from tests.support.field_models import GAUSS, field_problem, peaks, rss_from_the_truth, values_of
 from tests.support.hard_models import hard_problem
 from tests.support.shared import each_shared
@@ -113,6 +115,18 @@ def test_a_second_search_draws_on_the_same_allowance_and_falls_back_on_the_first
     assert spent() < 1.3 * unlimited / 4
     assert fit.rss == pytest.approx(expected.rss, rel=1e-9)
     assert "limit of work" in " ".join(fit.notes)
+
+
+def test_reweighting_and_comparing_keep_to_one_allowance(monkeypatch):
+    y, formulas = three_peaks()[1] + 1, [peaks(GAUSS, count) + " + c" for count in (5, 6, 7, 8)]
+    spent = with_work(monkeypatch, 2e5)
+    with suppress(lsqsheet.LsqError):
+        lsqsheet.fit(X, y, formulas[0], "1/y")
+    assert 1.6e5 < spent() < 3e5
+    spent = with_work(monkeypatch, 2e5)
+    cells = LSQ_COMPARE(np.c_[X, y].tolist(), "; ".join(formulas))
+    assert 1.6e5 < spent() < 4e5
+    assert "limit of work" in str(cells)
 
 
 def test_a_start_still_serves_when_the_work_runs_out(monkeypatch):

@@ -10,6 +10,8 @@ from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.inference.statistics import FTest
 from lsqsheet.fitting.models.presets import PRESETS
+from lsqsheet.fitting.nonlinear.budget import OneAllowance
+from lsqsheet.fitting.nonlinear.search.stages import CUT_SHORT
 from lsqsheet.fitting.result import Fit
 
 MAX_MODELS = 50
@@ -75,10 +77,12 @@ def _rank(presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit
     models = dict.fromkeys([*presets, *typed])
     if len(models) > MAX_MODELS:
         raise LsqError(f"There are {len(models)} models and the limit is {MAX_MODELS}; compare fewer at a time.")
-    fits, refusals = [], {}
+    fits, refusals, formulas = [], {}, len(models.keys() - PRESETS.keys())
     for model in models:
         try:
-            found = fit(model)
+            # Formulas share the work of one fit. Presets need little, so each has its own allowance.
+            with OneAllowance(1 if model in PRESETS else 1 / formulas):
+                found = fit(model)
             if math.isnan(found.aicc):
                 needed = found.n - found.df + 3 - found.known_sigma
                 raise LsqError(f"Ranking {model} takes at least {needed} points and there are {found.n}; add data.")
@@ -95,6 +99,8 @@ def _rank(presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit
     notes = []
     if rivals := [each.model.name for each in fits[1:] if each.aicc - fits[0].aicc < 2]:
         notes.append(f"The data hardly favour {fits[0].model.name} over {listed(rivals)}: AICc differs by less than 2.")
+    if hurried := [each.model.name for each in fits if CUT_SHORT in each.solution.notes]:
+        notes.append(f"The search reached its limit of work for {listed(hurried)}; compare fewer formulas at a time.")
     notes += [f"{model} is left out. {refusal}" for model, refusal in refusals.items() if model in typed]
     if unsuited := [model for model in refusals if model not in typed]:
         notes.append(f"Left out, as the data do not determine them or are too few to rank them: {listed(unsuited)}.")

@@ -9,6 +9,7 @@ import numpy as np
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting.estimation import estimate, solve
 from lsqsheet.fitting.job import Job, prepare
+from lsqsheet.fitting.nonlinear.budget import OneAllowance
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
@@ -31,7 +32,8 @@ def fit(x: Any, y: Any, model: str = "line", weights: Any = None, **options: Any
 
 def run(job: Job) -> Fit:
     if job.weighting.reweights:
-        return _reweighted(job)
+        with OneAllowance():
+            return _reweighted(job)
     return Fit(job, *estimate(weighted(job), job.origin))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from lsqsheet import fitting
 from lsqsheet.errors import LsqError
+from lsqsheet.fitting.nonlinear.budget import allowance
 
 MAX_FITS = 256
 MAX_BYTES = 64 * 2**20  # Of data. Each fit holds about three times its data.
@@ -30,7 +31,7 @@ class FitCache(Generic[T]):
 
     def __call__(self, *arguments: Any, **options: Any) -> T:
         values = (*arguments, *options.values())
-        key = (*options, *map(_content, values))
+        key = (allowance().left, *options, *map(_content, values))  # A fit that was allowed less work may differ.
         with self._lock:
             if key not in self._kept:
                 try:

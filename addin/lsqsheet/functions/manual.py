@@ -25,7 +25,7 @@ def functions_page() -> str:
     parts = [
         "# Worksheet functions",
         "Results spill in Excel 2021 and later. In an older Excel, and in Calc, select the cells first and press "
-        "Ctrl+Shift+Enter. The examples have x in B2:B6 and y in C2:C6.",
+        "Ctrl+Shift+Enter. They have not been run in real Excel. The examples have x in B2:B6 and y in C2:C6.",
         "A failure is a `#VALUE!` that IFERROR catches. To see what to mend, give LSQ_FIT the same data, model and "
         "options: it puts a sentence beside the error.",
     ]

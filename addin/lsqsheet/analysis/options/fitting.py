@@ -34,7 +34,7 @@ FITTING_OPTIONS = [
     Option(
         "robust",
         "fit",
-        "TRUE gives less weight to points far from the curve, and none to outliers (bisquare weights).",
+        "A switch (TRUE in a cell) that gives less weight to points far from the curve, and none to outliers (bisquare weights).",
         partial(parsers.switch, "robust"),
         default=False,
     ),

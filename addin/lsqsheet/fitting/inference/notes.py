@@ -54,7 +54,7 @@ def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> 
         yield Note(f"There are as many parameters as points, so nothing is left to check the model against{errors}.")
         return
     outliers, influential = diagnostics.unusual_points(fit)
-    if not fit.exact:
+    if not fit.exact and len(outliers) < fit.n:  # In a shared fit, all of a small group can stray.
         yield from _on_scatter(fit, outliers, lack_of_fit)
     yield from _on_points(fit, tuple(outliers.tolist()), tuple(influential.tolist()))
 
