@@ -34,7 +34,7 @@ FITTING_OPTIONS = [
     Option(
         "robust",
         "fit",
-        "A switch (TRUE in a cell) that gives less weight to points far from the curve, and none to outliers (bisquare weights).",
+        "A switch (TRUE in a cell): bisquare weights, which are less far from the curve, and zero for outliers.",
         partial(parsers.switch, "robust"),
         default=False,
     ),
