@@ -234,6 +234,7 @@ def test_random_text_is_read_or_refused_in_one_line():
         ("a*EXP(-wt/t)", ("wt",)),
         ("E(V) = a*V", ()),
         ("mpg ~ wt + hp", ("wt", "hp")),
+        ("mpg ~ wt*hpp", ("wt", "hp")),
         ("mpg ~ .", ()),
         ("a*x + b", ()),
         ("a*[x] + b", ("x",)),

@@ -61,6 +61,7 @@ def test_a_sum_of_columns_can_be_scored(formula):
         ("mpg ~ wt + hq", "no such column"),
         ("mpg ~ wt + sqrt(hq)", "no such column"),
         ("mpg ~ wt + C(hp)", "no function C"),
+        ("mpg ~ wt*hpp", "write hp,"),
         ("mpg ~ bs(wt)", "no function bs"),
         ("mpg = wt + hp", r"write mpg ~ wt \+ hp"),
         ("mpg ~ wt + hp^2", r"I\(hp\^2\)"),

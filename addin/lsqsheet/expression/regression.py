@@ -14,7 +14,7 @@ from lsqsheet.errors import listed
 from lsqsheet.expression.nodes import ONE, Name, Node, multiply, names
 from lsqsheet.expression.parser import parse_tokens
 from lsqsheet.expression.sides import left_side
-from lsqsheet.expression.spelling import predictor_symbols, read_words
+from lsqsheet.expression.spelling import misspelt_header, predictor_symbols, read_words
 from lsqsheet.expression.tokens import Token, refusal
 
 Regressors = dict[str, Node]  # What each coefficient multiplies, under the coefficient's name.
@@ -84,6 +84,11 @@ def _require_coefficients(text: str, tokens: list[Token], parameters: list[Token
         if token in parameters and opening.is_sign("(") and inside.kind == "predictor" and after.is_sign(")", ","):
             advice = "name a column of labels for a category, write powers as I(x^2), or put * before the ("
             raise refusal(text, token.start, f"there is no function {token.text}; {advice}")
+    used = {token.text for token in tokens if token.kind == "predictor"}
+    unused = [header for header, symbol in zip(known, predictor_symbols(known), strict=True) if symbol not in used]
+    for token in parameters:
+        if meant := misspelt_header(token, unused):
+            raise refusal(text, token.start, f"there is no such column; write {meant}, or = in place of ~")
     alone = [term[0] for _, term in _split(tokens, "+", "-") if len(term) == 1]
     if set(parameters) <= set(alone) or any(token.kind == "predictor" for token in alone):
         advice = f"there is no such column; use {listed(known[:6], 'or')}, or write = in place of ~"

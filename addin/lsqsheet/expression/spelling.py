@@ -10,13 +10,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from lsqsheet.errors import LsqError, listed
+from lsqsheet.errors import LsqError, listed, nearest
 from lsqsheet.expression.products import EVERYDAY_WORDS, split_bases, split_products, split_whole_terms
 from lsqsheet.expression.sides import LeftSide, joined_words, left_side, require_plain
 from lsqsheet.expression.tokens import Token, function_named, refusal, require_short, tokenize
 
 _NUMBERED = re.compile(r"[xX]_?([1-9]\d*)")
 _UNIT = re.compile(r"(?<=.)\s*[(\[].*", re.DOTALL)
+_SLIP = 0.8  # How alike a word and a header are if one letter in three is extra, or one in five is wrong.
 _ANY_COLUMN = ""  # What a variable stands for when there are several columns and it is the header of none.
 
 
@@ -46,8 +47,16 @@ def _headers_used(text: str, headers: tuple[str, ...]) -> set[str]:
     except LsqError:
         return set()
     used = {token.text for token in tokens if token.kind == "predictor"} - {_ANY_COLUMN}
+    if used and left_side(text).tilde:  # A column that is misspelt comes along, so that the model can say so.
+        used |= {slip for token in tokens if (slip := misspelt_header(token, headers))}
     typed_x = any(token.kind == "predictor" and text[token.start : token.end] == "x" for token in tokens)
     return set() if (len(used) == 1 and typed_x) or any(token.is_sign(".") for token in tokens) else used
+
+
+def misspelt_header(token: Token, headers: Sequence[str]) -> str | None:
+    """The header that a word is a letter or so away from: `hpp`, but not the coefficient `b_hp`."""
+    is_plain = token.kind == "word" and len(token.text) > 2 and token.text.isalpha()
+    return nearest(token.text, headers, _SLIP) if is_plain else None
 
 
 def in_one_variable(text: str, headers: Sequence[str] = ()) -> bool:
