@@ -3,13 +3,15 @@
 import ast
 from collections import Counter, defaultdict
 
+from lsqsheet.expression.operations import FUNCTIONS
 from tests.support.shared import ROOT
 
 MODULES = sorted(path for path in (ROOT / "addin").rglob("*.py"))
+TESTS = sorted((ROOT / "tests").rglob("*.py"))
 
 
 def test_no_folder_has_more_than_16_modules():
-    assert [folder for folder, count in Counter(path.parent for path in MODULES).items() if count > 16] == []
+    assert [folder for folder, count in Counter(path.parent for path in (*MODULES, *TESTS)).items() if count > 16] == []
 
 
 def test_a_type_s_name_has_one_meaning():
@@ -22,3 +24,11 @@ def test_a_type_s_name_has_one_meaning():
                         homes[name].append(str(path.relative_to(ROOT)))
     assert "Fit" in homes
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
+def test_no_fitting_module_knows_a_function_s_name():
+    """All that a solver needs to know of a function is in its row of the table of operations."""
+    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in MODULES if "fitting" in path.parts}
+    texts = [(path, node.value) for path in trees for node in ast.walk(trees[path]) if isinstance(node, ast.Constant)]
+    assert texts
+    assert [(path.name, text) for path, text in texts if text in FUNCTIONS] == []

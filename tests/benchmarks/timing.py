@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lsqsheet.functions.cache import cached_groups, shared_fit
+from lsqsheet.functions.cache import cached_fit, cached_groups
 
 GENERATOR = np.random.default_rng()  # Unseeded: every run has data that nothing was tuned to.
 SCRATCH = tempfile.TemporaryDirectory()
@@ -27,7 +27,7 @@ def race(make, *runners, rounds=5, batch=1, clock=time.perf_counter, warm_ups=1)
     for _ in range(warm_ups + rounds):
         problems = [make() for _ in range(batch)]
         for runner, taken in zip(runners, times, strict=True):
-            shared_fit.clear()
+            cached_fit.clear()
             cached_groups.clear()
             start = clock()
             for arguments in problems:

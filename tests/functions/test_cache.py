@@ -8,11 +8,11 @@ X, Y = np.arange(1.0, 6), np.array([2.0, 3, 7, 8, 12])
 
 
 def test_cells_on_the_same_data_share_one_fit():
-    cache.shared_fit.clear()
+    cache.cached_fit.clear()
     for name in ("a", "b", "rss"):
         LSQ_STAT(name, np.c_[X, Y].tolist(), "exponential")
     LSQ_PREDICT(3, np.c_[X, Y].tolist(), "exponential")
-    assert len(cache.shared_fit) == 1
+    assert len(cache.cached_fit) == 1
 
 
 def test_any_change_of_content_is_a_new_fit():

@@ -6,8 +6,8 @@ from pathlib import Path
 from tests.jobs import users
 from tests.support.calc import row_of
 from tests.support.libreoffice import Office
-from tests.support.pictures import picture
 from tests.support.shared import ROOT
+from tests.support.sheets.pictures import picture
 
 IMAGES = ROOT / "docs" / "images"
 

@@ -9,8 +9,8 @@ from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.examples import EXAMPLES
 from lsqsheet.sheets.reports import groups_sheets, report_sheets
 from tests.support.libreoffice import Office
-from tests.support.pictures import picture
-from tests.support.reports import PUROMYCIN, analysed
+from tests.support.sheets.pictures import picture
+from tests.support.sheets.reports import PUROMYCIN, analysed
 from tests.support.workbooks import saved
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"

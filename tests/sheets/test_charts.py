@@ -16,8 +16,8 @@ from lsqsheet.sheets.render import render
 from lsqsheet.sheets.reports import residuals_sheet
 from lsqsheet.sheets.reports.charts.axes import is_dilution_series, linear_axis
 from lsqsheet.sheets.styles import DATE_FORMATS, OUTLIER
-from tests.support import reports
-from tests.support.reports import CASES, TEXTBOOK, analysed, find, first_row, table_rows
+from tests.support.sheets import reports
+from tests.support.sheets.reports import CASES, TEXTBOOK, analysed, find, first_row, table_rows
 from tests.support.workbooks import saved
 
 DAY_0 = datetime(1899, 12, 30)

@@ -9,8 +9,18 @@ from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.examples import EXAMPLES
 from lsqsheet.sheets.reports import compare_sheet, report_sheets
 from tests.support.libreoffice import ErrorValue
-from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, first_row, opened, preset_rows, table_rows
 from tests.support.shared import ROOT
+from tests.support.sheets.reports import (
+    CASES,
+    TEXTBOOK,
+    analysed,
+    copy_row,
+    find,
+    first_row,
+    opened,
+    preset_rows,
+    table_rows,
+)
 from tests.support.workbooks import saved
 
 STALE = "no longer match"

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from pytest import approx
 
-from tests.support.reports import find, table_rows
+from tests.support.sheets.reports import find, table_rows
 from tests.support.workbooks import recalculated, stale_cells, structural_faults
 
 WORKBOOKS = Path(__file__).parents[2] / "workbooks"

@@ -15,8 +15,8 @@ from lsqsheet.sheets.description import Cell, Highlight, Sheet
 from lsqsheet.sheets.pieces.rounding import error_format, with_error
 from lsqsheet.sheets.reports import compare_sheet, groups_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import NUMBER
-from tests.support import reports
-from tests.support.reports import CASES, TEXTBOOK, analysed, find
+from tests.support.sheets import reports
+from tests.support.sheets.reports import CASES, TEXTBOOK, analysed, find
 from tests.support.workbooks import saved
 
 # The cells that Calc shows in a window of 1366 by 768, with large icons and the sidebar's tabs; in 1/100 mm.

@@ -10,7 +10,7 @@ from scipy.optimize import curve_fit
 
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.refit import Formula, refit
-from tests.support.reports import find, press_refit
+from tests.support.sheets.reports import find, press_refit
 
 FILES = Path(__file__).with_name("format_1")
 

@@ -13,7 +13,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.description import Chart, Filter
 from lsqsheet.sheets.reports import groups_sheets
-from tests.support.reports import PUROMYCIN, copy_row, find, first_row, press_refit, screen_rows, table_rows
+from tests.support.sheets.reports import PUROMYCIN, copy_row, find, first_row, press_refit, screen_rows, table_rows
 from tests.support.workbooks import recalculated, saved, stale_cells, structural_faults
 
 _GENERATOR = np.random.default_rng(5)

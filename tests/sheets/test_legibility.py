@@ -11,7 +11,7 @@ from lsqsheet.sheets.description import Chart, Height
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet
 from lsqsheet.sheets.styles import data_format
 from tests.support.reading import columns, read
-from tests.support.reports import TEXTBOOK, analysed, preset_rows, weighted_rows
+from tests.support.sheets.reports import TEXTBOOK, analysed, preset_rows, weighted_rows
 from tests.support.workbooks import saved
 
 

@@ -6,7 +6,7 @@ import pytest
 import lsqsheet
 from lsqsheet.sheets.reports import report_sheets
 from tests.support.field_models import PRESET_TRUTHS, preset_values
-from tests.support.reports import PRESET_CURVES, analysed, scattered, table_rows
+from tests.support.sheets.reports import PRESET_CURVES, analysed, scattered, table_rows
 from tests.support.workbooks import saved, stale_cells
 
 X = np.arange(0, 20.5, 0.5)

@@ -19,7 +19,7 @@ from lsqsheet.sheets.addresses import corners, letter
 from lsqsheet.sheets.description import DefinedName, Width
 from lsqsheet.sheets.reports import compare_sheet, groups_sheets, report_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import INPUT
-from tests.support.reports import (
+from tests.support.sheets.reports import (
     CASES,
     PUROMYCIN,
     analysed,

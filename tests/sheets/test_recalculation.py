@@ -7,7 +7,7 @@ import pytest
 
 import lsqsheet
 from lsqsheet.sheets.reports import report_sheets
-from tests.support.reports import CASES, analysed, find, table_rows
+from tests.support.sheets.reports import CASES, analysed, find, table_rows
 from tests.support.workbooks import recalculated, saved, stale_cells, structural_faults
 
 

@@ -9,7 +9,17 @@ from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.pieces.table import LONG_TABLE
 from lsqsheet.sheets.refit import refit
 from lsqsheet.sheets.reports import residuals_sheet
-from tests.support.reports import CASES, TEXTBOOK, analysed, copy_row, find, first_row, opened, press_refit, scattered
+from tests.support.sheets.reports import (
+    CASES,
+    TEXTBOOK,
+    analysed,
+    copy_row,
+    find,
+    first_row,
+    opened,
+    press_refit,
+    scattered,
+)
 from tests.support.workbooks import saved
 
 

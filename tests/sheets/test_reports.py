@@ -16,7 +16,7 @@ from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet
 from lsqsheet.sheets.styles import PROBABILITY
-from tests.support.reports import CASES, TEXTBOOK, analysed, find, predictor_rows, preset_rows, weighted_rows
+from tests.support.sheets.reports import CASES, TEXTBOOK, analysed, find, predictor_rows, preset_rows, weighted_rows
 from tests.support.workbooks import formulas, recalculated, saved, stale_cells, structural_faults
 
 # Each is in Excel 2007, LibreOffice and Google Sheets under this name.

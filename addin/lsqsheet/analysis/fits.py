@@ -92,7 +92,11 @@ def _for_the_reader(request: Request, models: Sequence[str] | None) -> tuple[str
     """The formulas among the models, one to a line, and whether any model takes a single x."""
     if models is None:
         models = [request.model, request.versus] if request.versus else [request.model]
-    return "\n".join(" ".join(typed_formula(model).split("\n")) for model in models), any(map(takes_one_x, models))
+    return "\n".join(map(formula_on_one_line, models)), any(map(takes_one_x, models))
+
+
+def formula_on_one_line(model: str) -> str:
+    return typed_formula(model).replace("\n", " ")
 
 
 def analyse_observations(observations: Observations, request: Request, solver: Solver = fitting.fit) -> Analysis:

@@ -17,7 +17,7 @@ from lsqsheet.analysis.plates import analyse_plate
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
-from lsqsheet.cli.flags import all_of, once, option_flags, typed_options
+from lsqsheet.cli.flags import FORCE, all_of, once, option_flags, typed_options, with_suffix
 from lsqsheet.cli.terminal import say
 from lsqsheet.errors import CellRefusal, LsqError
 from lsqsheet.fitting import PRESETS
@@ -30,7 +30,6 @@ from lsqsheet.reading.reader import read_values
 if TYPE_CHECKING:
     from lsqsheet.sheets.description import Sheet
 
-FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
 
 _PRESET_LIST = "\b\nPresets:\n" + "\n".join(
     f"  {name:20}{preset.summary}\n  {'':22}{preset.formula}" for name, preset in PRESETS.items()
@@ -168,12 +167,6 @@ def compare(models: Sequence[str], **given: Any) -> None:
         from lsqsheet.cli.display import show_comparison
 
         show_comparison(ranked, given["output"])
-
-
-def with_suffix(path: Path, suffix: str) -> Path:
-    if path.suffix.lower() != suffix:
-        raise LsqError(f"The output '{path}' would not open under that name; give one that ends in {suffix}.")
-    return path
 
 
 def _source(given: dict[str, Any]) -> Path | None:

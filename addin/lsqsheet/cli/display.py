@@ -14,6 +14,7 @@ from lsqsheet.cli.terminal import say
 from lsqsheet.reading.observations import Observations, variable_names
 
 _ROWS_SHOWN = 30
+_ROUNDING = 1e-12  # Of y. Residuals that cancel leave no more than this.
 _LONGEST_RULE = 40  # Under the header of a column of sentences.
 
 
@@ -89,9 +90,9 @@ def _residual_table(analysis: Analysis) -> None:
     x = analysis.observations.x
     first = len(x) + 2
     headers[first : first + 6] = ["expected", "residual", "squared", "versus", "residual", "squared"]
-    for place in (first + 1, first + 4):  # Residuals that cancel leave only rounding.
+    for place in (first + 1, first + 4):
         for row in (*rows, totals):
-            row[place] = 0 if abs(float(row[place])) < 1e-12 * abs(float(row[first - 1])) else row[place]
+            row[place] = 0 if abs(float(row[place])) < _ROUNDING * abs(float(row[first - 1])) else row[place]
     # A point goes by the same name as in the notes, and as skip takes it.
     headers[: len(x) + 1] = ["in the source", *variable_names(x)]
     for index, row in enumerate(rows):

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Callable, Mapping
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,6 +15,8 @@ from lsqsheet.errors import Answer, LsqError
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+
+FORCE = click.option("--force", is_flag=True, help="Replace the output if it exists. The input is never replaced.")
 
 
 def all_of(*decorators: Decorator) -> Decorator:
@@ -29,6 +32,12 @@ def once(*declarations: str, default: Any = None, **attributes: Any) -> Decorato
         return values[0] if values else default
 
     return click.option(*declarations, multiple=True, callback=only, **attributes)
+
+
+def with_suffix(path: Path, suffix: str) -> Path:
+    if path.suffix.lower() != suffix:
+        raise LsqError(f"The output '{path}' would not open under that name; give one that ends in {suffix}.")
+    return path
 
 
 def option_flags(*concerns: Concern) -> Decorator:

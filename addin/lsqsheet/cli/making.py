@@ -6,7 +6,7 @@ from types import ModuleType
 
 import click
 
-from lsqsheet.cli.analysing import FORCE, with_suffix
+from lsqsheet.cli.flags import FORCE, with_suffix
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.hosts.files import writing
 

@@ -10,6 +10,7 @@ from lsqsheet.analysis.results import shown
 from lsqsheet.analysis.statistics import POINT_STATISTICS, STATISTICS
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting import Fit, FTest
+from lsqsheet.fitting.inference.statistics import adjusted
 
 JsonObject = dict[str, Any]
 
@@ -74,8 +75,8 @@ def comparison_json(comparison: Comparison) -> str:
 def _against_the_rest(fit: Fit, best: float) -> JsonObject:
     """In one table, R² has one definition."""
     centred = fit.centred_r_squared
-    adjusted = 1 - (1 - centred) * (fit.n - 1) / fit.df if fit.uncentred else fit.adjusted_r_squared
-    return {"r_squared": centred, "adjusted_r_squared": adjusted, "delta_aicc": fit.aicc - best}
+    allowing = adjusted(centred, fit.n - 1, fit.df) if fit.uncentred else fit.adjusted_r_squared
+    return {"r_squared": centred, "adjusted_r_squared": allowing, "delta_aicc": fit.aicc - best}
 
 
 def described(fit: Fit) -> JsonObject:

@@ -15,6 +15,9 @@ from lsqsheet.fitting.nonlinear.search.stages import CUT_SHORT
 from lsqsheet.fitting.result import Fit
 
 MAX_MODELS = 50
+_SAME_RSS = 1e-9  # Two sums within this share of each other are a tie.
+_AICC_PLACES = 6  # Models whose AICc agree so far are equal, and stay in the order given.
+_RIVAL = 2  # Burnham and Anderson's bar: a model this near the best AICc has about as much support.
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def verdict(one: Fit, other: Fit) -> tuple[Fit | None, FTest | None]:
     Extra terms always lower the RSS, so between fitted models they must lower it by more than chance would.
     """
     simple, full = sorted((one, other), key=lambda fit: -fit.df)
-    if math.isclose(simple.rss, full.rss, rel_tol=1e-9, abs_tol=full.rounding_rss):
+    if math.isclose(simple.rss, full.rss, rel_tol=_SAME_RSS, abs_tol=full.rounding_rss):
         return simple if simple.df != full.df else None, None
     if simple.scored or simple.df == full.df or full.rss > simple.rss or full.exact or not full.scatter_df:
         return min(simple, full, key=lambda fit: fit.rss), None
@@ -93,12 +96,13 @@ def _rank(presets: Sequence[str], typed: Sequence[str], fit: Callable[[str], Fit
             refusals[model] = refusal
     if not fits:
         raise next(iter(refusals.values()))
-    fits.sort(key=lambda each: round(each.aicc, 6))  # Equal models stay in the order given.
+    fits.sort(key=lambda each: round(each.aicc, _AICC_PLACES))
     evidence = [math.exp((fits[0].aicc - each.aicc) / 2) for each in fits]
 
     notes = []
-    if rivals := [each.model.name for each in fits[1:] if each.aicc - fits[0].aicc < 2]:
-        notes.append(f"The data hardly favour {fits[0].model.name} over {listed(rivals)}: AICc differs by less than 2.")
+    if rivals := [each.model.name for each in fits[1:] if each.aicc - fits[0].aicc < _RIVAL]:
+        best = fits[0].model.name
+        notes.append(f"The data hardly favour {best} over {listed(rivals)}: AICc differs by less than {_RIVAL}.")
     if hurried := [each.model.name for each in fits if CUT_SHORT in each.solution.notes]:
         notes.append(f"The search reached its limit of work for {listed(hurried)}; compare fewer formulas at a time.")
     notes += [f"{model} is left out. {refusal}" for model, refusal in refusals.items() if model in typed]

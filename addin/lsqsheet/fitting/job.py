@@ -76,7 +76,7 @@ def prepare(
     if not (isinstance(level, float) and 0 < level < 1):
         raise LsqError(f"The level is {level}; give one between 0 and 1, such as 0.95.")
 
-    if hasattr(x, "reindex") or hasattr(y, "reindex"):
+    if hasattr(x, "iloc") or hasattr(y, "iloc"):
         require_same_order(x=x, y=y, weights=weights, sigma=sigma, sigma_x=sigma_x)
 
     read = read_model(model, headers)

@@ -16,6 +16,7 @@ from lsqsheet.errors import LsqError, PointError
 
 BLOCK = 8192  # Rows worked on at a time. They stay in the processor's cache, and below BLAS's threshold for threads.
 _COPIED = 100_000  # Larger arrays are borrowed: a copy would take longer than a line fit.
+_EXACT = 1e-24  # Of the sum of y²: what is left when every fitted value has twelve digits.
 _DAY_ZERO = np.datetime64("1899-12-30")
 
 
@@ -48,6 +49,10 @@ class Points:
         weights = None if self.root_weights is None else np.square(self.root_weights)
         mean = self.y.sum() / len(self.y) if weights is None else weights @ self.y / weights.sum()
         return self.weighted(self.y - mean)
+
+    def rounding_rss(self) -> float:
+        """An RSS below this is that of an exact fit."""
+        return _EXACT * float(np.square(self.weighted(self.y)).sum())
 
     def require_variation(self, symbols: Collection[str]) -> None:
         """Refuse if any of these predictors has one value throughout."""
@@ -101,7 +106,7 @@ def as_column(values: Any, name: str, length: int) -> Floats:
 
 def require_same_order(**columns: Any) -> None:
     """pandas pairs rows by their labels, and we by their places."""
-    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "reindex")]
+    indexes = [(name, column.index) for name, column in columns.items() if hasattr(column, "iloc")]
     for (first, order), (name, index) in product(indexes[:1], indexes[1:]):
         if not order.equals(index) and set(order) == set(index):
             raise LsqError(

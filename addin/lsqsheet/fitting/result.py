@@ -9,13 +9,16 @@ import numpy as np
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.expression import Name, Node, names
 from lsqsheet.fitting.arguments import read_quantity
-from lsqsheet.fitting.inference import diagnostics, goodness, notes, prediction, terms
+from lsqsheet.fitting.inference import diagnostics, doses, goodness, notes, prediction, terms
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.profile import Interval
 from lsqsheet.fitting.inference.rounding import retypable_equation
-from lsqsheet.fitting.inference.statistics import Anova, FTest, Term, ratio
+from lsqsheet.fitting.inference.statistics import Anova, FTest, Term, adjusted, ratio
 from lsqsheet.fitting.job import count_of_readings
+
+_DETECTED, _QUANTIFIED = 3.3, 10.0  # Standard deviations from the blank, by ICH Q2.
+_CLEAR_LINE = 0.5  # The root of a smaller R² has fewer digits than r can be given.
 
 
 class Fit(FittedModel):
@@ -65,11 +68,11 @@ class Fit(FittedModel):
     @property
     def beyond_doses(self) -> str:
         """For an EC50 outside the doses, all that the data say of it, such as "> 10". Otherwise nothing."""
-        return notes.beyond_doses(self)
+        return doses.beyond_doses(self)
 
     def shown_estimate(self, term: Term) -> float | str:
         """The estimate, unless it is such an EC50, which no table may show as a plain number."""
-        return notes.beyond_doses(self, term.expression) or term.estimate
+        return doses.beyond_doses(self, term.expression) or term.estimate
 
     # The fit as a whole
 
@@ -97,11 +100,11 @@ class Fit(FittedModel):
 
     @property
     def adjusted_r_squared(self) -> float:
-        return math.nan if self.scored else 1 - (1 - self.r_squared) * ratio(self.n - (not self.uncentred), self.df)
+        return math.nan if self.scored else adjusted(self.r_squared, self.n - (not self.uncentred), self.df)
 
     @cached_property
     def r(self) -> float:
-        if self.is_best_line and not (self.reweighted or self.problem.bounds) and self.r_squared > 0.5:
+        if self.is_best_line and not (self.reweighted or self.problem.bounds) and self.r_squared > _CLEAR_LINE:
             assert self.line
             return math.copysign(math.sqrt(self.r_squared), self.line[0])  # The same, with no pass over the rows.
         return goodness.correlation(self)
@@ -137,12 +140,12 @@ class Fit(FittedModel):
     @property
     def lod(self) -> float:
         """The limit of detection: the x at which the curve is 3.3 standard deviations from the blank (ICH Q2)."""
-        return prediction.clear_of_blank(self, 3.3)
+        return prediction.clear_of_blank(self, _DETECTED)
 
     @property
     def loq(self) -> float:
         """The limit of quantification, likewise at 10."""
-        return prediction.clear_of_blank(self, 10.0)
+        return prediction.clear_of_blank(self, _QUANTIFIED)
 
     # Each point
 

@@ -60,5 +60,5 @@ def _content(value: Any) -> Hashable:
     return tuple(value.items()) if isinstance(value, dict) else value
 
 
-shared_fit = FitCache(fitting.fit)
+cached_fit = FitCache(fitting.fit)
 cached_groups = FitCache(fitting.fit_groups)

@@ -18,7 +18,7 @@ from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Fit, Limits
 from lsqsheet.functions.arguments import as_text, filled_cells, read_request
-from lsqsheet.functions.cache import cached_groups, shared_fit
+from lsqsheet.functions.cache import cached_fit, cached_groups
 from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
 from lsqsheet.reading.frames import as_grid
@@ -157,14 +157,14 @@ def LSQ_COMPARE(data: Any = None, models: Any = None, *options: Any) -> ResultRo
     if not all(type(cell) is str for cell in cells):
         raise LsqError('The models must be text, such as "line; quadratic"; to choose x, add the option "x".')
     request = read_request(None, options)
-    comparison = compare(as_grid(data), request, [str(cell) for cell in cells], shared_fit)
+    comparison = compare(as_grid(data), request, [str(cell) for cell in cells], cached_fit)
     return _rectangle([*results.comparison_rows(comparison), *results.note_rows(comparison.notes)])
 
 
 def _analysis(data: Any, request: Request) -> Analysis | GroupAnalysis:
     if is_grouped(request):
         return read_groups(as_grid(data), request, cached_groups)
-    return analyse(as_grid(data), request, shared_fit)
+    return analyse(as_grid(data), request, cached_fit)
 
 
 def _for_each_fit(

@@ -5,6 +5,7 @@ Formulas have no leading "=". A `value` is a constant, or the cached result when
 text, whatever it starts with.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from lsqsheet.sheets.addresses import corners, position
 from lsqsheet.sheets.styles import ACCENT, TEXT, Style
 
 USUAL_ROW = 15  # Points.
+ROW_MARK = re.compile(r"\{row([+-]\d+)?\}")  # In a run's formula. Its group is the offset.
 
 # NaN is a blank constant, or the cached #N/A of a formula.
 CellValue = float | int | bool | str | CellError | None

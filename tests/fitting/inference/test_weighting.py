@@ -146,3 +146,10 @@ def test_a_robust_fit_that_would_discard_a_whole_category_says_so():
     y[13] += 50
     with pytest.raises(LsqError, match=r"gives no weight to point 1[34].*skip any wrong point"):
         lsqsheet.fit(x, y, robust=True)
+
+
+def test_deming_s_errors_are_the_same_however_the_line_is_written():
+    x, y = [1.1, 2.0, 3.2, 3.9, 5.1, 6.0, 7.4], [1.0, 2.3, 2.9, 4.4, 4.9, 6.6, 6.9]
+    slope, intercept = lsqsheet.fit(x, y, sigma_x="ratio 1").terms
+    a, b = lsqsheet.fit(x, y, "a + 2*b*x", sigma_x="ratio 1").terms
+    assert (a.standard_error, 2 * b.standard_error) == pytest.approx((intercept.standard_error, slope.standard_error))

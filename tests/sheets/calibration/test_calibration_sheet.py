@@ -11,7 +11,8 @@ from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.addresses import corners
 from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.description import DefinedName
-from tests.support.reports import (
+from tests.support.shared import shared_json
+from tests.support.sheets.reports import (
     TEXTBOOK,
     analysed,
     copy_row,
@@ -24,7 +25,6 @@ from tests.support.reports import (
     strayed,
     weighted_rows,
 )
-from tests.support.shared import shared_json
 from tests.support.workbooks import recalculated, saved, stale_cells, structural_faults
 
 ELISA = {"rows": preset_rows("4pl"), "model": "4pl"}

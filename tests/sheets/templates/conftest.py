@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 
 from lsqsheet.sheets.templates import write_template
-from tests.support.templates import ROWS, IronBook
+from tests.support.sheets.templates import ROWS, IronBook
 
 
 @pytest.fixture(scope="session")

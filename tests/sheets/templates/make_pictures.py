@@ -11,9 +11,9 @@ from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.description import DefinedName, Page
 from lsqsheet.sheets.worksheet import worksheet_sheets
 from tests.support.libreoffice import Office
-from tests.support.pictures import picture
-from tests.support.reports import TEXTBOOK, analysed
 from tests.support.shared import ROOT
+from tests.support.sheets.pictures import picture
+from tests.support.sheets.reports import TEXTBOOK, analysed
 from tests.support.workbooks import saved
 
 IMAGES = ROOT / "docs" / "images"

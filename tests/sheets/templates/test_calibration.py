@@ -6,7 +6,7 @@ from scipy import stats
 
 import lsqsheet
 from tests.support.shared import shared_json
-from tests.support.templates import ROWS, assert_agrees, paste
+from tests.support.sheets.templates import ROWS, assert_agrees, paste
 
 
 def test_seeded_data_sets_match_python(opened):

@@ -8,7 +8,7 @@ from scipy.optimize import brentq, curve_fit
 import lsqsheet
 from lsqsheet.sheets.templates.fits.curve import TOP_ROWS
 from tests.support.calc import RATINGS
-from tests.support.templates import IronBook, assert_agrees, paste
+from tests.support.sheets.templates import IronBook, assert_agrees, paste
 
 PASTA = [(500 + 100 * index, rating) for index, rating in enumerate(RATINGS)]
 # Each kind's x values, rate, amplitude at the first x, and offset.

@@ -5,7 +5,7 @@ import pytest
 
 import lsqsheet
 from lsqsheet.sheets.templates import TEMPLATES
-from tests.support.templates import ROWS, assert_agrees, paste, paste_rows
+from tests.support.sheets.templates import ROWS, assert_agrees, paste, paste_rows
 
 POINTS = [(1, 2.3), (2, 2.9), (3, 4.4), (5, 8.1), (6, 12.2), (8, 23.9), (9, 35.0)]
 

@@ -12,7 +12,7 @@ from openpyxl.formula import Tokenizer
 import lsqsheet
 from lsqsheet.sheets.description import DefinedName, Highlight
 from lsqsheet.sheets.templates import MOST_ROWS, TEMPLATES, write_template
-from tests.support.templates import ROWS, assert_agrees
+from tests.support.sheets.templates import ROWS, assert_agrees
 from tests.support.workbooks import formulas, recalculated, stale_cells, structural_faults
 
 # All are in Excel 2007, and so in 2016, and in LibreOffice and Google Sheets.

@@ -4,7 +4,7 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 import lsqsheet
-from tests.support.templates import ROWS, assert_agrees, paste
+from tests.support.sheets.templates import ROWS, assert_agrees, paste
 
 
 def test_seeded_data_sets_match_python(opened):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 import lsqsheet
 from lsqsheet.sheets.templates.multiple import SAMPLE
 from tests.support.shared import shared_json
-from tests.support.templates import ROWS, assert_agrees, paste, paste_rows
+from tests.support.sheets.templates import ROWS, assert_agrees, paste, paste_rows
 
 
 def test_seeded_predictors_match_python(opened):

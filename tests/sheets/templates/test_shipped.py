@@ -10,7 +10,7 @@ import lsqsheet
 from lsqsheet.sheets.templates import TEMPLATES
 from tests.support.libreoffice import Office
 from tests.support.shared import ROOT
-from tests.support.templates import assert_agrees
+from tests.support.sheets.templates import assert_agrees
 
 ERRORS = 4  # com.sun.star.sheet.FormulaResult
 X = np.array([1.0, 2, 3, 5, 6, 8, 9, 11])

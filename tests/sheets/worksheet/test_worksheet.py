@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import lsqsheet
 from lsqsheet.sheets.worksheet import worksheet_sheets
-from tests.support.reports import TEXTBOOK, analysed, dated_rows, predictor_rows
+from tests.support.sheets.reports import TEXTBOOK, analysed, dated_rows, predictor_rows
 from tests.support.workbooks import recalculated, saved, stale_cells, structural_faults
 
 PROPOSED = {"model": "y = 0.5x + 4.5", "versus": "y = x - 3"}

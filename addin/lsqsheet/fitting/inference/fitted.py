@@ -17,6 +17,7 @@ from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.separation import Separation, separate
 from lsqsheet.fitting.problem import Problem
+from lsqsheet.fitting.qr import solved
 from lsqsheet.fitting.solution import Solution
 from lsqsheet.fitting.weighting.errors_in_x import deming_jackknife
 from lsqsheet.fitting.weighting.iteration import Reweighted
@@ -236,7 +237,11 @@ class FittedModel:
     def error_factor(self) -> Floats:
         """Likewise for the estimates' covariance."""
         if self._is_deming:
-            return deming_jackknife(self.columns["x"], self.y, self.job.weighting.x_ratio or 1.0)
+            of_line = deming_jackknife(self.columns["x"], self.y, self.job.weighting.x_ratio or 1.0)
+            # The model's own parameters may be other than the slope and the intercept, or in another order.
+            curve = self.model.expression
+            slopes = [self.gradient(each, {"x": 0.0}) for each in (derivative(curve, "x"), curve)]
+            return solved(np.array(slopes), of_line)
         return self.unit_sd * self.unit_factor
 
     @property
@@ -244,7 +249,7 @@ class FittedModel:
         weighting = self.job.weighting
         if not weighting.x_ratio or weighting.robust or weighting.column is not None or weighting.formula is not None:
             return False
-        return self.model.name == "line" and self.solution.free == ("slope", "intercept") and self.df > 0
+        return self.is_best_line and self.df > 0
 
     def profile(self, rises: Mapping[Node, float]) -> dict[Node, Interval]:
         """Each quantity's limits, given the rise in the RSS that marks them."""

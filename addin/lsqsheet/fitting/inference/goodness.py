@@ -64,6 +64,23 @@ def anova(fit: FittedModel, about_mean: float) -> Anova | None:
     return Anova(max(total - fit.rss, 0.0), terms, fit.rss, fit.df, variance, fit.scatter_df)
 
 
+def shows_no_trend(fit: FittedModel, about_mean: float) -> bool:
+    """Whether y's mean does as well as the model, by an F test. `about_mean` is y's own sum of squares."""
+    if not fit.df or fit.exact:
+        return False
+    terms = len(fit.solution.estimates) - 1
+    # A dose curve can lie flat at any height within its preset's bounds, unless both plateaus are held.
+    is_confined = {"top", "bottom"} <= fit.fixed.keys() if fit.model.dose else fit.fixed or fit.problem.bounds
+    if terms < 1 or is_confined or lacks_constant(fit, fit.free_part):
+        return False
+    if fit.reweighted:  # The test is then that of the plain problem.
+        about_mean = float(np.square(fit.problem.points.deviations()).sum())
+    explained = about_mean - fit.solution.rss
+    if explained < 0:
+        return bool(fit.model.dose)
+    return FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
+
+
 def lack_of_fit(fit: FittedModel) -> FTest | None:
     """Where x repeats: whether the means miss the curve by more than the replicates differ among themselves."""
     first = fit.x[:, 0]

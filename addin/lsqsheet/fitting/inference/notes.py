@@ -3,18 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from lsqsheet.arrays import Indexes
 from lsqsheet.errors import listed
-from lsqsheet.expression import Apply, Name, Node, evaluate, names, walk
-from lsqsheet.fitting.inference import diagnostics, goodness
+from lsqsheet.fitting.inference import diagnostics, goodness, roots
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
+from lsqsheet.fitting.inference.doses import FLAT, beyond_doses
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.patterns import RARE, ResidualPatterns
-from lsqsheet.fitting.inference.statistics import FTest, ratio
-
-FLAT = "flat"  # In place of an EC50.
+from lsqsheet.fitting.inference.statistics import FTest
 
 _MOST_NAMED = 4
 _COLLINEAR = 10.0  # The usual bar for variance inflation: a standard error over three times what it could be.
@@ -42,7 +38,7 @@ class Note:
 
 def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> Iterator[Note]:
     """`about_mean` is y's own sum of squares."""
-    if fit.df and not fit.exact and _shows_no_trend(fit, about_mean):
+    if goodness.shows_no_trend(fit, about_mean):
         yield Note(f"y shows no clear dependence on x: at the {100 * fit.level:g}% level, its mean does as well.")
     yield from map(Note, _on_the_result(fit))
     if fit.scored:
@@ -59,24 +55,11 @@ def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> 
     yield from _on_points(fit, tuple(outliers.tolist()), tuple(influential.tolist()))
 
 
-def beyond_doses(fit: FittedModel, quantity: Node | None = None) -> str:
-    """For an EC50 outside the doses, or a formula of it alone, all that the data say: "> 10". Otherwise nothing.
-
-    Where y does not depend on the dose, an EC50 is only that of the noise, wherever it lies.
-    """
-    name = fit.model.dose
-    if name is None or name not in fit.solution.estimates or (quantity and names(quantity) != (name,)):
-        return ""
-    if fit.df and not fit.exact and _shows_no_trend(fit, goodness.squares_about_mean(fit.y, fit.weights)):
-        return FLAT
-    doses, value = fit.columns["x"], fit.solution.estimates[name]
-    if doses.max() > 0 and name in fit.scales:
-        doses = doses[doses > 0]  # The untreated control is no dose.
-    if doses.min() <= value <= doses.max():
-        return ""
-    nearest = np.clip(value, doses.min(), doses.max())
-    estimate, edge = (float(evaluate(quantity or Name(name), {name: each})) for each in (value, nearest))
-    return f"{'>' if estimate > edge else '<'} {edge:.6g}"
+def on_sigma(fit: FittedModel, rss: float) -> Iterator[str]:
+    """`rss` is the fit's own, or that of all the groups that it was fitted with."""
+    if fit.known_sigma and chi_squared_tail(rss, fit.df) < _TOO_MUCH_SCATTER:
+        times = f"{fit.residual_sd:.2g}" if fit.residual_sd < 10 else f"{fit.residual_sd:,.0f}"
+        yield f"The scatter is {times} times what sigma allows, so the standard errors are too small."
 
 
 def _on_the_result(fit: FittedModel) -> Iterator[str]:
@@ -94,14 +77,12 @@ def _on_the_result(fit: FittedModel) -> Iterator[str]:
         return
     if fit.misshapen:
         yield f"{listed(fit.misshapen)} is negative, so the data lack the {fit.model.name} shape; try another model."
-    if (pole := _pole(fit)) is not None:
+    if (pole := roots.pole(fit)) is not None:
         yield f"The curve goes to infinity at x = {pole:.6g}, which is among the data; try another model."
 
 
 def _on_scatter(fit: FittedModel, outliers: Indexes, lack_of_fit: FTest | None) -> Iterator[Note]:
-    if fit.known_sigma and chi_squared_tail(fit.rss, fit.df) < _TOO_MUCH_SCATTER:
-        scatter = f"{fit.residual_sd:.2g}" if fit.residual_sd < 10 else f"{fit.residual_sd:,.0f}"
-        yield Note(f"The scatter is {scatter} times what sigma allows, so the standard errors are too small.")
+    yield from map(Note, on_sigma(fit, fit.rss))
     patterns = ResidualPatterns(fit, outliers)
     if patterns.curve:
         yield Note("The residuals curve instead of scattering evenly, so try another model.")
@@ -121,20 +102,6 @@ def _on_scatter(fit: FittedModel, outliers: Indexes, lack_of_fit: FTest | None) 
         yield Note(f"{text}, so the data say little of the separate effect of {shown}.", True)
 
 
-def _shows_no_trend(fit: FittedModel, about_mean: float) -> bool:
-    terms = len(fit.solution.estimates) - 1
-    # A dose curve can lie flat at any height within its preset's bounds, unless both plateaus are held.
-    is_confined = {"top", "bottom"} <= fit.fixed.keys() if fit.model.dose else fit.fixed or fit.problem.bounds
-    if terms < 1 or is_confined or goodness.lacks_constant(fit, fit.free_part):
-        return False
-    if fit.reweighted:  # The test is then that of the plain problem.
-        about_mean = float(np.square(fit.problem.points.deviations()).sum())
-    explained = about_mean - fit.solution.rss
-    if explained < 0:
-        return bool(fit.model.dose)
-    return FTest(ratio(explained / terms, fit.unit_sd**2), terms, fit.scatter_df).p > 1 - fit.level
-
-
 def _on_points(fit: FittedModel, outliers: tuple[int, ...], influential: tuple[int, ...]) -> Iterator[Note]:
     if outliers:
         subject, it = ("There is an outlier", "it") if len(outliers) == 1 else ("There are outliers", "them")
@@ -146,22 +113,3 @@ def _on_points(fit: FittedModel, outliers: tuple[int, ...], influential: tuple[i
             yield Note(f"{subject} in {{}}, and the robust fit gives {it} no weight.", True, outliers)
     if influential:
         yield Note("The fit leans heavily on {}, off the trend of the rest; check the values there.", True, influential)
-
-
-def _pole(fit: FittedModel) -> float | None:
-    """Where a divisor passes through zero within the data, unless its numerator does too, as in SIN(x)/x."""
-    if fit.model.predictors != ("x",):
-        return None
-    for node in walk(fit.model.expression):
-        if isinstance(node, Apply) and node.operation == "/" and "x" in names(node.operands[1]):
-            x = np.array([fit.x.min(), fit.x.max()])
-            for _ in range(4):
-                x = np.linspace(x[0], x[1], 1001)
-                signs = np.sign(evaluate(node.operands[1], fit.parameters | {"x": x}))
-                crossings = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-                if not len(crossings):
-                    break
-                x = x[crossings[0] :][:2]
-            if len(x) == 2 and np.abs(fit.at({"x": x})).max() > 100 * np.abs(fit.y).max():
-                return float(x[0])
-    return None

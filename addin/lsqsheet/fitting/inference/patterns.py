@@ -15,6 +15,7 @@ _WORTH_MENDING = 0.02  # Of the RSS. With many rows, a bend that explains less c
 _HIGHEST_DEGREE = 8
 _FEWEST_FOR_SPREAD = 9
 _UNEVEN = 2.0  # Weights gain little until the scatter at one end is this many times that at the other.
+_CELL_ROUNDING, _VISIBLE = 1e-15, 0.001  # Of a term; and the share of the scatter at which that would show.
 _LOST_DIGITS = 1e6  # Terms this much larger than their sum leave a cell nine digits.
 
 
@@ -66,7 +67,7 @@ class ResidualPatterns:
     def cancel(self) -> bool:
         """Whether the equation's terms cancel so far that a cell's rounding would show in the residuals."""
         largest = (np.abs([self.fit.parameters[name] for name in self.fit.solution.free]) @ np.abs(self.slopes)).max()
-        visible = 1e-15 * largest > 0.001 * self.fit.rmse
+        visible = _CELL_ROUNDING * largest > _VISIBLE * self.fit.rmse
         return bool(visible and largest > _LOST_DIGITS * np.abs(self.fitted * self.root_weights).max())
 
 

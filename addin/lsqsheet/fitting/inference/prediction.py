@@ -22,6 +22,9 @@ from lsqsheet.fitting.inference.terms import standard_error
 from lsqsheet.fitting.points import as_floats, column_names
 from lsqsheet.fitting.weighting.scheme import FITTED, OBSERVED
 
+_ON_THE_EDGE = 1e-9  # Of the data's span. An end that is read back can miss itself by rounding.
+_MOST_LISTED = 4
+
 Columns = dict[str, Floats]
 ValueFormat = Callable[[float, int], object]  # How a note writes a value of the predictor in the given place.
 
@@ -162,7 +165,8 @@ def _reading_variance(fit: FittedModel, columns: Columns, y: Floats) -> Floats |
 
 def _outside(known: Floats, new: Floats) -> np.ndarray:
     least, greatest = known.min(), known.max()
-    return np.asarray((new < least - 1e-9 * (greatest - least)) | (new > greatest + 1e-9 * (greatest - least)))
+    slack = _ON_THE_EDGE * (greatest - least)
+    return np.asarray((new < least - slack) | (new > greatest + slack))
 
 
 def _notes(fit: FittedModel, columns: Columns, readings: float, spell: ValueFormat | None) -> Iterator[str]:
@@ -180,6 +184,8 @@ def _notes(fit: FittedModel, columns: Columns, readings: float, spell: ValueForm
 
 
 def _some(values: Floats | list[float], spell: ValueFormat | None = None, place: int = 0) -> str:
-    spelled = (spell(value, place) if spell else value for value in values[:4])
+    spelled = (spell(value, place) if spell else value for value in values[:_MOST_LISTED])
     shown = [f"{each:.7g}" if isinstance(each, float) else str(each) for each in spelled]
-    return listed(shown if len(values) <= 4 else [*shown[:3], f"{len(values) - 3:,} more"])
+    if len(values) > _MOST_LISTED:
+        shown[-1] = f"{len(values) - _MOST_LISTED + 1:,} more"
+    return listed(shown)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from lsqsheet.expression import Node
 from lsqsheet.fitting.inference.distributions import f_tail
 
+_LEAST_P = 1e-15  # The digits of a smaller p-value mean nothing.
+
 
 @dataclass(frozen=True)
 class Term:
@@ -41,6 +43,10 @@ class FTest:
     @property
     def p(self) -> float:
         return f_tail(self.f, self.df1, self.df2)
+
+    @property
+    def worded_p(self) -> str:
+        return f"p = {self.p:.2g}" if self.p >= _LEAST_P else f"p < {_LEAST_P:g}"
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,11 @@ class Anova:
     @property
     def p(self) -> float:
         return f_tail(self.f, self.regression_df, self.variance_df)
+
+
+def adjusted(r_squared: float, total_df: int, df: int) -> float:
+    """R², allowing for the terms that were fitted."""
+    return 1 - (1 - r_squared) * ratio(total_df, df)
 
 
 def ratio(above: float, below: float) -> float:

@@ -21,6 +21,8 @@ from lsqsheet.fitting.weighting.scheme import Weighting
 
 _MOST_ROUNDS = 400
 _PATIENT_ROUNDS = 40  # Most fits settle in fewer. One that has not is going round in circles, so it is then damped.
+_DAMPED = 0.3  # The share of each change that is then made.
+_CAUGHT_UP = 1e-6  # Of its size: how near the curve the y that gives the weights must have come.
 _SETTLED = 1e-9  # Of the scatter: a curve that moves less than this has every digit that matters.
 _ROUNDING = 1e-13  # Of y's size: residuals and moves below this are noise.
 _GREATEST_STEP = 3.0  # The y that gives a weight changes by at most this factor in a round, so it never crosses zero.
@@ -78,7 +80,7 @@ def settle(
         raise LsqError(f"A robust fit of this model needs more than {too_few} points; add data, or leave out robust.")
     level, true_x, scale = _away_from_zero(points.y, curve.at(points)), points.columns.get("x", points.y), 0.0
     for round_number in range(_MOST_ROUNDS):
-        share = 1.0 if round_number < _PATIENT_ROUNDS else 0.3
+        share = 1.0 if round_number < _PATIENT_ROUNDS else _DAMPED
         lag = 0.0
         if weighting.follows_fitted:
             wanted = curve.at(points)
@@ -110,7 +112,7 @@ def settle(
         fitted = curve.at(plain)
         squares = np.square(weighted.weighted(plain.y - fitted))
         moved = np.abs(plain.weighted(fitted - before)).max()
-        if moved <= _SETTLED * math.sqrt(squares.mean()) + rounding and lag < 1e-6:
+        if moved <= _SETTLED * math.sqrt(squares.mean()) + rounding and lag < _CAUGHT_UP:
             break
     else:
         _refuse_curve_near_zero(weighting, points, curve.at(points))

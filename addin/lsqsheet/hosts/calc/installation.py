@@ -11,14 +11,13 @@ from lsqsheet.errors import LsqError
 from lsqsheet.hosts.calc.extension import FUNCTIONS_SERVICE
 from lsqsheet.hosts.calc.extension.connection import Connection, Refusal
 from lsqsheet.hosts.calc.offices import Office, find_office, find_sandboxed
-from lsqsheet.hosts.checks import Check
+from lsqsheet.hosts.checks import TRIAL_POINTS, Check
 
 _INSTALL = "Run 'lsqsheet install', then restart LibreOffice."
 _START_PLAINLY = (
     "Start it from the desktop: in a shell where a Python environment is activated, it cannot load extensions."
 )
-_POINTS = ((3, 6), (10, 7), (15, 13), (19, 14), (25, 22))
-_SLOPE = 1031 / 1416
+_SLOPE = 1031 / 1416  # Of the trial points, by hand.
 
 
 def present() -> bool:
@@ -125,7 +124,7 @@ def _check_worker(_: Office) -> Check:
 
     connection = Connection(sys.executable, PATIENCE_SECONDS)
     try:
-        [[slope]] = connection.ask("function", "LSQ_STAT", ["slope", _POINTS, None])
+        [[slope]] = connection.ask("function", "LSQ_STAT", ["slope", TRIAL_POINTS, None])
     except Refusal as refusal:
         slope = refusal
     finally:
@@ -153,10 +152,10 @@ def _check_formula(office: Office) -> Check:
 
 def _trial_sheet() -> str:
     # A whole number is written alike in every language.
-    formula = f'of:=ROUND(1E9*{FUNCTIONS_SERVICE.upper()}.LSQ_STAT("slope";[.A1:.B{len(_POINTS)}]))'
+    formula = f'of:=ROUND(1E9*{FUNCTIONS_SERVICE.upper()}.LSQ_STAT("slope";[.A1:.B{len(TRIAL_POINTS)}]))'
     cells = [
         "".join(f'<table:table-cell office:value-type="float" office:value="{value}"/>' for value in point)
-        for point in _POINTS
+        for point in TRIAL_POINTS
     ]
     rows = "".join(
         f"<table:table-row>{row}</table:table-row>"

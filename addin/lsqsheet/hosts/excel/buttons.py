@@ -16,6 +16,7 @@ from lsqsheet.hosts import commands
 from lsqsheet.hosts.excel import wire
 
 STATUS_PREFIX = "lsqsheet: "
+_PROGRESS_SECONDS = 0.25  # Between updates of the status bar, each of which crosses to Excel's process.
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,7 @@ def _progress(app: Any) -> Callable[[int, int], None]:
 
     def show(done: int, total: int) -> None:
         nonlocal shown_at
-        # Each call crosses to Excel's process.
-        if monotonic() - shown_at >= 0.25:
+        if monotonic() - shown_at >= _PROGRESS_SECONDS:
             app.status_bar = f"{STATUS_PREFIX}writing the table, {done / total:.0%}"
             shown_at = monotonic()
 

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from lsqsheet.fitting import Fit, fit
-from lsqsheet.hosts.checks import Check
+from lsqsheet.hosts.checks import TRIAL_POINTS, Check
 from lsqsheet.hosts.excel.buttons import STATUS_PREFIX, cause, macro_name
 from lsqsheet.hosts.excel.connection import import_xlwings
 from lsqsheet.hosts.excel.launch import SEE_THE_DOCTOR
 
-_X, _Y = (3.0, 10.0, 15.0, 19.0, 25.0), (6.0, 7.0, 13.0, 14.0, 22.0)
 _MAC_WAIT_SECONDS = 60
 _WINDOWS_REMEDY = (
     "Check that Excel starts, that its Trust Center allows macros and trusted locations, and that your security "
@@ -27,12 +26,12 @@ _MAC_REMEDY = (
 
 def try_in_excel(addin: Path, *, on_mac: bool) -> list[Check]:
     remedy = _MAC_REMEDY if on_mac else _WINDOWS_REMEDY
-    expected = fit(_X, _Y)
+    expected = fit([x for x, _ in TRIAL_POINTS], [y for _, y in TRIAL_POINTS])
     trials = [_try_button] if on_mac else [_try_function, _try_button]
     checks = []
     try:
         with _excel(addin, on_mac) as app, _scratch_book(app) as book:
-            book.sheets[0].range("B2:C6").raw_value = [list(point) for point in zip(_X, _Y, strict=True)]
+            book.sheets[0].range("B2:C6").raw_value = list(map(list, TRIAL_POINTS))
             for trial in trials:
                 passed, finding = trial(book, addin, expected)
                 checks.append(Check(finding, None if passed else remedy))

@@ -29,7 +29,7 @@ from lsqsheet.sheets.reports.charts.curves import Spacing, across_data, spacing_
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
 from lsqsheet.sheets.reports.record import Record, Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import shown_fit
-from lsqsheet.sheets.reports.status import CHANGED, chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, chart_faults, data_faults, row_fault
 from lsqsheet.sheets.reports.summary import answer, remarks, terms
 from lsqsheet.sheets.reports.weights import keep_weights
 
@@ -104,7 +104,7 @@ class CalibrationLayout:
     def _chart(self) -> Chart:
         parts, model, grid = self._parts, self._model, self._grid
         curve = grid.curve(model)
-        legend = self._equation.when("up_to_date=1", True, quoted("The old fit: press Refit"))
+        legend = self._equation.when("up_to_date=1", True, quoted(OLD_FIT))
         (line,) = model_lines([model], grid, [curve.area])
         line = replace(line, name=legend.text, name_cell=parts.hidden_cells.cell("legend", legend.text, legend.formula))
         return Figures(parts, [(model, "E")], grid).main([line, *confidence_band(parts, model, grid, curve)])

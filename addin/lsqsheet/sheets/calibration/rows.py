@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lsqsheet.analysis.results import shown_limit
 from lsqsheet.sheets.description import CellValue, Run
 from lsqsheet.sheets.pieces.hidden import HiddenCells
 
@@ -43,4 +44,4 @@ class RowWorking:
 
 def shown(values: np.ndarray) -> list[CellValue]:
     """As cached values: an infinite limit is open."""
-    return ["" if np.isnan(value) else "none" if np.isinf(value) else value for value in values.tolist()]
+    return ["" if np.isnan(value) else shown_limit(value) for value in values.tolist()]

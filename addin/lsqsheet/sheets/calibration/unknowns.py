@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lsqsheet.analysis.results import limit_labels
+from lsqsheet.analysis.results import OPEN, limit_labels
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.plates import MOST_READINGS, Unknown
 from lsqsheet.sheets.addresses import absolute
@@ -148,7 +148,7 @@ def _cv(rows: RowWorking, reader: Reader, readings: list[Worked], count: Worked)
 
 
 def _diluted(limit: Limit, x: Worked, dilution: Worked) -> str:
-    return f'IF({x.cell}="","",IF({limit.open},"none",IF({limit.x.cell}="","",{limit.x.cell}*{dilution.cell})))'
+    return f'IF({x.cell}="","",IF({limit.open},"{OPEN}",IF({limit.x.cell}="","",{limit.x.cell}*{dilution.cell})))'
 
 
 def _range_flag(parts: ReportParts, band: Band, mean: Worked, x: Worked) -> tuple[str, list[CellValue]]:

@@ -12,6 +12,8 @@ from lsqsheet.sheets.pieces.hidden import HiddenCells
 from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted, signed
 from lsqsheet.sheets.pieces.table import DataTable
 
+_FAR = 1000  # Standard deviations of x from zero, beyond which raw sums would cost a slope six digits.
+
 
 @dataclass(frozen=True)
 class Line:
@@ -72,7 +74,7 @@ def moments(table: DataTable, hidden_cells: HiddenCells) -> Moments:
 
 def best_line_formulas(table: DataTable, line: Line, hidden_cells: HiddenCells, cached: Moments) -> tuple[str, str]:
     """The formulas for the cells that `line` names."""
-    if table.weights is None and cached.weight_total * cached.mean_x**2 <= 1e6 * cached.spread_x:
+    if table.weights is None and cached.weight_total * cached.mean_x**2 <= _FAR**2 * cached.spread_x:
         columns = "observed_y,observed_x"
         intercept = f"FORECAST({line.origin:.15G},{columns})" if line.origin else f"INTERCEPT({columns})"
         return f"SLOPE({columns})", intercept

@@ -5,7 +5,6 @@ number and values, so a batch of rows is one list, filled by slices and joined o
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -15,13 +14,12 @@ import orjson
 
 from lsqsheet.reading.grid import CellError
 from lsqsheet.sheets.addresses import letter, position
-from lsqsheet.sheets.description import Cell, CellValue, Height, Run, Sheet
+from lsqsheet.sheets.description import ROW_MARK, Cell, CellValue, Height, Run, Sheet
 from lsqsheet.sheets.render.texts import SharedTexts, cell_text, escaped
 from lsqsheet.sheets.styles import Style
 
 CELLS_PER_BATCH = 10_000
 
-_ROW = re.compile(r"\{row([+-]\d+)?\}")
 
 # Text that is the same on every row, an offset to add to the row's number, or one text for each row.
 Piece = str | int | list[str]
@@ -113,7 +111,7 @@ def _formula_pieces(run: Run, start: int, stop: int, group: int | None) -> Itera
     else:
         yield f'<f t="shared" si="{group}"/>'
         return
-    for index, part in enumerate(_ROW.split(escaped(run.formula))):
+    for index, part in enumerate(ROW_MARK.split(escaped(run.formula))):
         if index % 2 == 0:
             yield part
         else:

@@ -6,7 +6,6 @@ freely, but never rename one or give it a new meaning without a new `FORMAT`, an
 """
 
 import json
-import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
@@ -26,7 +25,6 @@ FORMAT = 2
 MARKER = "lsqsheet report"  # Where the row of column tags crosses the column of row tags.
 KEPT = "kept"  # The tag of the hidden column that holds values. Up to I, a column's tag is the letter it was made with.
 MOST_TESTED = 20  # Predictors.
-OPEN_LIMIT = "none"  # What stands for a limit that the data leave open.
 
 Stored = float | str | None
 
@@ -165,10 +163,6 @@ def same_data(
     then = record.kept("hash", total)
     tolerance = record.kept("hash tolerance", 2e-14 * table.count**0.5 * (size + 1) + 1e-16 * table.count**2)
     return f"IF(ABS({now}-{then})<={tolerance},1,0)"
-
-
-def limit(value: float) -> Stored:
-    return OPEN_LIMIT if math.isinf(value) else value
 
 
 def plain(value: CellValue) -> Stored:

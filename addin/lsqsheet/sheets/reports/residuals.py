@@ -20,7 +20,7 @@ from lsqsheet.sheets.reports.charts.curves import Spacing, across_data, spacing_
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
 from lsqsheet.sheets.reports.record import Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import ShownFit, shown_fits
-from lsqsheet.sheets.reports.status import CHANGED, TOO_FEW, Fault, chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, TOO_FEW, Fault, chart_faults, data_faults, row_fault
 from lsqsheet.sheets.reports.summary import answer, remarks, terms
 from lsqsheet.sheets.reports.summary.predictions import predictions_items, questions
 from lsqsheet.sheets.reports.summary.results import answer_lines
@@ -152,10 +152,9 @@ class ResidualsLayout:
         return [figures.main(lines, outliers), figures.residuals()]
 
     def _legend(self) -> Phrase:
-        """A chart can be copied without the status cell, so it says for itself when it is out of date."""
         if not self._model.goes_stale:
             return self._equation
-        text = self._equation.when("up_to_date=1", True, quoted("The old fit: press Refit"))
+        text = self._equation.when("up_to_date=1", True, quoted(OLD_FIT))
         return Phrase(self._parts.hidden_cells.cell("legend", text.text, text.formula), text.text)
 
     def _form(self) -> str:

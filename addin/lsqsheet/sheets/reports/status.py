@@ -13,6 +13,7 @@ Fault = tuple[str, str]  # A condition, and what to say when it holds or cannot 
 
 TOO_FEW = "Too few points are left, or all have the same x."
 CHANGED = ("up_to_date=0", "The data no longer match the stored estimates. Press Refit, or fit them again.")
+OLD_FIT = "The old fit: press Refit"  # In a legend, since a chart can be copied without the status cell.
 
 
 def status(row: int, faults: Sequence[Fault], span: int) -> Iterator[Item]:

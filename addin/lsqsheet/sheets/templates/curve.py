@@ -70,7 +70,7 @@ def _residuals(steps: Steps) -> Sheet:
     line = Expected("The best line", RIVAL.formula("B{row}"), number_format="General", inputs=("p_a",))
     models = {curve.title: _height, line.title: RIVAL.formula}
     doubling = {"x to double or halve": 'IF(is_power,"",LN(2)/ABS(curve_rate))'}
-    equation = summary.equation_text(_equation, "MAX(y_size/y_span,is_power*ABS(curve_rate))>1000")
+    equation = summary.equation_text(_equation, "MAX(y_size/y_span,is_power*ABS(curve_rate))")
     items = [
         *summary.heading("The best curve", summary.PASTING, equation),
         *summary.setting("B", "Model", "fit_model", FORMS[0]),
@@ -80,7 +80,7 @@ def _residuals(steps: Steps) -> Sheet:
         *summary.terms_table(TERMS),
         *summary.statistics("curve_rss", doubling),
         Cell("A13", "The best line", LABEL),
-        Cell("B13", None, SENTENCE, when_fitted(summary.equation_text(RIVAL.equation, "x_size/x_span>1000")), span=8),
+        Cell("B13", None, SENTENCE, when_fitted(summary.equation_text(RIVAL.equation)), span=8),
         Cell("A14", "Verdict", LABEL),
         Cell("B14", style=SENTENCE, formula=when_fitted(_which_is_better(verdict(table, curve, line))), span=8),
         Height(15, 3),

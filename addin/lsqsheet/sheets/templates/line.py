@@ -20,7 +20,7 @@ TERMS = (
     summary.TermRow('"slope"', ("p_slope",), "line_slope", "scatter/SQRT(spread_x)"),
     summary.TermRow('"intercept"', ("p_intercept",), "line_intercept", f"scatter*SQRT({line_leverage('0')})"),
 )
-EQUATION = summary.equation_text(BEST.equation, "x_size/x_span>1000")
+EQUATION = summary.equation_text(BEST.equation)
 
 
 def _y_margin(x: str) -> str:

@@ -102,9 +102,7 @@ def _residuals(steps: Steps) -> Sheet:
         "p of F": f"FDIST({ratio},parameter_count-1,freedom)",
     }
     items = [
-        *summary.heading(
-            "Multiple regression", PASTING, summary.equation_text(_equation, "cancellation>1000"), size=10
-        ),
+        *summary.heading("Multiple regression", PASTING, summary.equation_text(_equation, "cancellation"), size=10),
         *summary.setting("B", "Heading of y", "fit_y", None),
         Validation("B3", "Choose a heading from row 1 of Data.", source="headings", strict=False),
         *summary.setting("D", "Degree", "fit_degree", 1),

@@ -7,12 +7,11 @@ import re
 from collections.abc import Iterable
 
 from lsqsheet.sheets.addresses import absolute, letter, position
-from lsqsheet.sheets.description import Cell, DefinedName, Run, Sheet
+from lsqsheet.sheets.description import ROW_MARK, Cell, DefinedName, Run, Sheet
 from lsqsheet.sheets.styles import INPUT
 from lsqsheet.sheets.templates.steps import Steps, sentence
 
 _OPERAND = re.compile(r'"[^"]*"|(?<![\w!:$])(?:(?P<reference>\$?[A-Z]{1,2}\$?(?:\d+|\{row))|[a-z]\w*)')
-_ROW = re.compile(r"\{row([+-]\d+)?\}")
 
 
 def guard_formulas(steps: Steps, sheets: Iterable[Sheet]) -> None:
@@ -40,7 +39,7 @@ def _first_changed_row(steps: Steps, sheet: Sheet, runs: list[Run]) -> str:
     """A sheet's runs are one table, whose first row is checked in row 2 of the steps."""
     lower = position(runs[0].at)[0] - 2
     checks = (_intact(sheet, f"{letter(position(run.at)[1])}{{row}}", run.formula or "") for run in runs)
-    formula = _ROW.sub(lambda row: f"{{row{int(row[1] or 0) + lower:+}}}", ",".join(checks))
+    formula = ROW_MARK.sub(lambda row: f"{{row{int(row[1] or 0) + lower:+}}}", ",".join(checks))
     name = f"{sheet.name.lower()}_intact"
     steps.column(name, f"IFERROR(IF(AND({formula}),1,0),0)", runs[0].count)
     return f'IFERROR("Row "&(MATCH(0,{name},0)+{lower + 1})&" of {sheet.name}","")'

@@ -31,6 +31,7 @@ from lsqsheet.sheets.templates.steps import when_fitted
 
 SETTINGS_ROW, BODY_ROW = 3, 8
 PASTING = "Paste your own on the Data sheet: x in column B, y in column C, and headings in row 1."
+_CANCELLING = 1000  # Terms this many times larger than what they leave cost an equation three of its ten digits.
 # From what power of ten each format is used. Zero and text keep General.
 _FORMATS = {-300: "0.000E+00", -3: "0.000000", 0: "0.0000", 2: "#,##0.00", 5: "#,##0", 8: "0.00000E+00"}
 
@@ -92,9 +93,9 @@ def setting(
     yield from (Cell(at, value, style, formula), DefinedName(name, at, workbook=True))
 
 
-def equation_text(phrase: Callable[[int], Phrase], cancels: str) -> str:
+def equation_text(phrase: Callable[[int], Phrase], cancellation: str = "x_size/x_span") -> str:
     """Ten digits reproduce the fit when retyped, unless its terms cancel: then all fifteen are shown."""
-    return f"IF({cancels},{phrase(15).formula},{phrase(10).formula})"
+    return f"IF({cancellation}>{_CANCELLING},{phrase(15).formula},{phrase(10).formula})"
 
 
 def terms_table(terms: Sequence[TermRow]) -> Iterator[Item]:

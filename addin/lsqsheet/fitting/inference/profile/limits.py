@@ -17,12 +17,14 @@ from lsqsheet.fitting.estimation import solve
 from lsqsheet.fitting.inference.profile.pulling import Puller
 from lsqsheet.fitting.inference.profile.walk import Walk, spread_of
 from lsqsheet.fitting.models.differences import Gaps, gaps_for, split_bounds
+from lsqsheet.fitting.nonlinear.search.sampling import spread
 from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution
 
 Interval = tuple[float, float]
 
+_SAMPLE = BLOCK // 8  # Rows.
 _TYPICAL = 1.25  # A sample whose standard errors are within this factor of the whole's has missed no feature.
 
 
@@ -63,9 +65,8 @@ def _sampled(
     problem: Problem, solution: Solution, rises: Mapping[Node, float]
 ) -> tuple[Problem, Solution, Mapping[Node, float]]:
     """With many rows a profile is nearly a parabola. A sample of x, with y on the curve, shows the rest."""
-    values, stride = problem.held | solution.estimates, len(problem.points) / (BLOCK // 8)
-    places = np.arange(BLOCK // 8)
-    rows = problem.points[((places + np.sqrt(2) * places**2 % 1) * stride).astype(np.intp)]
+    values, stride = problem.held | solution.estimates, len(problem.points) / _SAMPLE
+    rows = spread(problem.points, _SAMPLE)
     on_curve = evaluate(problem.model.expression, values | rows.columns) + 0 * rows.y
     sample = problem.on(Points(rows.columns, on_curve, rows.weighted(np.full(len(rows), math.sqrt(stride)))))
     try:

@@ -115,12 +115,7 @@ class Figures:
         observed = Series(
             "Observed", self._x, self._y, "points", INK if table.count <= CROWD else PALE_INK, in_legend=False
         )
-        bars = {
-            name: points.area(f"{column}{{row}}", given.values, gap="0")
-            for name, (column, given) in table.sources.items()
-            if name == "sigmas" or (name == "sigmas_x" and len(table.x) == 1)
-        }
-        if bars:
+        if bars := points.error_bars():
             return [
                 replace(
                     observed,

@@ -41,6 +41,14 @@ class ChartPoints:
         hidden_cells.add(Run(f"{column}{self._top}", len(rows), values[self._sample], formula=guarded, sources=rows))
         return f"{column}{self._top}:{column}{self._top + len(self._sample) - 1}"
 
+    def error_bars(self, needs: str = "D") -> dict[str, str]:
+        """Where their half-lengths are, by the names of the table's columns of sigmas."""
+        return {
+            name: self.area(f"{column}{{row}}", given.values, needs, gap="0")
+            for name, (column, given) in self._table.sources.items()
+            if name == "sigmas" or (name == "sigmas_x" and len(self._table.x) == 1)
+        }
+
     def means(self, x: str, colour: str) -> Series | None:
         """The mean and standard deviation at each x, if most x were read several times. Each row has its x's own."""
         table, y = self._table, self._table.y.values

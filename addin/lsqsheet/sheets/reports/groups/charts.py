@@ -65,11 +65,7 @@ class GroupCharts:
             if table.long
             else points.given(table.column("C"), table.y)
         )
-        self._bars = {
-            name: points.area(f"{column}{{row}}", given.values, "C", gap="0")
-            for name, (column, given) in table.sources.items()
-            if name == "sigmas" or (name == "sigmas_x" and spacing)
-        }
+        self._bars = points.error_bars("C")
         self._y_axis = linear_axis(table.y.name, table.y.values, table.y.number_format)
         self._curves: list[tuple[Plotted, Plotted]] = []
         if spacing is None:

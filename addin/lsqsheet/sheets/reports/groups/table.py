@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lsqsheet.analysis.results import limit_labels
+from lsqsheet.analysis.results import limit_labels, shown_limit
 from lsqsheet.fitting import Fit
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Filter, Height, Item
@@ -15,7 +15,7 @@ from lsqsheet.sheets.pieces.table import row_points
 from lsqsheet.sheets.reports.blocks import LETTERS_PER_DIGIT, Block, ReportParts
 from lsqsheet.sheets.reports.frame import NUMBER_WIDTH, PAGE_WIDTH, Frame
 from lsqsheet.sheets.reports.groups.points import GroupedPoints
-from lsqsheet.sheets.reports.record import Stored, limit
+from lsqsheet.sheets.reports.record import Stored
 from lsqsheet.sheets.styles import HEADING, NUMBER, SENTENCE, SUBHEADER, lines_needed, result_format
 
 NOTE_WIDTH, NARROWEST_NOTE = 60, 36  # In digits. The second is enough if the table then fits on a page.
@@ -118,10 +118,12 @@ class GroupTable:
         found: list[tuple[Stored, str]] = [(self._points.flag(index), "General")]
         if fit is None:
             return [*found, *[(None, "General")] * (3 * len(self._quantities)), (count, "0"), (None, "0.0000")]
-        found += [(limit(value), result_format(value, 4)) for triple in self._asked.answers(fit) for value in triple]
+        found += [
+            (shown_limit(value), result_format(value, 4)) for triple in self._asked.answers(fit) for value in triple
+        ]
         terms = (*fit.terms, *fit.derived)
         for term in (terms[at] for at in self._order):
-            values = (fit.shown_estimate(term), limit(term.lower), limit(term.upper))
+            values = (fit.shown_estimate(term), shown_limit(term.lower), shown_limit(term.upper))
             sizes = (term.estimate, term.lower, term.upper)
             found += zip(values, (limit_format(size, term.standard_error) for size in sizes), strict=True)
         return [*found, (count, "0"), (fit.r_squared, "0.0000")]

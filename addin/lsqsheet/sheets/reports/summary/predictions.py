@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lsqsheet.analysis.fits import Analysis
-from lsqsheet.analysis.results import limit_labels
+from lsqsheet.analysis.results import limit_labels, shown_limit
 from lsqsheet.fitting import Fit, Limits
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Height, Item, Validation
@@ -20,7 +20,6 @@ from lsqsheet.sheets.pieces.table import Given, row_points
 from lsqsheet.sheets.reports.blocks import ReportParts, block_header, figure, kept_figure
 from lsqsheet.sheets.reports.charts.axes import is_dilution_series
 from lsqsheet.sheets.reports.charts.curves import Plotted
-from lsqsheet.sheets.reports.record import limit
 from lsqsheet.sheets.reports.shown import ShownFit
 from lsqsheet.sheets.reports.summary.bisection import x_for_y
 from lsqsheet.sheets.styles import DATE_FORMATS, INPUT, QUIET, result_format
@@ -131,7 +130,7 @@ def _row(
         same = [f"{at}={record.kept(f'{question.tag}, given {number}', value)}" for number, (at, value) in numbered]
         current = f"up_to_date=1,{','.join(same)}"
         for at, _, side, value in sides:
-            kept = limit(value) if answered else None
+            kept = shown_limit(value) if answered else None
             yield kept_figure(
                 parts, at, f"{question.tag}, {side}", kept, number_format, f"ISNUMBER({result}),{current}"
             )

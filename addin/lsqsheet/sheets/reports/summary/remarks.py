@@ -69,9 +69,8 @@ def _allowing_for_terms(model: ShownFit, versus: ShownFit) -> str:
     better, worse = (model, versus) if winner is model.fit else (versus, model)
     ours, theirs = (number("", shown.fit.rss, 6).text for shown in (better, worse))
     totals = f"its squares total {ours}, against {theirs}"
-    p = "" if test is None else f"p = {test.p:.2g}" if test.p >= 1e-15 else "p < 1e-15"
     if better.fit.df > worse.fit.df:
-        chance = f" Extra terms could gain that much by chance ({p})." if test else ""
+        chance = f" Extra terms could gain that much by chance ({test.worded_p})." if test else ""
         return f"{better.title} is better, with fewer terms: {totals}.{chance}"
-    chance = f" That is more than extra terms gain by chance ({p})." if test else ""
+    chance = f" That is more than extra terms gain by chance ({test.worded_p})." if test else ""
     return f"{better.title} is better: {totals}.{chance}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lsqsheet.fitting import Anova, Fit
-from lsqsheet.fitting.inference.statistics import ratio
+from lsqsheet.fitting.inference.statistics import adjusted
 from lsqsheet.sheets.description import Cell, DefinedName, Item
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, block_header, figure, kept_figure
 from lsqsheet.sheets.reports.shown import ShownFit
@@ -62,9 +62,8 @@ def _statistics(parts: ReportParts, row: int, shown: ShownFit, squares: str, unc
     share, total = (fit.r_squared, SQUARES_OF_Y) if uncentred else (fit.centred_r_squared, "spread_y")
     yield figure(f"F{row}", share, f"1-{rss}/{total}", SHARE, needs=rss)
     if not fit.scored:
-        adjusted = 1 - (1 - share) * ratio(fit.n - (not uncentred), fit.df)
         formula = f"1-(1-F{row})*{n if uncentred else f'({n}-1)'}/{df}"
-        yield figure(f"G{row}", adjusted, formula, SHARE, needs=f"F{row}")
+        yield figure(f"G{row}", adjusted(share, fit.n - (not uncentred), fit.df), formula, SHARE, needs=f"F{row}")
 
 
 def _checks(parts: ReportParts, top: int, shown: ShownFit) -> Iterator[Item]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lsqsheet.analysis.results import limit_labels
+from lsqsheet.analysis.results import limit_labels, shown_limit
 from lsqsheet.expression import cell_formula, derivative, names
 from lsqsheet.fitting import Term
 from lsqsheet.sheets.addresses import letter
@@ -12,7 +12,6 @@ from lsqsheet.sheets.pieces.rounding import CELL_DIGITS, error_format, limit_for
 from lsqsheet.sheets.pieces.sentences import quoted
 from lsqsheet.sheets.pieces.table import row_points
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, block_header, figure, kept_figure
-from lsqsheet.sheets.reports.record import limit
 from lsqsheet.sheets.reports.shown import SQUARES_OF_X, ShownFit
 from lsqsheet.sheets.styles import (
     INPUT,
@@ -138,8 +137,8 @@ def _stored_tests(parts: ReportParts, row: int, tag: str, term: Term) -> Iterato
     error = term.standard_error
     cells = (
         ("C", error, error_format(error, error)),
-        ("D", limit(term.lower), limit_format(term.lower, error)),
-        ("E", limit(term.upper), limit_format(term.upper, error)),
+        ("D", shown_limit(term.lower), limit_format(term.lower, error)),
+        ("E", shown_limit(term.upper), limit_format(term.upper, error)),
         ("F", term.t, result_format(term.t, 3)),
         ("G", term.p, PROBABILITY),
     )
@@ -180,6 +179,6 @@ def _live_derived(parts: ReportParts, row: int, tag: str, shown: ShownFit, term:
     error = f"unit_sd*SQRT({variance})" if any(name in cells for name in names(term.expression)) else '""'
     yield figure(f"C{row}", size, error, error_format(size, size), needs=f"B{row}")
     for column, side, value in (("D", "lower", term.lower), ("E", "upper", term.upper)):
-        yield kept_figure(parts, f"{column}{row}", f"{tag}, {side}", limit(value), error_format(value, size))
+        yield kept_figure(parts, f"{column}{row}", f"{tag}, {side}", shown_limit(value), error_format(value, size))
     remark = quoted("").when("up_to_date=1", True, quoted("Refit gives the limits."))
     yield remark.cell(f"F{row}", QUIET.aligned("left", indent=1), span=2)

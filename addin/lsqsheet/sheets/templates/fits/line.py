@@ -58,7 +58,7 @@ def end_mean(end: str) -> str:
 
 
 def move_origin(steps: Steps, needed: str) -> None:
-    """`round_origin`: 0, or a round number at the least x if it is `needed`. The rules are those of fitting.origin."""
+    """`round_origin`: 0, or a round number at the least x if it is `needed`. The rules are `models.origin`'s."""
     scale = "10^MAX(0,1-INT(LOG10(x_span)))"
     steps.value("round_origin", f"IF(AND(x_size/x_span>=2,{needed}),INT(x_least*{scale})/{scale},0)")
 

@@ -1,0 +1,1 @@
+"""Reports and templates as tests use them, and their pictures."""
