@@ -47,7 +47,7 @@ FEATURES = (
     Feature("`4pl`, `sigma x`", "4pl", (("sigma", "0.08"), ("sigma x", "0.05"))),
     Feature("`4pl` in 2 / 1,000 groups", "4pl", (("by", "group"),)),
     Feature("the same, hill `shared`", "4pl", (("by", "group"), ("shared", "hill"))),
-    Feature("Calibration sheet, `4pl`", "4pl", sheet="calibration"),
+    Feature("Calibration sheet, `4pl` (24 / 10,000 rows)", "4pl", sheet="calibration", sizes=(SMALL, 10_000)),
     Feature("Worksheet, line", "line", sheet="worksheet", sizes=(SMALL,)),
     Feature("compare, on `4pl` data", "4pl", sheet="compare"),
 )

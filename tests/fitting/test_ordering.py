@@ -12,9 +12,13 @@ from lsqsheet.expression import evaluate, parse
 from lsqsheet.fitting.estimation import estimate, solve
 from lsqsheet.fitting.models.differences import bounded_name
 from lsqsheet.fitting.models.model import read_model
+from lsqsheet.fitting.nonlinear.convergence import converge
+from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.symmetries import natural_minimum
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
 from tests.support.curves import curves_of
+from tests.support.field_models import values_of
 
 ABOVE = (0, math.inf)
 X = np.geomspace(0.25, 24, 14)
@@ -115,3 +119,25 @@ def test_names_in_bounds():
     ]
     with pytest.raises(LsqError, match="names kb, which is not a parameter"):
         bounded_name("ka - kb", parameters)
+
+
+@pytest.mark.parametrize(
+    ("formula", "natural", "mirrored"),
+    [
+        ("bottom + (top - bottom)/(1 + (x/ec50)^hill)", [1, 9, 6, -2], [6, 2]),
+        ("a*(EXP(-k1*x) - EXP(-k2*x))", [9, 0.1, 0.7], [0.7, 0.1]),
+        ("a*EXP(-k1*x) + b*EXP(-k2*x)", [4, 0.1, 9, 0.9], [0.9, 0.1]),
+        ("a*TANH(k*x) + c", [3, 0.2, 1], [-0.2]),
+    ],
+)
+def test_a_minimum_put_in_natural_form_is_the_one_found_there(formula, natural, mirrored):
+    model, x = read_model(formula, ("x",)), np.linspace(0.5, 20, 25)
+    y = values_of(formula, dict(zip(model.parameters, natural, strict=True)), x) + 0.05 * np.sin(x * x)
+    projection = Projection(model.separation, Points({"x": x}, y))
+    renamed = natural_minimum(projection, converge(projection, np.array(mirrored, dtype=float), None), None)
+    direct = converge(projection, renamed.theta, None)
+    assert np.sort(renamed.estimates) == pytest.approx(np.sort(natural), rel=0.2)
+    assert renamed.estimates == pytest.approx(direct.estimates, rel=1e-9)
+    assert renamed.column_sizes == pytest.approx(direct.column_sizes, rel=1e-9)
+    assert renamed.factor @ renamed.factor.T == pytest.approx(direct.factor @ direct.factor.T, rel=1e-8)
+    assert renamed.jacobian.T @ renamed.jacobian == pytest.approx(direct.jacobian.T @ direct.jacobian, rel=1e-8)

@@ -33,8 +33,11 @@ class Program:
             self._constants.append(node.value if isinstance(node, Number) else None)
             if isinstance(node, Name):
                 self._inputs.append((slot, node.name))
-            elif isinstance(node, Apply):
+            elif isinstance(node, Apply) and node.names:
                 self._steps.append((slot, OPERATIONS[node.operation].compute, operands))
+            elif isinstance(node, Apply):  # Such as 2*PI(), which is worked out here once.
+                with np.errstate(all="ignore"):
+                    self._constants[slot] = OPERATIONS[node.operation].compute(*[self._constants[k] for k in operands])
         return self._slots[node]
 
     def __call__(self, values: Mapping[str, Value]) -> list[Value]:

@@ -14,11 +14,11 @@ _ZERO = np.zeros(())
 
 def triangle_of(columns: Floats) -> Floats:
     """R of the QR factorisation of each matrix, given by its columns."""
-    *batch, width, rows = columns.shape
+    width, rows = columns.shape[-2:]
     if width == 1 and 0 < rows < _SHORT:
         return np.asarray(np.hypot.reduce(columns, axis=-1, keepdims=True, initial=0.0))
     if rows < width:
-        columns = np.concatenate([columns, np.zeros((*batch, width, width - rows))], axis=-1)
+        columns = np.concatenate([columns, np.zeros((*columns.shape[:-1], width - rows))], axis=-1)
     return np.where(_upper(width), np.linalg.qr(columns.mT, "raw")[0][..., :width].mT, _ZERO)
 
 
@@ -32,8 +32,11 @@ def solved(matrices: Floats, right: Floats) -> Floats:
     if matrices.shape == (2, 2):  # By Cramer's rule, in a quarter of the time.
         (a, b), (c, d) = matrices.tolist()
         if _SAFE < abs(determinant := a * d - b * c) < 1 / _SAFE:
-            inverse = [[d / determinant, -b / determinant], [-c / determinant, a / determinant]]
-            return np.asarray(np.array(inverse).dot(right))
+            a, b, c, d = a / determinant, b / determinant, c / determinant, d / determinant
+            if right.ndim > 1:
+                return np.asarray(np.array([[d, -b], [-c, a]]).dot(right))
+            first, second = right.tolist()
+            return np.array([d * first - b * second, a * second - c * first])
     if math.isfinite(np.vdot(matrices, matrices)) or np.isfinite(matrices).all():
         try:
             return np.asarray(np.linalg.solve(matrices, right))

@@ -75,11 +75,6 @@ def _within_bounds(
     near: dict[str, float] | None,
 ) -> Solution:
     """Bounds on linear parameters rarely bind. Those that do are then searched for with the others, within them."""
-    free = (
-        tuple(name for name in names(expression) if name in (*separation.linear, *separation.nonlinear))
-        if bounds
-        else ()
-    )
     searched: tuple[str, ...] = ()
     while True:
         try:

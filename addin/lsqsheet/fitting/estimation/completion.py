@@ -135,7 +135,7 @@ def _choices(problem: Problem) -> list[Problem]:
             f"The bounds of {impossible[0]} lie outside those of the {model.name} model; "
             "change them, or type its formula."
         )
-    return [replace(problem, held=held, bounds=bounds) for held, bounds in possible] or [problem]
+    return [Problem(model, points, problem.start, held, bounds) for held, bounds in possible] or [problem]
 
 
 def _from_origin(problem: Problem, origin: float | None) -> tuple[Problem, Solution]:

@@ -94,9 +94,8 @@ class Model:
 
     def holding(self, values: dict[str, float]) -> tuple[Node, tuple[str, ...]]:
         """The expression with these parameters written in as numbers, and the parameters that are left."""
-        numbers = {name: Number(value) for name, value in values.items()}
         free = tuple(name for name in self.parameters if name not in values)
-        return simplified(substitute(self.expression, numbers)), free
+        return _with_numbers(self.expression, tuple(values.items())), free
 
     def moved(self, origin: float) -> Model:
         """The same model with x measured from `origin`."""
@@ -104,6 +103,11 @@ class Model:
             return self
         shifted = Apply("-", (Name("x"), Number(origin)))
         return replace(self, expression=substitute(self.expression, {"x": shifted}), origin=origin)
+
+
+@lru_cache(maxsize=256)
+def _with_numbers(expression: Node, values: tuple[tuple[str, float], ...]) -> Node:
+    return simplified(substitute(expression, {name: Number(value) for name, value in values}))
 
 
 @lru_cache(maxsize=256)

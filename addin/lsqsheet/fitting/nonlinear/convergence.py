@@ -20,7 +20,7 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.descent import FIRST_DAMPING, RESTRAINT, Box
-from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.projection import Projection, Trial
 from lsqsheet.fitting.qr import identity, solved, triangle_of
 
 ROUNDING = 2e-16  # Of one operation in floats.
@@ -66,24 +66,24 @@ class Minimum(NamedTuple):
 
 
 def converge(projection: Projection, theta: Floats, box: Box | None, laps: int = MOST_LAPS) -> Minimum:
-    p, here = projection.count, projection.trials(theta[None])
+    p, here = projection.count, projection.trial(theta)
     aim = _AIM if len(projection.points) < _MANY_ROWS else _AIM_ON_MANY_ROWS
     is_enclosed = box is not None and math.isfinite((box.upper - box.lower).sum())  # Then every slope has a foot.
-    rounding, damping, distance = _rounding(here), None, math.inf
-    for _ in range(laps if here.rss[0] < math.inf else 0):
-        lap, before = _Lap(here, p, box, damping), here.rss[0]
-        lap.run(projection, aim, rounding)
-        here, damping, rounding = lap.here, lap.damping, _rounding(lap.here)
-        creeping = not is_enclosed and here.rss[0] > before * (1 - _CREEPING) and lap.distance > distance / 2
+    damping, distance = None, math.inf
+    for _ in range(laps if here.rss < math.inf else 0):
+        lap, before = _Lap(here, p, box, damping), here.rss
+        lap.run(projection, aim, _rounding(here))
+        here, damping = lap.here, lap.damping
+        creeping = not is_enclosed and here.rss > before * (1 - _CREEPING) and lap.distance > distance / 2
         if (lap.finished or creeping) and not lap.met_a_bound:
             break
         distance = lap.distance
-    return _minimum(here, p, _free(here, p, box), _SETTLED * math.sqrt(here.rss[0]) + 100 * rounding)
+    return _minimum(here, p, _free(here, p, box), may_settle=True)
 
 
 def minimum_at(projection: Projection, theta: Floats, free: np.ndarray | None) -> Minimum:
     """Just where θ is, with only the `free` ones varying. It is not settled unless the gradient is exactly zero."""
-    return _minimum(projection.trials(theta[None]), projection.count, free, 0.0)
+    return _minimum(projection.trial(theta), projection.count, free, may_settle=False)
 
 
 def steps_in_a_lap(parameters: int) -> int:
@@ -93,11 +93,11 @@ def steps_in_a_lap(parameters: int) -> int:
 class _Lap:
     """`distance` is the length of the step still to take. When `finished`, another lap would not help."""
 
-    def __init__(self, here: Trials, p: int, box: Box | None, damping: float | None) -> None:
+    def __init__(self, here: Trial, p: int, box: Box | None, damping: float | None) -> None:
         self.here, self.p, self.box = here, p, box
         self.free = _free(here, p, box)
         self.finished = self.met_a_bound = False
-        jacobian, theta = here.jacobian[0, p:], here.theta[0]
+        jacobian, theta = here.jacobian[p:], here.theta
         axes = _inverse_triangle(jacobian, self.free)
         if box and self.free is not None:
             # The slope can lead away from a bound while the step leads through it. Then the others move first.
@@ -112,20 +112,20 @@ class _Lap:
         if damping is None:  # A start that is already near the minimum needs none, or next to none.
             pairs = zip(axes.dot(self.downhill).tolist(), theta.tolist(), strict=True)
             is_near = all(abs(change) <= _MODEST * abs(value) for change, value in pairs)
-            damping = 0.0 if is_near else FIRST_DAMPING * self.distance * self.distance / (float(here.rss[0]) + 1e-300)
+            damping = 0.0 if is_near else FIRST_DAMPING * self.distance * self.distance / (here.rss + 1e-300)
         self.damping = damping
 
     @cached_property
     def stiffness(self) -> Floats:
         """What the damping multiplies."""
-        jacobian, theta, rss = self._start.jacobian[0, self.p :], self._start.theta[0], float(self._start.rss[0])
+        jacobian, theta, rss = self._start.jacobian[self.p :], self._start.theta, self._start.rss
         restraints = [RESTRAINT * rss / value / value if value else 0.0 for value in theta.tolist()]
         return np.asarray((self.axes.T * (np.vecdot(jacobian.T, jacobian.T) + restraints)).dot(self.axes))
 
     def run(self, projection: Projection, aim: float, rounding: float) -> None:
         nearest, least, setbacks, has_failed = self.here, math.inf, 0, False
         for _ in range(steps_in_a_lap(len(self.downhill))):
-            length = abs(float(self.here.residual[0]))
+            length = abs(self.here.residual)
             flat_within = _FLAT * length + 100 * rounding
             if self.distance < flat_within and not has_failed:
                 self.damping = 0.0
@@ -141,9 +141,9 @@ class _Lap:
             theta, share, is_stopped = self._within_bounds(self.axes.dot(step))
             if is_stopped:
                 step, gain = share * step, share * gain
-            there = projection.trials(theta[None])
+            there = projection.trial(theta)
             allowed = length * (1 + _UPHILL) + 10 * rounding if is_flat else length
-            if has_failed := not (there.rss[0] < math.inf and abs(there.residual[0]) < allowed):
+            if has_failed := not (there.rss < math.inf and abs(there.residual) < allowed):
                 if not gain > _STUCK * length * length + rounding * rounding:
                     self.finished = True
                     return
@@ -156,7 +156,7 @@ class _Lap:
 
     def _within_bounds(self, change: Floats) -> tuple[Floats, float, bool]:
         """Where a change of θ ends, the share of it that is made, and whether a bound stopped it."""
-        box, theta = self.box, self.here.theta[0]
+        box, theta = self.box, self.here.theta
         wanted = theta + change
         if not box or box.surrounds(wanted):
             return wanted, 1.0, False
@@ -181,12 +181,13 @@ class _Lap:
         step = solved(curvature, self.downhill)
         return step, float(step.dot(self.downhill))
 
-    def _move(self, there: Trials, step: Floats, promised: float) -> None:
-        before, after = float(self.here.rss[0]), float(there.rss[0])
+    def _move(self, there: Trial, step: Floats, promised: float) -> None:
+        before, after = self.here.rss, there.rss
         downhill, gauss_newton = self._quadratic(there)
+        self.distance = math.sqrt(downhill.dot(downhill))
         if after < _FALLING_FAST * before:
             self.learnt = None
-        else:
+        elif self.distance > _AIM * abs(there.residual):
             missed = self.downhill - downhill - (self.gauss_newton + gauss_newton).dot(step * 0.5)
             self.learnt = _updated(self.learnt, step, missed)
         delivered = (before - after) / promised
@@ -194,11 +195,10 @@ class _Lap:
         if self.damping and self.damping * self.stiffness.max(initial=0.0) < _NEGLIGIBLE:
             self.damping = 0.0
         self.here, self.downhill, self.gauss_newton = there, downhill, gauss_newton
-        self.distance = math.sqrt(downhill.dot(downhill))
 
-    def _quadratic(self, trial: Trials) -> tuple[Floats, Floats]:
+    def _quadratic(self, trial: Trial) -> tuple[Floats, Floats]:
         """Jᵀr and JᵀJ."""
-        jacobian = trial.jacobian[0, self.p :].dot(self.axes)
+        jacobian = trial.jacobian[self.p :].dot(self.axes)
         return jacobian[0] * trial.residual, jacobian.T.dot(jacobian)
 
 
@@ -212,19 +212,19 @@ def _updated(matrix: Floats | None, step: Floats, product: Floats) -> Floats | N
     return change if matrix is None else matrix + change
 
 
-def _rounding(trial: Trials) -> float:
+def _rounding(trial: Trial) -> float:
     """How far the fitted values move when every parameter changes in its last digit."""
     moves = (trial.bases * trial.linear).ravel().tolist() + (trial.jacobian * trial.theta).ravel().tolist()
     return ROUNDING * float(sum(map(abs, moves)))
 
 
-def _downhill(trial: Trials, p: int) -> Floats:
-    return np.asarray(trial.jacobian[0, p] * trial.residual[0])
+def _downhill(trial: Trial, p: int) -> Floats:
+    return np.asarray(trial.jacobian[p] * trial.residual)
 
 
-def _free(trial: Trials, p: int, box: Box | None) -> np.ndarray | None:
+def _free(trial: Trial, p: int, box: Box | None) -> np.ndarray | None:
     """Which θ no bound holds. None if no bound is even touched."""
-    theta = trial.theta[0]
+    theta = trial.theta
     return None if not box or box.surrounds(theta) else ~box.held(theta, _downhill(trial, p))
 
 
@@ -238,15 +238,16 @@ def _inverse_triangle(matrix: Floats, free: np.ndarray | None) -> Floats:
     return np.asarray(inverse if free is None else identity(len(free))[:, free] @ inverse)
 
 
-def _minimum(trial: Trials, p: int, free: np.ndarray | None, near: float) -> Minimum:
-    estimates = np.concatenate([trial.linear[0], trial.theta[0]])
-    jacobian = np.zeros((trial.jacobian.shape[1], len(estimates)))
-    jacobian[:p, :p], jacobian[:, p:] = trial.bases[0], trial.jacobian[0]
+def _minimum(trial: Trial, p: int, free: np.ndarray | None, may_settle: bool) -> Minimum:
+    estimates = np.concatenate([trial.linear, trial.theta])
+    jacobian = np.zeros((len(trial.jacobian), len(estimates)))
+    jacobian[:p, :p], jacobian[:, p:] = trial.bases, trial.jacobian
     all_free = np.array([True] * len(estimates) if free is None else [True] * p + free.tolist())
     factor = _inverse_triangle(jacobian, None if free is None else all_free)
     along = (jacobian[p] * trial.residual).dot(factor)
-    settled = math.hypot(*along.tolist()) <= near < math.inf
+    distance, near = math.hypot(*along.tolist()), 0.0
+    if may_settle and distance > (near := _SETTLED * math.sqrt(trial.rss)):
+        near += 100 * _rounding(trial)
+    settled = distance <= near < math.inf
     sizes = np.hypot.reduce(jacobian, axis=0)
-    return Minimum(
-        estimates, float(trial.rss[0]), all_free, factor.dot(along), factor, sizes, settled, trial.jacobian[0, p:]
-    )
+    return Minimum(estimates, trial.rss, all_free, factor.dot(along), factor, sizes, settled, trial.jacobian[p:])

@@ -8,6 +8,7 @@ does not. D is the diagonal of JᵀJ, so that the parameters' units do not matte
 
 import math
 from dataclasses import dataclass
+from operator import le, lt
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from lsqsheet.fitting.qr import identity, solved
 FIRST_DAMPING = 1e-3  # Marquardt's own: nearly a Gauss–Newton step.
 _EASING, _STIFFENING = 1 / 8, 12.0  # Of the damping. They are not reciprocals, so that it cannot cycle.
 _STUCK = 1e7  # With this much damping, no step that is worth taking has helped.
+_UNSEEN = 1e-16  # Of the RSS. A damped step that promises less cannot be told from rounding.
 RESTRAINT = 10.0  # Changing a parameter by its own size is damped like a step that moves the curve by ten RSS.
 _RIDGE = 1e-14  # Of the diagonal: keeps the equations solvable when two parameters do the same thing.
 _LAP = 5  # Iterations over which a trial's pace is measured, and laps at that pace in which it must catch the best.
@@ -40,8 +42,12 @@ class Box:
 
     def surrounds(self, theta: Floats) -> bool:
         """Whether one θ touches no bound."""
-        sides = zip(self.lower.tolist(), theta.tolist(), self.upper.tolist(), strict=True)
-        return all(lower < value < upper for lower, value, upper in sides)
+        values = theta.tolist()
+        return all(map(lt, self.lower.tolist() + values, values + self.upper.tolist()))
+
+    def admits(self, values: list[float]) -> bool:
+        """Whether one θ breaks no bound."""
+        return all(map(le, self.lower.tolist() + values, values + self.upper.tolist()))
 
     def reach(self, theta: Floats, change: Floats) -> float:
         """The share of a change that takes θ just past the first bound in its way, other than one that it is on."""
@@ -75,11 +81,14 @@ def descend(
         # The second term holds back a parameter that has little effect here, which would otherwise fly off.
         stiffness = diagonal + RESTRAINT * rss[:, None] / (theta * theta + sizes)
         added = (damping * stiffness) * _DAMPED_AND_NOT + _RIDGE * diagonal
-        step, full_step = solved(hessian + added[..., None] * identity(q), downhill[..., None])[..., 0]
-        moved = (theta + step).clip(box.lower, box.upper) if box else theta + step
-        gain = np.vecdot(full_step, downhill)
+        steps = solved(hessian + added[..., None] * identity(q), downhill[..., None])[..., 0]
+        moved = (theta + steps[0]).clip(box.lower, box.upper) if box else theta + steps[0]
+        gains = np.vecdot(steps, downhill)
+        gain = gains[1]
         arrived = gain <= tolerance * rss
-        going = ~arrived & (damping[:, 0] < _STUCK) & (gain < np.inf) & (iteration < iterations)
+        going = ~arrived & (damping[:, 0] < _STUCK) & (gain < np.inf) & (gains[0] > _UNSEEN * rss)
+        if iteration == iterations:
+            going[:] = False
         if rival is not None and iteration % _LAP == 0:
             going &= rss * (rss / earlier) ** _LAP <= min(rival, rss.min(), ended_rss.min()) * (1 + tolerance)
             earlier = rss

@@ -157,7 +157,7 @@ class GapSearch:
         return minimum, pinned
 
     def _is_redundant(self, theta: Floats, place: int, free: np.ndarray) -> bool:
-        jacobian, p = self.projection.trials(theta[None]).jacobian[0], self.projection.count
+        jacobian, p = self.projection.trial(theta).jacobian, self.projection.count
         if not np.isfinite(jacobian).all():
             return False
         jacobian = jacobian / (np.hypot.reduce(jacobian, axis=0) + 1e-300)

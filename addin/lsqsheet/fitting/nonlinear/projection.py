@@ -40,6 +40,17 @@ class Trials(NamedTuple):
     bases: Floats  # The bases' own triangle.
 
 
+class Trial(NamedTuple):
+    """One of those alone, in plain numbers and matrices, with which numpy is much the quicker."""
+
+    theta: Floats
+    rss: float
+    linear: list[float]
+    residual: float
+    jacobian: Floats
+    bases: Floats
+
+
 class Projection:
     def __init__(self, separation: Separation, points: Points, budget: Budget | None = None) -> None:
         self.separation, self.points, self.budget = separation, points, budget or Budget()
@@ -70,22 +81,28 @@ class Projection:
         return self._valid_rss(self._triangle(self.separation.values, theta, self.count + 1))
 
     def trials(self, theta: Floats) -> Trials:
+        if len(theta) == 1:
+            return Trials(*[np.array(field, dtype=float)[None] for field in self.trial(theta[0])])
         p = self.count
         triangle = self._triangle(self._with_slopes, theta, self._width)
         entries = _entries(triangle, p)
-        if len(theta) == 1:  # Products of plain matrices are much the quicker.
-            multipliers = np.array([[*_back_substituted(entries), 1.0]])
-            jacobian = triangle[0, :, p + 1 :].dot(multipliers.dot(self._mixing).reshape(-1, theta.shape[1]))[None]
-        else:
-            multipliers = np.array([*_back_substituted(entries), np.ones(len(theta))]).T
-            mixing = multipliers.dot(self._mixing).reshape(len(theta), self._width - p - 1, theta.shape[1])
-            jacobian = triangle[:, :, p + 1 :] @ mixing
-        return Trials(theta, _rss(entries), multipliers[:, :p], triangle[:, p, p], jacobian, triangle[:, :p, :p])
+        multipliers = np.array([*_back_substituted(entries, p), np.ones(len(theta))]).T
+        mixing = multipliers.dot(self._mixing).reshape(len(theta), self._width - p - 1, theta.shape[1])
+        rss, jacobian = _each_rss(entries, p), triangle[:, :, p + 1 :] @ mixing
+        return Trials(theta, rss, multipliers[:, :p], entries[p][p], jacobian, triangle[:, :p, :p])
+
+    def trial(self, theta: Floats) -> Trial:
+        p = self.count
+        triangle = self._one_triangle(self._with_slopes, theta, self._width)
+        entries = triangle[: p + 1].tolist()
+        linear = _back_substituted(entries, p)
+        jacobian = triangle[:, p + 1 :].dot(np.array([*linear, 1.0]).dot(self._mixing).reshape(-1, len(theta)))
+        return Trial(theta, _one_rss(entries, p), linear, entries[p][p], jacobian, triangle[:p, :p])
 
     def linear_fit(self, theta: Floats) -> tuple[float, list[float]]:
         """The RSS and the linear parameters, for a single trial."""
-        entries = _entries(self._triangle(self.separation.values, theta[None], self.count + 1), self.count)
-        return float(_rss(entries)[0]), _back_substituted(entries)
+        entries = self._one_triangle(self.separation.values, theta, self.count + 1).tolist()
+        return _one_rss(entries, self.count), _back_substituted(entries, self.count)
 
     def cost_of_trials(self, count: int) -> float:
         per_call, per_trial = self._prices[self._width]
@@ -99,7 +116,14 @@ class Projection:
         return self.points.weighted(self.points.y - sum(map(np.multiply, linear, bases), offset))
 
     def _valid_rss(self, triangle: Floats) -> Floats:
-        return _rss(_entries(triangle, self.count))
+        return _each_rss(_entries(triangle, self.count), self.count)
+
+    def _one_triangle(self, program: Program, theta: Floats, width: int) -> Floats:
+        if self._rows >= _LONG:
+            return np.asarray(self._triangle(program, theta[None], width)[0])
+        self.budget.left -= sum(self._prices[width])
+        parameters = dict(zip(self.separation.nonlinear, theta.tolist(), strict=True))
+        return triangle_of(self._columns(program, parameters, self.points, np.empty((width, self._rows))))
 
     def _triangle(self, program: Program, theta: Floats, width: int) -> Floats:
         per_call, per_trial = self._prices[width]
@@ -141,27 +165,35 @@ class Projection:
         return columns
 
 
-def _entries(triangle: Floats, p: int) -> Any:
-    """[i][j] of the triangle of the bases and y: an array over the trials, or for a single one a plain number."""
-    corner = triangle[:, : p + 1, : p + 1]
-    return corner[0].tolist() if len(corner) == 1 else list(map(list, corner.transpose(1, 2, 0)))
+def _entries(triangle: Floats, p: int) -> list[list[Floats]]:
+    """[i][j] of the triangle of the bases and y, as an array over the trials. For one trial, lists of numbers serve."""
+    return [[triangle[:, i, j] for j in range(p + 1)] for i in range(p + 1)]
 
 
-def _rss(entries: Any) -> Floats:
-    p, valid = len(entries) - 1, True
+def _rss(entries: Any, p: int) -> tuple[Any, Any]:
+    """And whether it counts: it is finite, and the bases are independent."""
+    rss = entries[p][p] * entries[p][p]
+    valid = rss < math.inf
     for j in range(p):
         size = pivot = abs(entries[j][j])
         for i in range(j):
             size = size + abs(entries[i][j])
         valid &= pivot > _DEPENDENT * size
-    rss = entries[p][p] * entries[p][p]
-    valid &= rss < math.inf
-    return np.array([rss if valid else math.inf]) if isinstance(rss, float) else np.where(valid, rss, np.inf)
+    return rss, valid
 
 
-def _back_substituted(entries: Any) -> list[Any]:
-    p = len(entries) - 1
-    solved = [row[p] for row in entries[:p]]
+def _each_rss(entries: list[list[Floats]], p: int) -> Floats:
+    rss, valid = _rss(entries, p)
+    return np.where(valid, rss, np.inf)
+
+
+def _one_rss(entries: list[list[float]], p: int) -> float:
+    rss, valid = _rss(entries, p)
+    return rss if valid else math.inf
+
+
+def _back_substituted(entries: Any, p: int) -> list[Any]:
+    solved = [entries[i][p] for i in range(p)]
     for j in reversed(range(p)):
         solved[j] = solved[j] / (entries[j][j] + _TINY)
         for i in range(j):

@@ -16,6 +16,7 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Apply, Name, Node, derivative, evaluate, names, substitute, walk
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.convergence import Minimum
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
@@ -24,6 +25,7 @@ from lsqsheet.fitting.points import Points
 _ABOVE = {"top": "bottom", "max": "min", "upper": "lower"}
 _FEW = 8  # Parameters. Up to here, three signs at once are tried as well as one and two.
 _SAME_CURVE = 1e-20  # Of the made-up curve's sum of squares: all that a symmetry may leave unfitted.
+_SAME_VALUE = 1e-9  # Two linear parameters that agree to this share are one.
 
 
 class Symmetry(NamedTuple):
@@ -33,6 +35,7 @@ class Symmetry(NamedTuple):
     signs: tuple[int, ...]
     phase: int | None = None
     turns: int = 0
+    linear: "Symmetry | None" = None  # What becomes of the linear parameters, if they too only change places and signs.
 
     def of(self, theta: list[float], half_cycles: dict[int, float]) -> list[float]:
         changed = [sign * theta[place] for sign, place in zip(self.signs, self.order, strict=True)]
@@ -41,33 +44,66 @@ class Symmetry(NamedTuple):
         return changed
 
 
-def canonical_form(projection: Projection, theta: Floats, box: Box | None, linear: Floats | None = None) -> Floats:
-    """The same array if it is already the natural one. Giving its `linear` parameters saves working them out."""
-    separation = projection.separation
-    changes = _symmetries(separation).possible
-    if not changes:
+def canonical_form(projection: Projection, theta: Floats, box: Box | None) -> Floats:
+    """The same array if it is already the natural one."""
+    if not _symmetries(projection.separation).possible:
         return theta
+    rss, linear = projection.linear_fit(theta)
+    return _way_to_natural(projection, theta, linear, rss, box)[0]
+
+
+def natural_minimum(projection: Projection, minimum: Minimum, box: Box | None) -> Minimum | Floats:
+    """The minimum in its natural form, if that only renames parameters and changes signs. Otherwise just its θ."""
+    if not _symmetries(projection.separation).possible:
+        return minimum
+    theta, changes = _way_to_natural(projection, minimum.theta, minimum.linear.tolist(), minimum.rss, box)
+    for change in changes:
+        if change.linear is None or change.phase is not None or not minimum.free.all():
+            return theta
+        p = projection.count
+        order = [*change.linear.order, *(p + place for place in change.order)]
+        signs = np.array(change.linear.signs + change.signs, dtype=float)
+        minimum = minimum._replace(
+            estimates=minimum.estimates[order] * signs,
+            step=minimum.step[order] * signs,
+            factor=minimum.factor[order] * signs[:, None],
+            column_sizes=minimum.column_sizes[order],
+            jacobian=minimum.jacobian.take(change.order, axis=1) * signs[p:],
+        )
+    return minimum
+
+
+def _way_to_natural(
+    projection: Projection, theta: Floats, linear: list[float], rss: float, box: Box | None
+) -> tuple[Floats, list[Symmetry]]:
+    """The natural θ, and the changes that lead to it."""
+    separation, made = projection.separation, []
     halves, values, seen = half_cycles(separation, theta), theta.tolist(), [theta.tolist()]
-    rank = _rank(separation, values, projection.linear_fit(theta)[1] if linear is None else linear.tolist(), halves)
-    rss = None
+    rank = _rank(separation, values, linear, halves)
     for _ in range(4 * len(values)):
-        options = (change.of(values, halves) for change in changes)
-        # The best that each could be, whatever its linear parameters, spares trying most of them.
-        hopes = sorted((_rank(separation, option, None, halves), option) for option in options if option not in seen)
-        for option in (option for hope, option in hopes if hope < rank):
+        # The best that each could be, from what is known of its linear parameters, spares trying most of them.
+        hopes = []
+        for change in _symmetries(separation).possible:
+            if (option := change.of(values, halves)) not in seen and (not box or box.admits(option)):
+                hope = _rank(separation, option, change.linear and change.linear.of(linear, {}), halves)
+                if hope < rank:
+                    hopes.append((hope, option, change))
+        for _, option, change in sorted(hopes, key=lambda hope: hope[:2]):
             seen.append(option)
-            moved = np.array(option)
-            if box and not ((box.lower <= moved) & (moved <= box.upper)).all():
-                continue
-            new_rss, multipliers = projection.linear_fit(moved)
-            if (new_rank := _rank(separation, option, multipliers, halves)) < rank:
-                rss = projection.linear_fit(theta)[0] if rss is None else rss
-                if _is_the_same(new_rss, rss, projection.points):
-                    theta, values, rank = moved, option, new_rank
-                    break
+            new_rss, multipliers = projection.linear_fit(moved := np.array(option))
+            new_rank = _rank(separation, option, multipliers, halves)
+            if new_rank < rank and _is_the_same(new_rss, rss, projection.points):
+                is_as_foretold = change.linear and _are_close(change.linear.of(linear, {}), multipliers)
+                made.append(change if is_as_foretold else change._replace(linear=None))
+                theta, values, linear, rank = moved, option, multipliers, new_rank
+                break
         else:
             break
-    return theta
+    return theta, made
+
+
+def _are_close(some: list[float], others: list[float]) -> bool:
+    return all(math.isclose(one, other, rel_tol=_SAME_VALUE) for one, other in zip(some, others, strict=True))
 
 
 def equivalents(separation: Separation, theta: Floats) -> list[Floats]:
@@ -122,8 +158,18 @@ def _symmetries(separation: Separation) -> _Symmetries:
         return _Symmetries([], changes)
     halves = half_cycles(separation, theta)
     rss = projection.rss(np.array([change.of(theta.tolist(), halves) for change in changes]))
-    holding = [change for change, left in zip(changes, rss, strict=True) if left < close]
+    before, holding = projection.linear_fit(theta)[1], []
+    for change in (change for change, left in zip(changes, rss, strict=True) if left < close):
+        after = projection.linear_fit(np.array(change.of(theta.tolist(), halves)))[1]
+        holding.append(change._replace(linear=_reordering(before, after)))
     return _Symmetries(holding, holding)
+
+
+def _reordering(before: list[float], after: list[float]) -> Symmetry | None:
+    """The change of places and signs that takes these positive numbers to those, if there is one."""
+    order = tuple(int(np.abs(np.subtract(before, abs(value))).argmin()) for value in after)
+    change = Symmetry(order, tuple(-1 if value < 0 else 1 for value in after))
+    return change if _are_close(change.of(before, {}), after) else None
 
 
 def _changes(separation: Separation) -> Iterator[Symmetry]:

@@ -140,7 +140,8 @@ class Drawing:
             for exponent, factor in others:
                 rest = rest * self.known(factor) if exponent > 0 else np.divide(rest, self.known(factor))
             aim = goal.aim if last[0] > 0 or goal.aim is Aim.VALUE else Aim.SIZE
-            self.draw(last[1], Goal(aim, np.divide(goal.value, measure(rest, goal.aim)) ** last[0]))
+            wanted = np.divide(goal.value, measure(rest, goal.aim))
+            self.draw(last[1], Goal(aim, wanted if last[0] > 0 else 1 / wanted))
 
     def draw_sum(self, node: Node, goal: Goal | None) -> None:
         parts = terms_in_turn(node, self.unknown, self.predictors)
@@ -151,7 +152,7 @@ class Drawing:
                 self.draw(term, wanted and Goal(wanted.aim, sign * wanted.value))
             else:
                 self.draw(term, None)
-            if self.is_open(node):
+            if any(self.is_scalable(later) for _, later in parts[place + 1 :]):
                 so_far = sign * self.known(term) if so_far is None else so_far + sign * self.known(term)
 
     def term_goal(self, varies: bool, sign: int, so_far: Value, goal: Goal | None, last: bool) -> Goal | None:

@@ -17,6 +17,7 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import Apply, Name, Node, names, substitute, walk
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.breaks import movable_corners
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
@@ -54,13 +55,14 @@ def glance(pool: Pool) -> Glance | None:
     theta, rss = _ranked_candidates(pool)
     if not len(theta):
         return None
-    minimum, is_contested = converge(projection, theta[0], pool.box, _LAPS), False
+    laps = 1 if movable_corners(pool.separation) else _LAPS  # On a crease more would only hop from side to side.
+    minimum, is_contested = converge(projection, theta[0], pool.box, laps), False
     only_signs = _signs_that_matter(pool.separation) is not None
     if len(rivals := _rivals(pool, minimum, theta, rss)):
         ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
         if depths.min() < minimum.rss * (1 - ROUGH):
             is_contested = not (only_signs and minimum.settled)
-            minimum = converge(projection, ended[depths.argmin()], pool.box, _LAPS)
+            minimum = converge(projection, ended[depths.argmin()], pool.box, laps)
     if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
         return None
     if pool.highest:

@@ -119,9 +119,9 @@ def keeping_most(projection: Projection, theta: Floats, hypercube: LatinHypercub
 
 def _least_useful_first(projection: Projection, theta: Floats) -> list[int]:
     """The terms that have any θ in them, by how little the RSS would rise without each."""
-    separation, trial = projection.separation, projection.trials(theta[None])
-    errors = np.hypot.reduce(solved(trial.bases[0], identity(projection.count)), axis=1, initial=0)
-    worth = np.append(np.abs(trial.linear[0]) / errors, np.inf)
+    separation, trial = projection.separation, projection.trial(theta)
+    errors = np.hypot.reduce(solved(trial.bases, identity(projection.count)), axis=1, initial=0)
+    worth = np.append(np.abs(trial.linear) / errors, np.inf)
     searched = set(separation.nonlinear)
     return [place for place in worth.argsort().tolist() if searched & set(names(separation.parts[place]))]
 

@@ -20,7 +20,7 @@ from lsqsheet.fitting.nonlinear.refusals import flaw_in
 from lsqsheet.fitting.nonlinear.search.glance import Glance, glance
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.rounds import Found, Search
-from lsqsheet.fitting.nonlinear.symmetries import canonical_form
+from lsqsheet.fitting.nonlinear.symmetries import natural_minimum
 from lsqsheet.fitting.solution import UndeterminedError
 
 DEEPER = 1e-6  # A share of the RSS. A descent that gains less has only found the same minimum again.
@@ -59,7 +59,8 @@ def best_answer(pool: Pool, start: dict[str, float], patient: bool = True) -> Ou
     if given and not (answer and answer.minimum.rss * (1 + _AS_GOOD) + pool.rounding_rss <= given.minimum.rss):
         answer = given
     elif answer:
-        answer = _in_natural_form(answer, pool)._replace(notes=(_WORSE_START,) if given else ())
+        answer = _in_natural_form(answer, pool)
+        answer = answer._replace(notes=(_WORSE_START,)) if given else answer
     return _with_doubts(answer, search, may_refuse=not given) if answer and search else answer
 
 
@@ -123,9 +124,10 @@ def _from_start(pool: Pool, start: dict[str, float]) -> Outcome | None:
 
 
 def _in_natural_form(answer: Outcome, pool: Pool) -> Outcome:
-    theta = answer.minimum.theta
-    if answer.flaw or (natural := canonical_form(pool.projection, theta, pool.box, answer.minimum.linear)) is theta:
+    if answer.flaw:
         return answer
+    if isinstance(natural := natural_minimum(pool.projection, answer.minimum, pool.box), Minimum):
+        return Outcome(natural, None)
     moved = answer_below(natural, pool, pool.projection)
     return moved if moved and not moved.flaw else answer
 
