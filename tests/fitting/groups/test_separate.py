@@ -4,6 +4,7 @@ import math
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -165,3 +166,9 @@ def test_memory_is_linear_in_the_groups(shared):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 5 * peaks[0]
+
+
+def test_labels_in_another_order_than_their_points_are_refused():
+    table = pd.DataFrame({"x": [1.0, 2, 3] * 2, "y": [1.0, 2.1, 2.9, 5, 7.2, 9], "label": [*"aaabbb"]})
+    with pytest.raises(LsqError, match="x and labels have their rows in different orders"):
+        fit_groups(table.x, table.y, table.label[::-1])

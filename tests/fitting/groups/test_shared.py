@@ -281,3 +281,11 @@ def test_refusals(model, shared, options, words):
     x = np.tile(np.arange(1.0, 7), 2)
     with pytest.raises(LsqError, match=words):
         fit_groups(x, x * np.repeat([1, 2], 6), np.repeat([0, 1], 6), model, shared, **options)
+
+
+def test_a_sigma_that_is_too_small_makes_no_outliers_in_a_shared_fit():
+    x, labels = np.tile(np.arange(10.0), 20), np.repeat(np.arange(20), 10)
+    y = 2 * x + labels + np.random.default_rng(0).normal(size=200)
+    groups = fit_groups(x, y, labels, "line", shared="slope", sigma=0.2)
+    assert sum(len(each.outliers) for each in groups.fits.values()) <= 2
+    assert any("times what sigma allows" in note for note in groups.notes)

@@ -22,6 +22,7 @@ from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.job import Job, prepare
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import shifts_freely
+from lsqsheet.fitting.points import require_same_order
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
 from lsqsheet.fitting.solve import run, weighted
@@ -47,6 +48,7 @@ def fit_groups(
     names the parameters that all groups have in common. The other options are those of `fit`.
     """
     job = prepare(x, y, model, **options)
+    require_same_order(x=x, y=y, labels=labels)
     rows = read_labels(labels, levels, len(job.x))
     common = read_shared(shared, job.problem)
     jobs = [job[indexes] for indexes in rows.values()]
