@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 import lsqsheet
 from lsqsheet import LsqError
 from lsqsheet.expression import evaluate, parse
+from lsqsheet.fitting.arguments import bounded_name
 from lsqsheet.fitting.estimation import estimate, solve
-from lsqsheet.fitting.models.differences import bounded_name
 from lsqsheet.fitting.models.model import read_model
 from lsqsheet.fitting.nonlinear.convergence import converge
 from lsqsheet.fitting.nonlinear.projection import Projection

@@ -10,7 +10,7 @@ import numpy as np
 
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.expression import Node, parse_in, substitute
-from lsqsheet.fitting.models.differences import OPEN, bounded_name, narrowed
+from lsqsheet.fitting.models.differences import OPEN, narrowed
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.points import as_floats
 from lsqsheet.fitting.solution import Bounds
@@ -20,7 +20,7 @@ def read_values(option: str, given: Mapping[str, float], model: Model) -> dict[s
     """`start` or `fixed`."""
     values: dict[str, float] = {}
     for typed, value in _dictionary(option, given).items():
-        name = read_name(option, typed, model)
+        name = read_name(option, typed, model.parameters)
         if math.isinf(number := _number(option, name, value)):
             raise LsqError(f"In {option}, {name} is infinite; give a finite number.")
         if values.setdefault(name, number) != number:
@@ -28,13 +28,34 @@ def read_values(option: str, given: Mapping[str, float], model: Model) -> dict[s
     return values
 
 
-def read_name(option: str, typed: object, model: Model) -> str:
-    """The parameter as the model spells it. Letter case is free where it tells no two apart."""
-    alike = [each for each in model.parameters if each.casefold() == str(typed).casefold()]
-    if typed not in alike and len(alike) != 1:
-        known = f"use {listed(model.parameters, 'or')}" if model.parameters else "the model has none"
-        raise LsqError(f"{option} names {typed}, which is not a parameter; {known}.")
-    return str(typed) if typed in alike else alike[0]
+def read_name(option: str, typed: object, parameters: Sequence[str]) -> str:
+    if name := _parameter_named(str(typed), parameters):
+        return name
+    raise _no_parameter(option, str(typed), parameters)
+
+
+def bounded_name(text: str, parameters: Sequence[str]) -> str:
+    """The parameter, or the difference of two, that a bound is on."""
+    if whole := _parameter_named(text, parameters):
+        return whole
+    pairs = [(text[:place].strip(), text[place + 1 :].strip()) for place, sign in enumerate(text) if sign == "-"]
+    for pair in pairs:
+        greater, lesser = (_parameter_named(name, parameters) for name in pair)
+        if greater and lesser and greater != lesser:
+            return f"{greater} - {lesser}"
+    unknown = (name for pair in pairs for name in pair if name and not _parameter_named(name, parameters))
+    raise _no_parameter("bounds", next(unknown, text), parameters)
+
+
+def _parameter_named(name: str, parameters: Sequence[str]) -> str | None:
+    """As the model spells it. Letter case is free where it tells no two apart."""
+    alike = [each for each in parameters if each.casefold() == name.casefold()]
+    return name if name in alike else alike[0] if len(alike) == 1 else None
+
+
+def _no_parameter(option: str, name: str, parameters: Sequence[str]) -> LsqError:
+    known = f"use {listed(parameters, 'or')}" if parameters else "the model has none"
+    return LsqError(f"{option} names {name}, which is not a parameter; {known}.")
 
 
 def given_twice(option: str, name: str) -> LsqError:

@@ -49,7 +49,7 @@ def read_shared(shared: str | Sequence[str], problem: Problem) -> tuple[str, ...
     """As the model spells them, and in its order."""
     model = problem.model
     typed = [name.strip() for name in shared.split(",") if name.strip()] if isinstance(shared, str) else shared or ()
-    chosen = dict.fromkeys(read_name("shared", name, model) for name in typed)
+    chosen = dict.fromkeys(read_name("shared", name, model.parameters) for name in typed)
     if fixed := [name for name in chosen if name in problem.held]:
         raise LsqError(f"{listed(fixed)} cannot be both fixed and shared; leave it out of one or the other.")
     if chosen and (model.name == "endpoints" or (model.name == "3pl" and "hill" in chosen)):

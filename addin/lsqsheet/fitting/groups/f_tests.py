@@ -48,8 +48,7 @@ def f_test(simpler: Misfit, fuller: Misfit, wording: Wording, level: float) -> G
         return None
     extra = simpler.df - fuller.df
     test = FTest(max(simpler.rss - fuller.rss, 0.0) / extra / (fuller.rss / fuller.df), extra, fuller.df)
-    p = f"p = {test.p:.2g}" if test.p >= 1e-15 else "p < 1e-15"
-    verdict = f"{wording.differ if test.p < 1 - level else wording.alike} ({p})."
+    verdict = f"{wording.differ if test.p < 1 - level else wording.alike} ({test.worded_p})."
     return GroupTest(test.f, test.df1, test.df2, wording.title, verdict)
 
 

@@ -13,13 +13,12 @@ from lsqsheet.fitting.groups import f_tests
 from lsqsheet.fitting.groups.f_tests import GroupTest, Misfit
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
 from lsqsheet.fitting.groups.stacks.stack import pooled
-from lsqsheet.fitting.inference.distributions import chi_squared_tail
+from lsqsheet.fitting.inference.notes import on_sigma
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.result import Fit
 
 _FEW_GROUPS = 10  # More make a screen, in which nobody asks how they differ.
-_TOO_MUCH_SCATTER = 0.001  # The p of χ² below which sigma cannot be right.
 
 
 @dataclass(eq=False, repr=False)
@@ -88,10 +87,8 @@ class Groups:
         if (self.tests or self.shared) and f_tests.scatter_differs([each for each in self._separate if each]):
             what = "the limits and any tests" if self.shared else "the tests"
             yield f"The scatter differs widely between the groups, and {what} take it as equal; give weights or sigma."
-        first = self._first if self.shared else None
-        if first and first.known_sigma and chi_squared_tail(self.rss, self.df) < _TOO_MUCH_SCATTER:
-            times = f"{first.residual_sd:.3g}"
-            yield f"The scatter is {times} times what sigma allows, so the standard errors are too small."
+        if self.shared and self.fits:
+            yield from on_sigma(self._first, self.rss)
 
     def _on_the_next_step(self) -> Iterator[str]:
         """That a few curves differ raises the question of how."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, listed
+from lsqsheet.errors import LsqError
 from lsqsheet.expression import Apply, Name, Node, substitute
 from lsqsheet.fitting.solution import Bounds, Solution
 
@@ -35,24 +35,6 @@ class Difference(NamedTuple):
         if name == self.lesser:
             return self.greater, self.lower, self.upper
         return self.lesser, -self.upper, -self.lower
-
-
-def bounded_name(text: str, parameters: Sequence[str]) -> str:
-    """The parameter, or the difference of two, that `text` names. Letter case is free where it tells none apart."""
-
-    def proper(name: str) -> str | None:
-        alike = [each for each in parameters if each.casefold() == name.casefold()]
-        return name if name in alike else alike[0] if len(alike) == 1 else None
-
-    if whole := proper(text):
-        return whole
-    sides = [(text[:place].strip(), text[place + 1 :].strip()) for place, sign in enumerate(text) if sign == "-"]
-    for greater, lesser in (map(proper, pair) for pair in sides):
-        if greater and lesser and greater != lesser:
-            return f"{greater} - {lesser}"
-    unknown = next((name for pair in sides for name in pair if name and not proper(name)), text)
-    known = f"use {listed(parameters, 'or')}" if parameters else "the model has none"
-    raise LsqError(f"bounds names {unknown}, which is not a parameter; {known}.")
 
 
 def differences(bounds: Bounds, parameters: Sequence[str]) -> list[Difference]:

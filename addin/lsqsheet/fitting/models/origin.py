@@ -10,6 +10,11 @@ from lsqsheet.arrays import Floats
 from lsqsheet.expression import ZERO, Node, derivative, evaluate, natural_exponents, simplified, substitute
 from lsqsheet.fitting.qr import triangle_of
 
+_MOST_DIGITS_LOST = 7  # Of a cell's fifteen.
+_GREATEST_EXPONENT = 100  # EXP of this is 1E+43.
+_FARTHEST_PHASE = 100  # Spans of the data.
+_ABSORBED = 1e-9  # The share of a shift's effect that the parameters may leave: only rounding.
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -40,17 +45,17 @@ OriginRule = Callable[[Reach], bool]  # Whether the plain form would overflow or
 
 def for_polynomial(reach: Reach) -> bool:
     """The terms grow as x^degree and must cancel down to span^degree. Here that costs more than seven digits."""
-    return (reach.parameters - 1) * math.log10(1 + reach.distance / reach.span) > 7
+    return (reach.parameters - 1) * math.log10(1 + reach.distance / reach.span) > _MOST_DIGITS_LOST
 
 
 def for_exponential(reach: Reach) -> bool:
     """The factor in front would be beyond 1E+43 or 1E-43."""
-    return reach.distance * reach.rate() > 100
+    return reach.distance * reach.rate() > _GREATEST_EXPONENT
 
 
 def for_wave(reach: Reach) -> bool:
     """The phase would be counted from over a hundred spans away, where the data cannot tell it."""
-    return reach.distance > 100 * reach.span
+    return reach.distance > _FARTHEST_PHASE * reach.span
 
 
 def for_damped_wave(reach: Reach) -> bool:
@@ -74,4 +79,4 @@ def shifts_freely(expression: Node, values: dict[str, float], free: list[str], x
         [evaluate(derivative(expression, name), values | {"x": grid}) + 0 * grid for name in (*free, "x")]
     )
     slopes /= np.abs(slopes).max(axis=1, keepdims=True)
-    return bool(abs(triangle_of(slopes)[-1, -1]) < 1e-9)
+    return bool(abs(triangle_of(slopes)[-1, -1]) < _ABSORBED)

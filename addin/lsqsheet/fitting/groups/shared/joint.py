@@ -23,9 +23,11 @@ from lsqsheet.errors import listed
 from lsqsheet.expression import corners, names
 from lsqsheet.fitting.groups.stacks.batch import box_of, solutions_of
 from lsqsheet.fitting.groups.stacks.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
-from lsqsheet.fitting.groups.stacks.stack import EPSILON, StackedPoints, StackedProjection, inverses, of_like_size
+from lsqsheet.fitting.groups.stacks.stack import StackedPoints, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.convergence import ROUNDING
 from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.gaps import pinning
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
@@ -64,13 +66,13 @@ class GroupStack:
     def fitted(self, theta: Floats, precisely: bool = True) -> AtBest:
         """From these θ, of which the shared ones stay. Unless `precisely`, only the RSS has all its digits."""
         projection, is_shared = self.projection, np.arange(theta.shape[1]) >= theta.shape[1] - self.k
-        box, stuck = self._pinning(theta, is_shared), np.zeros(theta.shape, dtype=bool)
+        box, stuck = pinning(self.box, theta, is_shared), np.zeros(theta.shape, dtype=bool)
         if not is_shared.all():
             theta = descend(projection, theta.clip(box.lower, box.upper), box, _OWN_STEPS, _TOLERANCE, None)[0]
         if not is_shared.all() and (precisely or self.placing.any()):
             # No gradient vanishes at a corner, or along a valley that is all but flat. There θ is taken to stay put.
             for suspects in (self.placing & ~is_shared, ~is_shared)[not self.placing.any() :]:
-                pinned = self._pinning(theta, is_shared | stuck)
+                pinned = pinning(self.box, theta, is_shared | stuck)
                 theta, settled = settle(projection, theta, pinned, projection.stack.rounding[projection.sets])
                 stuck |= ~settled[:, None] & suspects
         trials = projection.trials(theta)
@@ -94,9 +96,6 @@ class GroupStack:
         following[:, :own] -= np.einsum("gjo,go->gj", inverses(triangle[:, :own, :own]), pull)
         following[:, :own] = following[:, :own].clip(self.box.lower[:, :own], self.box.upper[:, :own])
         return np.where((self.projection.rss(following) <= self.projection.rss(staying))[:, None], following, staying)
-
-    def _pinning(self, theta: Floats, pinned: Flags) -> Box:
-        return Box(np.where(pinned, theta, self.box.lower), np.where(pinned, theta, self.box.upper))
 
 
 class Joint(Projection):
@@ -157,7 +156,7 @@ class Joint(Projection):
 
     def descend(self) -> None:
         descend(self, self.shared[None], self.box, _STEPS, _TOLERANCE / self.size, None)
-        theta = settle(self, self.shared[None], self.box, EPSILON * self._sizes()[0])[0]
+        theta = settle(self, self.shared[None], self.box, ROUNDING * self._sizes()[0])[0]
         self.best = self.at(theta[0])
 
     @cached_property

@@ -144,13 +144,8 @@ class JointPuller(Puller):
 
 class _WithOthers(Projection):
     def __init__(self, own: Projection, behind: Others) -> None:
-        self.separation, self.points, self.count, self.own, self.behind = (
-            own.separation,
-            own.points,
-            own.count,
-            own,
-            behind,
-        )
+        self.separation, self.points, self.count = own.separation, own.points, own.count
+        self.own, self.behind = own, behind
 
     def keeping(self, trials: np.ndarray | slice) -> "_WithOthers":
         return _WithOthers(self.own.keeping(trials), self.behind)

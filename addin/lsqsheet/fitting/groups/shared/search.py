@@ -27,7 +27,6 @@ _OWN_VALUES = 5  # Groups whose own estimates are suggested, spread from the lea
 _DESCENTS = 3
 _MOST_ROUNDS = 12
 _BETTER = 1e-6  # Of a group's RSS.
-_ROUNDING = 1e-24  # Of the sum of y²: an RSS below this is that of an exact fit.
 
 
 def share(
@@ -143,12 +142,8 @@ def _shared_bounds(problems: Sequence[Problem], values: ByName) -> Bounds:
 
 def _any_better(solved: dict[int, Solved], sharing: Sharing) -> bool:
     rss = sharing.group_rss()
-    for place, (problem, solution) in solved.items():
-        if (gain := rss[place] * (1 - _BETTER) - solution.rss) > 0:
-            y = problem.points.weighted(problem.points.y)
-            if gain > _ROUNDING * (y @ y):
-                return True
-    return False
+    gains = ((problem, rss[place] * (1 - _BETTER) - solution.rss) for place, (problem, solution) in solved.items())
+    return any(gain > 0 and gain > problem.points.rounding_rss() for problem, gain in gains)
 
 
 def _notes(problem: Problem, solution: Solution) -> tuple[str, ...]:

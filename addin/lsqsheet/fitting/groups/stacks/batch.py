@@ -104,13 +104,13 @@ def _pass(
     sample = StackedProjection(separation, stack.thinned(effort.rows), projection.sets)
     starts = most_promising(sample, box, effort.starts, effort.drawn * len(separation.nonlinear), effort.starts)
     theta, agreed, has_rival = _descended(starts.theta, (sample, projection), box, effort)
-    theta, is_natural = forms.natural(projection, theta, box, sets)
+    theta, is_canonical = forms.canonical(projection, theta, box, sets)
     found, is_sound = _finish(projection, theta, starts.usual, box, effort)
     solutions = solutions_of(separation, found.estimates, found.rss, found.free, found.factor)
     linear, theta = np.hsplit(found.estimates, [projection.count])
     patterns = patterns_of(theta < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
     results = map(Stacked, solutions, patterns, (found.rss / stack.variation).tolist(), has_rival.tolist())
-    return compress(enumerate(results), (agreed & is_natural & is_sound).tolist())
+    return compress(enumerate(results), (agreed & is_canonical & is_sound).tolist())
 
 
 def solutions_of(
@@ -137,9 +137,7 @@ def _descended(
     rss: Floats = np.zeros(starts.shape[:2])
     theta: Floats = starts.reshape(-1, q)
     for on, steps in zip(projections, effort.laps, strict=True):
-        going = np.flatnonzero(
-            rss <= effort.behind * rss.min(axis=0)
-        )  # One that is still far above the best is given up.
+        going = np.flatnonzero(rss <= effort.behind * rss.min(axis=0))  # Those still far above the best are given up.
         each = np.tile(sets, effort.starts)[going]
         theta[going], rss.flat[going] = descend(
             on.keeping(each), theta[going], box and box.keeping(each), steps, _TOLERANCE, None

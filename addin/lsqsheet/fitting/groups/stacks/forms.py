@@ -1,6 +1,6 @@
 """The canonical form of many estimates at once.
 
-Which of several equivalent forms is the natural one depends on the estimates' signs and order. So one data set with
+Which of several equivalent forms is the canonical one depends on the estimates' signs and order. So one data set with
 each pattern of those is asked, and what it does to its θ is done to the others, provided that their curves stay put.
 """
 
@@ -30,13 +30,13 @@ class Forms:
     def __init__(self) -> None:
         self._moves: dict[bytes, tuple[Indexes, Floats]] = {}
 
-    def natural(
+    def canonical(
         self, projection: StackedProjection, theta: Floats, box: Box | None, sets: Sequence[Points]
     ) -> tuple[Floats, Flags]:
         """Each θ in its canonical form, and whether that was found."""
         (rss, linear), stack = projection.linear_fits(theta), projection.stack
         patterns = patterns_of(theta < 0, linear < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
-        natural = theta.copy()
+        canonical = theta.copy()
         alike: dict[bytes, list[int]] = {}
         for row in (rss / stack.variation).argsort()[: np.count_nonzero(rss < np.inf)].tolist():
             alike.setdefault(patterns[row], []).append(row)
@@ -46,13 +46,13 @@ class Forms:
                 alone, bounds = Projection(projection.separation, sets[best]), box and box.keeping(np.array(best))
                 self._moves[pattern] = _move(theta[best], canonical_form(alone, theta[best], bounds))
             sources, signs = self._moves[pattern]
-            natural[rows] = theta[rows][:, sources] * signs
-        natural = natural.clip(box.lower, box.upper) if box else natural
-        moved, is_same = np.flatnonzero((natural != theta).any(axis=1)), np.ones(len(theta), dtype=bool)
+            canonical[rows] = theta[rows][:, sources] * signs
+        canonical = canonical.clip(box.lower, box.upper) if box else canonical
+        moved, is_same = np.flatnonzero((canonical != theta).any(axis=1)), np.ones(len(theta), dtype=bool)
         if len(moved):
-            before, after = np.sqrt([rss[moved], projection.keeping(moved).rss(natural[moved])])
+            before, after = np.sqrt([rss[moved], projection.keeping(moved).rss(canonical[moved])])
             is_same[moved] = np.abs(after - before) <= _SAME_CURVE * before + stack.exact[moved]
-        return natural, is_same
+        return canonical, is_same
 
 
 def _move(theta: Floats, form: Floats) -> tuple[Indexes, Floats]:

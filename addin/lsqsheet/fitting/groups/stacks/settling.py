@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.fitting.groups.stacks.stack import EPSILON, inverses, triangles
+from lsqsheet.fitting.groups.stacks.stack import inverses, triangles
+from lsqsheet.fitting.nonlinear.convergence import ROUNDING
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 
@@ -95,7 +96,7 @@ def minima(trials: Trials, held: Flags, y_sizes: Floats, telling: Floats | float
     factor, along = inverses(triangle[:, :-1, :-1]) * free[:, None], triangle[:, :-1, -1]
     estimates = np.hstack([trials.linear, trials.theta])
     effects = lengths(triangle[:, :-1, :-1].mT)  # How far a unit of each parameter moves the curve.
-    rounding = EPSILON * np.maximum((np.abs(estimates) * effects * free).sum(axis=1), y_sizes)
+    rounding = ROUNDING * np.maximum((np.abs(estimates) * effects * free).sum(axis=1), y_sizes)
     sizes = np.maximum(np.abs(estimates), telling)
     p = trials.linear.shape[1]  # A linear parameter that happens to be near 0 is judged by the size that would matter.
     sizes[:, :p] = np.maximum(sizes[:, :p], y_sizes[:, None] / effects[:, :p])

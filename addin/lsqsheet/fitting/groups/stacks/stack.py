@@ -15,11 +15,10 @@ import numpy as np
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.expression import Value
 from lsqsheet.fitting.models.separation import Separation
+from lsqsheet.fitting.nonlinear.convergence import ROUNDING
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
-
-EPSILON = 2e-16
 
 _EXACT = 1e4  # Rounding errors, which a fit's cancelling terms can multiply this far.
 _STACK_CELLS = 2**16  # Points in one stack, which bounds the memory however many data sets there are.
@@ -76,7 +75,7 @@ class StackedPoints:
     @property
     def rounding(self) -> Floats:
         """How far each data set's fitted values are moved by rounding alone."""
-        return EPSILON * self.y_sizes
+        return ROUNDING * self.y_sizes
 
     @property
     def exact(self) -> Floats:

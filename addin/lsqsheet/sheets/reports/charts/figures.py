@@ -82,10 +82,8 @@ class Figures:
         table, by_sigma = self._parts.table, self._residual_title.endswith("sigma")
         # Error bars that are too short to see on the first chart can be seen here, where each is 1 long.
         bars = self._points.area("1", np.ones(table.count), gap="0") if by_sigma and table.count <= CROWD else None
-        series = tuple(
-            Series(
-                title, self._x, area, mark, colour, in_legend=False, y_error=bars
-            )  # The colours are those of the first chart.
+        series = tuple(  # The colours are those of the first chart.
+            Series(title, self._x, area, mark, colour, in_legend=False, y_error=bars)
             for (title, area, _), mark, colour in zip(self._residuals, MARKS, COLOURS, strict=False)
         )
         if bars:
