@@ -182,3 +182,15 @@ def test_pandas_rows_are_never_paired_by_place_against_their_labels():
         lsqsheet.fit(frame["wt"], frame["mpg"].sort_values())
     hours = pandas.Series(pandas.date_range("2024-03-31", periods=5, freq="h", tz="Europe/Berlin"))
     assert lsqsheet.fit(hours, range(5)).parameters["slope"] == approx(24)
+
+
+def test_a_5pl_s_halfway_dose_beyond_the_doses_is_no_plain_number():
+    doses = np.geomspace(0.01, 10, 12)
+    responses = 100 / (1 + (doses / 3) ** 1.5) ** 0.3 + 0.05 * np.cos(2.0 * np.arange(12))  # Half-way at 13.
+    rows = [["Drug", "Dose", "Response"], *(["A", *point] for point in zip(doses, responses, strict=True))]
+    arguments = rows, "5pl", "fixed", "bottom=0"
+    assert LSQ_STAT("ec50", *arguments) == pytest.approx(3, rel=0.1)
+    assert LSQ_STAT("halfway_dose", *arguments) == "> 10"
+    assert LSQ_STAT("estimate halfway_dose", *arguments) == pytest.approx(13, rel=0.1)
+    assert "halfway_dose is beyond the doses tested" in LSQ_STAT("notes", *arguments)
+    assert LSQ_STAT("flag", *arguments, "by", "Drug") == [["beyond doses"]]

@@ -11,6 +11,7 @@ from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting.groups import Groups, fit_groups
 from lsqsheet.fitting.groups.f_tests import FLAT_GROUP
+from lsqsheet.fitting.inference.doses import doses_beyond
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Grouping, Observations
 
@@ -68,6 +69,8 @@ class GroupAnalysis:
             return "flat" if self.refusals[label] == FLAT_GROUP else "not fitted"
         if shown := fit.beyond_doses:
             return "beyond doses" if shown[0] in "<>" else shown
+        if len(fit.model.doses) > 1 and doses_beyond(fit):
+            return "beyond doses"
         judged = [term for term in fit.terms if fit.model.dose in (term.name, None)]
         if any(math.isinf(limit) for term in judged for limit in (term.lower, term.upper)):
             return "open limit"

@@ -144,6 +144,7 @@ CASES = {preset: {"rows": preset_rows(preset), "model": preset} for preset in PR
     "weighted curve": {"rows": weighted_rows("w", _decay), "model": "exponential", "weights": "w"},
     "two curves": {"rows": preset_rows("power"), "model": "power", "versus": "quadratic"},
     "fixed term": {"rows": TEXTBOOK, "fixed": "intercept=2"},
+    "derived from a fixed term": {"rows": TEXTBOOK, "model": "a*x + b + c", "fixed": "c=1", "derive": "b + c"},
     "intercept fixed at 0": {"rows": TEXTBOOK, "fixed": "intercept=0"},
     "bounded line": {"rows": TEXTBOOK, "bounds": "slope<0.7"},
     "awkward names": {"rows": preset_rows("exponential"), "model": "c*EXP(-x/tau1) + C*x + r"},

@@ -7,7 +7,7 @@ from lsqsheet.arrays import Indexes
 from lsqsheet.errors import listed
 from lsqsheet.fitting.inference import diagnostics, goodness, roots
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
-from lsqsheet.fitting.inference.doses import FLAT, beyond_doses
+from lsqsheet.fitting.inference.doses import doses_beyond
 from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.patterns import RARE, ResidualPatterns
 from lsqsheet.fitting.inference.statistics import FTest
@@ -43,8 +43,8 @@ def notes_on(fit: FittedModel, about_mean: float, lack_of_fit: FTest | None) -> 
     yield from map(Note, _on_the_result(fit))
     if fit.scored:
         return
-    if (side := beyond_doses(fit)) and side != FLAT:
-        yield Note(f"{fit.model.dose} is beyond the doses tested ({side}), so its value is a guess; extend them.", True)
+    for name, side in doses_beyond(fit).items():
+        yield Note(f"{name} is beyond the doses tested ({side}), so its value is a guess; extend them.", True)
     if not fit.df:
         errors = "" if fit.known_sigma else ", and there are no standard errors"
         yield Note(f"There are as many parameters as points, so nothing is left to check the model against{errors}.")

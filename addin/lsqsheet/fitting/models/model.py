@@ -69,6 +69,11 @@ class Model:
         """The parameter that is a dose, in the units of x."""
         return self.preset.dose if self.preset else None
 
+    @property
+    def doses(self) -> tuple[str, ...]:
+        """That parameter, and any derived quantity that is another dose."""
+        return (self.dose, *self.preset.derived_doses) if self.preset and self.dose else ()
+
     def constraints(self, points: Points) -> list[Constraints]:
         """The preset's own held values and bounds, if it has any. Of several choices, the likeliest comes first."""
         return self.preset.constraints(points) if self.preset and self.preset.constraints else []

@@ -30,6 +30,8 @@ class Preset:
     derived: Mapping[str, str] = field(default_factory=dict, hash=False)
     # The parameter that is a dose, in the units of x.
     dose: str | None = None
+    # Those of the derived quantities that are doses too, and depend on more than that parameter.
+    derived_doses: tuple[str, ...] = ()
     # Refuses an x, given with its header, that is not what the model means by x.
     check_x: Callable[[Floats, str], None] | None = None
     # Its own held values and bounds. Where there is a choice of them, the likeliest comes first.
@@ -146,6 +148,7 @@ PRESETS = {
         "4pl with one end steeper than the other",
         positive=("asymmetry",),
         derived={"halfway_dose": "ec50*(2^(1/asymmetry) - 1)^(1/hill)"},
+        derived_doses=("halfway_dose",),
         dose="ec50",
         check_x=doses.require_doses,
         advice="fix asymmetry, or use the model 4pl or dose-response",

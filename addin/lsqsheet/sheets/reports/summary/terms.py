@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lsqsheet.analysis.results import limit_labels, shown_limit
-from lsqsheet.expression import cell_formula, derivative, names
+from lsqsheet.expression import Number, cell_formula, derivative, names, substitute
 from lsqsheet.fitting import Term
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item, Validation
@@ -170,12 +170,13 @@ def _when_rescaled(row: int, term: Term) -> Iterator[Item]:
 def _live_derived(parts: ReportParts, row: int, tag: str, shown: ShownFit, term: Term) -> Iterator[Item]:
     """Formulas give the estimate and, by the delta method, its error. Profile limits take Python."""
     cells, size = shown.parameter_cells, term.standard_error
-    slopes = [f"({cell_formula(derivative(term.expression, name), cells)})" for name in cells]
+    quantity = substitute(term.expression, {name: Number(value) for name, value in shown.asked.fixed.items()})
+    slopes = [f"({cell_formula(derivative(quantity, name), cells)})" for name in cells]
     if shown.line:  # The slope, and the height at the mean of x, have errors that are independent.
         variance = f"({slopes[0]}-{slopes[1]}*{shown.centre})^2/spread_x+ABS{slopes[1]}^2/weight_total"
     else:
         variance = f"ABS{slopes[0]}^2*({shown.variances()[0][0]})"
-    yield figure(f"B{row}", term.estimate, cell_formula(term.expression, cells), error_format(term.estimate, size))
+    yield figure(f"B{row}", term.estimate, cell_formula(quantity, cells), error_format(term.estimate, size))
     error = f"unit_sd*SQRT({variance})" if any(name in cells for name in names(term.expression)) else '""'
     yield figure(f"C{row}", size, error, error_format(size, size), needs=f"B{row}")
     for column, side, value in (("D", "lower", term.lower), ("E", "upper", term.upper)):
