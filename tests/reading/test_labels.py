@@ -119,9 +119,8 @@ def test_a_category_has_a_column_for_each_level_but_its_base():
 
 def test_a_preview_gives_the_columns_and_the_choice_or_the_refusal():
     seen = preview(Grid.from_rows([["who", "t", "v"], ["a", 1, 2], ["b", 2, 5], ["c", 4, 6]]))
-    assert (seen.headers, seen.numeric, seen.x, seen.y, seen.refusal) == (
+    assert (seen.headers, seen.x, seen.y, seen.refusal) == (
         ("who", "t", "v"),
-        ("t", "v"),
         ("t",),
         ("v",),
         None,

@@ -17,7 +17,12 @@ def _parts(option: str, text: str | None) -> list[str]:
     if len(text or "") > _MAX_LENGTH:
         raise LsqError(f"{option} is longer than {_MAX_LENGTH:,} characters; shorten it.")
     plain = (text or "").translate({ord("−"): "-", ord("–"): "-", ord("≤"): "<", ord("≥"): ">"})
-    return [" ".join(part.split()) for part in re.split("[,;\n]", plain) if part.strip()]
+    return split(plain)
+
+
+def split(text: str, marks: str = "[,;\n]") -> list[str]:
+    """The items of a list, with single spaces."""
+    return [" ".join(part.split()) for part in re.split(marks, text) if part.strip()]
 
 
 def assignments(option: str, text: str | None) -> dict[str, float] | None:

@@ -34,7 +34,6 @@ class Preview:
     """What a picker shows. Each column is given as an option would take it: by its header, or else by its letter."""
 
     headers: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()  # Those of them that hold numbers or dates.
     x: tuple[str, ...] = ()
     y: tuple[str, ...] = ()
     refusal: LsqError | None = None  # In place of x and y. It may be a Question.
@@ -57,8 +56,7 @@ def preview(grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x
     try:
         fields, choice = find_table(grid, choice, [])
         handles = {field: handle(fields, field) for field in fields if field.content != "empty"}
-        numeric = [field for field in handles if field.content not in ("labels", "mostly text")]
-        found = Preview(tuple(handles.values()), tuple(handles[field] for field in numeric))
+        found = Preview(tuple(handles.values()))
         roles = assign_roles(fields, choice, formula, one_x, [])
         Extraction(fields, roles, []).observations()
     except LsqError as refusal:

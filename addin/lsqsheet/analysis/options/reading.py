@@ -3,18 +3,15 @@
 import re
 
 from lsqsheet.analysis.options.option import Option
+from lsqsheet.analysis.parsers import split
 from lsqsheet.errors import LsqError, listed
 
 _NOTATIONS = ("decimal point", "decimal comma", "day first", "month first", "times", "ratios")
 
 
-def _parts(text: str, marks: str = "[,;\n]") -> list[str]:
-    return [" ".join(part.split()) for part in re.split(marks, text) if part.strip()]
-
-
 def _rows(text: str) -> tuple[range, ...]:
     spans = []
-    for part in _parts(text.lower()):
+    for part in split(text.lower()):
         match = re.fullmatch(r"([0-9]{1,9})(?: ?(?:-|–|:|to) ?([0-9]{1,9}))?|none", part)
         if not match:
             raise LsqError(f'In skip, "{part[:40]}" is not a row; give numbers such as "7, 12-15", or "none".')
@@ -24,11 +21,11 @@ def _rows(text: str) -> tuple[range, ...]:
 
 
 def _marks(text: str) -> tuple[str, ...]:
-    return tuple(part for part in _parts(text, "[;\n]|, ") if part.lower() != "none")
+    return tuple(part for part in split(text, "[;\n]|, ") if part.lower() != "none")
 
 
 def _notations(text: str) -> tuple[str, ...]:
-    given = _parts(text.lower().replace("-", " "))
+    given = split(text.lower().replace("-", " "))
     if unknown := [part for part in given if part not in _NOTATIONS]:
         raise LsqError(f'There is no notation "{unknown[0][:40]}"; use {listed(_NOTATIONS, "or")}.')
     for one, other in zip(_NOTATIONS[::2], _NOTATIONS[1::2], strict=True):

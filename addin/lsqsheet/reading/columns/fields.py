@@ -19,13 +19,14 @@ from lsqsheet.reading.places import cell_refusal, column_place, quoted, row_plac
 
 FieldType = Literal["numbers", "dates", "times", "counter", "months", "labels", "mostly text", "stray", "empty"]
 
+REPLICATE_WORDS = "rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|attempt"
 # A header alone decides nothing. With the values it lets a column be passed over, and without them it raises a doubt.
 _HEADERS = {
     "identifier": r"#|№|n[°º]\.?|.*(?:#|\b(?:n[or]\.?|id|code))|unnamed: 0|(?:row|line|obs|sample|trial|run|point|item"
     r"|record|case|subject|student|participant|patient|specimen|standard|std|tube|vial|well|serial|test|batch|lot|group"
     r"|name|label|status|description)\.? ?(?:number|num|index|name)?",
     "count": r"n|i|num|number|index|idx|count|observation|measurement|reading",
-    "replicate": r"(?:.*[ (-])?(?:rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|attempt)",
+    "replicate": rf"(?:.*[ (-])?(?:{REPLICATE_WORDS})",
     "remark": r"(?:.* )?(?:note|remark|comment|flag|info|bemerkung|notiz|observation)(?:s|en)?",
     "spread": r"(?:.* )?(?:s\.?d\.?|s\.?e\.?m\.?|st(?:an)?d?(?:ard)?[ .]*(?:dev|err)\S*|unc(?:ertainty)?)(?: .*)?"
     r"|(?:.* )?std|[xy] ?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?[(\[]?%[)\]]?",

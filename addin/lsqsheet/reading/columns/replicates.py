@@ -12,9 +12,9 @@ from itertools import takewhile
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.reading.columns.fields import Field, by_header
+from lsqsheet.reading.columns.fields import REPLICATE_WORDS, Field, by_header
 
-_REPEAT = r"rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|try|attempt"
+_REPEAT = f"{REPLICATE_WORDS}|try"
 # These may as well number separate series, so their values must agree more closely.
 _READING = (
     r"y|r|run|reading|read|measurement|meas|messung|versuch|essai|resp(?:onse)?|signal|result|abs(?:orbance)?|od\d*"

@@ -10,6 +10,10 @@ from lsqsheet.sheets.pieces.sentences import Phrase, number, quoted
 from lsqsheet.sheets.pieces.table import DataTable, computed_column, given_columns, header_height
 from lsqsheet.sheets.styles import HEADING, result_format
 
+# Rounding in the cells must not crown a student's exact copy of the best line. These are as a formula spells them.
+SAME_TOTAL = "1E-9"  # Two totals of squares within this share of each other are equal,
+EXACT = "1E-24"  # and so are two that differ by only this share of the sum of y².
+
 
 @dataclass(frozen=True, eq=False)
 class Expected:
@@ -57,11 +61,10 @@ def verdict(table: DataTable, model: Expected, versus: Expected) -> Phrase:
         for title, less, more in ((model.title, ours, theirs), (versus.title, theirs, ours))
     )
     tie = quoted("Neither is better: the totals of squares are equal.")
-    # Rounding in the cells must not crown a student's exact copy of the best line.
-    equal = f"ABS({ours[0]}-{theirs[0]})<=1E-9*{ours[0]}+1E-24*SUMSQ(observed_y)*{_typical_weight(table)}"
-    noise = 1e-24 * float((table.y.values**2).sum()) * float(table.weight_values.max(initial=0))
+    equal = f"ABS({ours[0]}-{theirs[0]})<={SAME_TOTAL}*{ours[0]}+{EXACT}*SUMSQ(observed_y)*{_typical_weight(table)}"
+    noise = float(EXACT) * float((table.y.values**2).sum()) * float(table.weight_values.max(initial=0))
     better = wins.when(f"{ours[0]}<{theirs[0]}", ours[1] < theirs[1], loses)
-    found = tie.when(equal, abs(ours[1] - theirs[1]) <= 1e-9 * ours[1] + noise, better)
+    found = tie.when(equal, abs(ours[1] - theirs[1]) <= float(SAME_TOTAL) * ours[1] + noise, better)
     counts = [f"COUNT({table.area(table.column(column))})" for column in "FI"]
     return found.when(f"AND({counts[0]}>0,{counts[0]}={counts[1]})", True, quoted("")).or_else("")
 

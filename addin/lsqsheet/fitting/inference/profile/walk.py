@@ -40,6 +40,9 @@ _WALL, _EDGE = 1e-4, 1e-2  # Of the distance. Steps this short still fail at a j
 _BLOCKED = 1e-3  # A quantity that makes less than this share of its step is held by a bound, or is at its extreme.
 _LOPSIDED = 1.6  # A fit whose limits are all within this factor of the symmetric ones has no other valley near.
 _OTHER_STARTS, _DESCENDED, _MOST_RESTARTS = 128, 6, 4  # Starts tried at a limit, those followed down, and the rounds.
+_BEYOND = 0.25  # Of what the bounds or the walkers span: how far outside it, either way, those starts reach.
+_PRECISION = 1e-6  # Of the rise in the RSS: how near its minimum each pulled fit is taken.
+_SHORT = 0.1  # Of the distance. Over a shorter step the pull falls short by about as much as it just did.
 _LOWER = 0.998  # Another start has found another valley if its z at the limit is below this.
 
 
@@ -191,7 +194,8 @@ class Walk:
     def _pull(self, rows: Indexes, aim: Floats, theta: Floats) -> tuple[Pulled, Floats, Floats, Floats, Floats]:
         """The fits, the distance that each reached, how far short of its target that is, z, and the slope of z."""
         rise, side = self.rise[rows], self.side[rows]
-        pulled = self.puller.pull(*self._pulls(rows, aim, theta), 1e-6 * float((rise / (rise + self.least_rss)).min()))
+        tolerance = _PRECISION * float((rise / (rise + self.least_rss)).min())
+        pulled = self.puller.pull(*self._pulls(rows, aim, theta), tolerance)
         reached = side * (self._inward(rows, pulled.value) - self.estimate[rows])
         slack, z = aim + self.slack[rows] - reached, np.sqrt(np.maximum(pulled.rss - self.least_rss, 0) / rise)
         return pulled, reached, slack, z, self._strength(rows, aim) ** 2 * slack / (rise * z)
@@ -232,7 +236,7 @@ class Walk:
         rows = rows[good]
         self.limit[rows], self.step[rows], self.z[rows] = limit[good], following[good], z[good]
         self.theta[rows], self.tangent[rows], self.distance[rows] = pulled.theta[good], tangent[good], reached[good]
-        self.slack[rows] = np.where(arrived | (following < 0.1 * reached), slack, 0.0)[good]
+        self.slack[rows] = np.where(arrived | (following < _SHORT * reached), slack, 0.0)[good]
         self.growth[rows] = np.minimum(self.growth[rows] * _WARY, _BOLD)
         self.walled[rows] &= (following < reached / 2)[good]
 
@@ -262,7 +266,7 @@ class Walk:
         if box := self.puller.box:
             bounded = np.isfinite(box.upper - box.lower)
             least, greatest = np.where(bounded, box.lower - best, least), np.where(bounded, box.upper - best, greatest)
-        shares = 1.5 * np.array([hypercube.uniform() for _ in best]).T - 0.25
+        shares = (1 + 2 * _BEYOND) * np.array([hypercube.uniform() for _ in best]).T - _BEYOND
         starts = np.vstack([self.theta, best + least + shares * (greatest - least)])
 
         each = rows.repeat(len(starts))

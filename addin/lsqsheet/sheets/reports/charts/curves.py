@@ -11,6 +11,7 @@ from lsqsheet.sheets.pieces.table import DataTable
 from lsqsheet.sheets.reports.charts.axes import is_dilution_series
 from lsqsheet.sheets.reports.shown import ShownFit
 
+CURVE_POINTS, POINTS_PER_SWING, MOST_POINTS = 100, 30, 2000  # A swing is one rise or one fall.
 LINE_POINTS = 25  # A straight line needs two, but its band is curved.
 
 
@@ -78,7 +79,7 @@ def spacing_for(x: np.ndarray, fits: Sequence[ShownFit]) -> Spacing:
             turns = int(np.diff(np.diff(values) > 1e-9 * np.ptp(values)).sum())
             swings = max(swings, turns + 1)
     logarithmic = fits[0].fit.line is None and is_dilution_series(x, fits[0].fit.model.headers[0])
-    return Spacing(min(2000, 100 + 30 * swings) + 1, logarithmic)
+    return Spacing(min(MOST_POINTS, CURVE_POINTS + POINTS_PER_SWING * swings) + 1, logarithmic)
 
 
 def across_data(table: DataTable, hidden_cells: HiddenCells, spacing: Spacing) -> XGrid:

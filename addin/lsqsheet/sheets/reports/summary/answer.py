@@ -21,6 +21,7 @@ from lsqsheet.sheets.styles import ANSWER, INK, QUIET, lines_needed
 HEAD_ROWS = 4
 TIMES = "·"
 SIZES = ((18, 1), (16, 1), (14, 2), (12, 3), (11, 6), (10, 25))  # Of the font, each for up to so many lines.
+ROWS_CHECKED = 1000
 GREATEST_SHIFT = 0.5  # Rounding an equation may move the curve by this many of its own standard errors.
 
 
@@ -84,7 +85,7 @@ def stored_equation(fit: Fit) -> str:
     errors = {name: error for name, error in fit.standard_errors.items() if error > 0}
     numerals: dict[str, Node] = {}
     if not fit.exact:
-        rows = slice(0, None, fit.n // 1000 + 1)
+        rows = slice(0, None, fit.n // ROWS_CHECKED + 1)
         columns = {symbol: column[rows] for symbol, column in fit.columns.items()}
         weights = 1.0 if fit.reading_weights is None else fit.reading_weights[rows]
         for extra in range(MOST_DIGITS):
