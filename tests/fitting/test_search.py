@@ -9,7 +9,7 @@ from lsqsheet.fitting.models.model import read_model
 from lsqsheet.fitting.nonlinear.growth import solve_in_logarithms
 from lsqsheet.fitting.points import Points
 from tests.support.examples import PASTA_CURVE, PASTA_X, PASTA_Y
-from tests.support.field_models import FIELD_MODELS, GAUSS, field_problem, peaks, values_of
+from tests.support.field_models import FIELD_MODELS, GAUSS, field_problem, peaks, rss_from_the_truth, values_of
 
 X = np.arange(1.0, 41)
 
@@ -213,3 +213,25 @@ def test_from_nearby_estimates_there_is_no_search(formula):
             solve_in_logarithms(separation, Points({"x": X}, 0 * y), {}, {}, near=lesser.estimates)
     bounded = lsqsheet.fit(X, y, formula, bounds={"w": (1.9, 2.1)})
     assert lesser.estimates == pytest.approx(bounded.parameters, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth", "mirrored"),
+    [
+        ("A*EXP(-EXP(-k*(x - m))) + c", {"A": 5, "k": 0.4, "m": 8, "c": 1}, {"A": -5, "k": -0.4, "m": 10, "c": 6}),
+        (
+            "A/(1 + EXP(-k*(x - m)))^v + c",
+            {"A": 5, "k": 0.6, "m": 8, "v": 1.5, "c": 1},
+            {"A": -5, "k": -0.7, "m": 8, "v": 0.7, "c": 6},
+        ),
+        ("A*EXP(-(x - m)/w - EXP(-(x - m)/w))", {"A": 5, "m": 8, "w": 2}, {"A": 5, "m": 9, "w": -2}),
+    ],
+)
+def test_the_deeper_of_two_mirror_images_is_found(formula, truth, mirrored):
+    generator = np.random.default_rng(4)
+    for turn in range(40):
+        x = np.sort(generator.uniform(0.3, 20, 25)) if turn % 2 else np.geomspace(0.1, 60, 25)
+        clean = values_of(formula, truth if turn % 4 < 2 else mirrored, x)
+        y = clean + generator.normal(0, 0.01 * np.ptp(clean), len(x))
+        least = min(rss_from_the_truth(formula, start, x, y) for start in (truth, mirrored))
+        assert lsqsheet.fit(x, y, formula).rss <= least * (1 + 1e-6)

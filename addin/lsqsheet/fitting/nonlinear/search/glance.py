@@ -1,7 +1,7 @@
 """A first look, which settles most fits: converge from the best candidate, and from any rival that lies elsewhere.
 
 Where a fit leaves only noise, a rival must draw much the same curve with other values of θ. That takes a change of
-sign, as of the Hill slope in an asymmetric sigmoid, or two parts of the formula that can take each other's roles.
+sign, which `mirrors.py` looks into, or two parts of the formula that can take each other's roles.
 
 Around a minimum the RSS rises as |J·δ|², where δ is the distance from it. A good candidate whose RSS is about what that
 bowl foretells would only roll down into it, and is not worth a descent (the idea of Rinnooy Kan and Timmer 1987). Nor
@@ -20,9 +20,11 @@ from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.breaks import movable_corners
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
+from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
+from lsqsheet.fitting.nonlinear.search.mirrors import deeper_mirror_image
 from lsqsheet.fitting.nonlinear.search.pool import Pool
-from lsqsheet.fitting.nonlinear.search.proposals import best_first, most_promising
+from lsqsheet.fitting.nonlinear.search.proposals import Proposer, best_first, most_promising
 from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER, ROUGH, SAMPLE
 from lsqsheet.fitting.nonlinear.symmetries import can_exchange, equivalents, half_cycles
 
@@ -34,7 +36,6 @@ _CONSIDERED = 10  # Candidates, for each parameter.
 _PROMISING = 15.0  # A rival lies no more than this many times as far above the minimum as the best candidate did,
 _HOPELESS = 0.1  # and less than this share of y's variation above it.
 _STEEPER = 10.0  # Real valleys level off, so the bowl may overstate a candidate's height by this factor.
-_FLIPPED = 4  # Rivals of another sign. They seldom lie in more than one valley.
 _ALONG = np.array([0.35, 0.7]).reshape(2, 1, 1)  # Where the straight way to a candidate is probed for a ridge.
 _RIVAL_STEPS = 20
 
@@ -52,53 +53,50 @@ def glance(pool: Pool) -> Glance | None:
     projection, q = pool.projection, len(pool.separation.nonlinear)
     if q > _MOST_PARAMETERS or pool.has_rich_spectrum or _has_near_twins(pool.separation):
         return None
-    theta, rss = _ranked_candidates(pool)
+    signed, proposer = _signs_that_matter(pool.separation), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
+    theta, rss = drawn = _candidates(pool, proposer, every=signed is not None)
+    if len(theta) and proposer.projection is not projection:
+        theta, rss = _ranked_on(projection, theta[: _CONSIDERED * q])
     if not len(theta):
         return None
     laps = 1 if movable_corners(pool.separation) else _LAPS  # On a crease more would only hop from side to side.
     minimum, is_contested = converge(projection, theta[0], pool.box, laps), False
-    only_signs = _signs_that_matter(pool.separation) is not None
-    if len(rivals := _rivals(pool, minimum, theta, rss)):
+    if signed is not None:
+        if mirrored := deeper_mirror_image(pool, proposer, minimum, drawn, signed):
+            minimum, is_contested = mirrored, not minimum.settled
+    elif len(rivals := _rivals(pool, minimum, theta, rss)):
         ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
-        if depths.min() < minimum.rss * (1 - ROUGH):
-            is_contested = not (only_signs and minimum.settled)
+        if is_contested := bool(depths.min() < minimum.rss * (1 - ROUGH)):
             minimum = converge(projection, ended[depths.argmin()], pool.box, laps)
     if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
         return None
     if pool.highest:
         is_alias = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf
         return None if is_alias else Glance(minimum, is_contested, False)
-    is_close = only_signs and pool.has_points_to_spare and minimum.rss < _CLOSE * min(rss[-1], pool.variation)
+    is_close = signed is not None and pool.has_points_to_spare and minimum.rss < _CLOSE * min(rss[-1], pool.variation)
     return Glance(minimum, is_contested, q == len(theta) == 1 or bool(is_close))
 
 
-def _ranked_candidates(pool: Pool) -> tuple[Floats, Floats]:
-    """Those worth considering, best first, and their RSS on the pool."""
-    q, proposer = len(pool.separation.nonlinear), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
+def _candidates(pool: Pool, proposer: Proposer, every: bool) -> tuple[Floats, Floats]:
+    """Those worth considering, or `every` one, best first; and their RSS on the proposer's rows."""
+    q = len(pool.separation.nonlinear)
     theta = proposer.first(LatinHypercube(0, q * (_DRAWS_FOR_A_WAVE if pool.highest else DRAWS_PER_PARAMETER)), {})
-    if proposer.projection is pool.projection:
-        only_signs = _signs_that_matter(pool.separation) is not None
-        return most_promising(pool.projection, theta, len(theta) if only_signs else _CONSIDERED * q)
-    theta = most_promising(proposer.projection, theta, _CONSIDERED * q)[0]
-    order = best_first(rss := pool.projection.rss(theta))
+    return most_promising(proposer.projection, theta, len(theta) if every else _CONSIDERED * q)
+
+
+def _ranked_on(projection: Projection, theta: Floats) -> tuple[Floats, Floats]:
+    order = best_first(rss := projection.rss(theta))
     return theta[order], rss[order]
 
 
 def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:
     """The candidates after the first that are promising, and not in the minimum's valley in any of its forms."""
-    heights, signed = rss - minimum.rss, _signs_that_matter(pool.separation)
-    promising = _PROMISING * max(heights[0], minimum.rss) if signed is None else math.inf
-    count = int(heights.searchsorted(min(promising, _HOPELESS * pool.variation)))
+    heights = rss - minimum.rss
+    count = int(heights.searchsorted(min(_PROMISING * max(heights[0], minimum.rss), _HOPELESS * pool.variation)))
     if count < 2:
         return theta[:0]
     theta, heights, bottom = theta[1:count], heights[1:count], minimum.theta
     forms = np.array(equivalents(pool.separation, theta))
-    if signed is not None:
-        (flipped,) = (np.maximum.reduce(np.minimum.reduce(forms * (bottom * signed), axis=2)) < 0).nonzero()
-        flipped = flipped[:_FLIPPED]
-        if not len(flipped):
-            return theta[:0]
-        theta, heights, forms = theta[flipped], heights[flipped], forms[:, flipped]
     away = forms - bottom
     for place, half in half_cycles(pool.separation, bottom).items():
         away[..., place] = (away[..., place] + half) % (2 * half) - half
@@ -114,8 +112,8 @@ def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _signs_that_matter(separation: Separation) -> Floats | None:
-    """If a rival must differ in the sign of some θ: 1 for each that counts, and 0 for a position, the m of x - m.
+def _signs_that_matter(separation: Separation) -> tuple[int, ...] | None:
+    """If a rival must differ in the sign of some θ, their places. That of a position, the m of x - m, does not count.
 
     That is so when several θ meet x in one place only, as in EXP(-k*(x - m)) but not in EXP(-k*x)*x^b.
     """
@@ -123,7 +121,7 @@ def _signs_that_matter(separation: Separation) -> Floats | None:
     if len(meetings) != 1 or len(separation.nonlinear) == 1:
         return None
     positions = names(meetings[0]) if meetings[0].operation == "-" else ()
-    return np.array([float(name not in positions) for name in separation.nonlinear])
+    return tuple(place for place, name in enumerate(separation.nonlinear) if name not in positions)
 
 
 @lru_cache(maxsize=256)
