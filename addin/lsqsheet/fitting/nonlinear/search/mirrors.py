@@ -21,7 +21,7 @@ from lsqsheet.fitting.nonlinear.symmetries import equivalents
 
 _HOPELESS = 0.5  # A sign cannot serve if the plain image and all candidates leave this share of y's variation.
 _DESCENTS, _STEPS = 2, 8  # For each sign that can: enough steps to reach a valley's floor, if not its lowest point.
-_WITHIN_REACH = 3.0  # A floor that is no more than this many times the RSS to beat is followed to its end.
+_WITHIN_REACH = 15.0  # A floor that is no more than this many times the RSS to beat is followed to its end.
 _LAPS = 4
 _DEEPER = 1e-6  # Of the RSS. Less is the same curve, written another way.
 
