@@ -202,3 +202,8 @@ def test_after_random_edits_the_status_is_never_ok_beside_a_stale_number(libreof
 def test_what_cannot_be_read_back_is_refused(case, words):
     with pytest.raises(lsqsheet.LsqError, match=words):
         calibration_sheets(analysed(**case))
+
+
+def test_readings_is_refused_as_each_row_counts_its_own():
+    with pytest.raises(lsqsheet.LsqError, match="own readings"):
+        calibration_sheets(analysed(**ELISA, readings=3))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from lsqsheet.analysis.fits import Analysis
+from lsqsheet.errors import LsqError
 from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.calibration.layout import CalibrationLayout
 from lsqsheet.sheets.description import Sheet
@@ -11,6 +12,8 @@ from lsqsheet.sheets.render.limits import check_sheet
 
 def calibration_sheets(analysis: Analysis, unknowns: Sequence[Unknown] = ()) -> list[Sheet]:
     """`unknowns` are the rows to start their table with."""
+    if analysis.fit.job.readings > 1:
+        raise LsqError("A calibration counts each unknown's own readings; leave out readings, and give the replicates.")
     sheet = CalibrationLayout(analysis, unknowns).report().sheet
     check_sheet(sheet)
     return [sheet]
