@@ -235,3 +235,21 @@ def test_the_deeper_of_two_mirror_images_is_found(formula, truth, mirrored):
         y = clean + generator.normal(0, 0.01 * np.ptp(clean), len(x))
         least = min(rss_from_the_truth(formula, start, x, y) for start in (truth, mirrored))
         assert lsqsheet.fit(x, y, formula).rss <= least * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth", "most_missed"),
+    [
+        ("A*EXP(-0.5*((x - m)/s)^2) + b*x + c", {"A": 5, "m": 11, "s": 3.5, "b": 0.1, "c": 3}, 0),
+        ("A*(1 - EXP(-k*(x - m)))^3 + c", {"A": 5, "k": 0.3, "m": -1, "c": 1}, 1),  # One escapes the full search too.
+    ],
+)
+def test_a_close_fit_in_another_place_does_not_end_the_search(formula, truth, most_missed):
+    """A dip beside a peak can draw much the same curve, if the baseline is free to tilt."""
+    generator, missed = np.random.default_rng(2), 0
+    for _ in range(100):
+        x = np.sort(generator.uniform(0.3, 20, 18))
+        clean = values_of(formula, truth, x)
+        y = clean + generator.normal(0, 0.005 * np.ptp(clean), len(x))
+        missed += lsqsheet.fit(x, y, formula).rss > rss_from_the_truth(formula, truth, x, y) * (1 + 1e-6)
+    assert missed <= most_missed

@@ -9,14 +9,11 @@ is one from which the straight way is all downhill.
 """
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import Apply, Name, Node, names, substitute, walk
-from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.breaks import movable_corners
 from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
@@ -26,12 +23,13 @@ from lsqsheet.fitting.nonlinear.search.mirrors import deeper_mirror_image
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer, best_first, most_promising
 from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER, ROUGH, SAMPLE
-from lsqsheet.fitting.nonlinear.symmetries import can_exchange, equivalents, half_cycles
+from lsqsheet.fitting.nonlinear.search.shapes import has_near_twins, is_a_step, signs_that_matter
+from lsqsheet.fitting.nonlinear.symmetries import equivalents, half_cycles
 
 _MOST_PARAMETERS = 3  # With more, the best of one batch of candidates is seldom in the right valley.
 _LAPS = 3  # A minimum that takes longer to reach is in an awkward valley, and deserves the full search.
 _DRAWS_FOR_A_WAVE = 32  # For each parameter. The spectrum leaves few frequencies to choose from.
-_CLOSE = 0.05  # A fit that leaves this share of what a useless θ would can be matched only by much the same curve.
+_CLOSE = 0.05  # A step that leaves this share of what a useless θ would can be matched only by much the same curve.
 _CONSIDERED = 10  # Candidates, for each parameter.
 _PROMISING = 15.0  # A rival lies no more than this many times as far above the minimum as the best candidate did,
 _HOPELESS = 0.1  # and less than this share of y's variation above it.
@@ -44,16 +42,16 @@ class Glance(NamedTuple):
     """The deepest minimum in sight, which may be unsettled."""
 
     minimum: Minimum
-    is_contested: bool  # A rival won, and there may be more: it was not simply the deeper of two signs.
+    is_contested: bool  # There may well be other valleys, as when a rival has won.
     is_alone: bool  # There is no room for another valley, even if the residuals hold a pattern.
 
 
 def glance(pool: Pool) -> Glance | None:
     """None if the model needs more than that."""
     projection, q = pool.projection, len(pool.separation.nonlinear)
-    if q > _MOST_PARAMETERS or pool.has_rich_spectrum or _has_near_twins(pool.separation):
+    if q > _MOST_PARAMETERS or pool.has_rich_spectrum or has_near_twins(pool.separation):
         return None
-    signed, proposer = _signs_that_matter(pool.separation), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
+    signed, proposer = signs_that_matter(pool.separation), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
     theta, rss = drawn = _candidates(pool, proposer, every=signed is not None)
     if len(theta) and proposer.projection is not projection:
         theta, rss = _ranked_on(projection, theta[: _CONSIDERED * q])
@@ -61,19 +59,19 @@ def glance(pool: Pool) -> Glance | None:
         return None
     laps = 1 if movable_corners(pool.separation) else _LAPS  # On a crease more would only hop from side to side.
     minimum, is_contested = converge(projection, theta[0], pool.box, laps), False
-    if signed is not None:
-        if mirrored := deeper_mirror_image(pool, proposer, minimum, drawn, signed):
-            minimum, is_contested = mirrored, not minimum.settled
-    elif len(rivals := _rivals(pool, minimum, theta, rss)):
+    is_step = signed is not None and is_a_step(pool.separation)  # Then the only rival is its mirror image.
+    if not is_step and len(rivals := _rivals(pool, minimum, theta[: _CONSIDERED * q], rss[: _CONSIDERED * q])):
         ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
         if is_contested := bool(depths.min() < minimum.rss * (1 - ROUGH)):
             minimum = converge(projection, ended[depths.argmin()], pool.box, laps)
+    if signed is not None and (mirrored := deeper_mirror_image(pool, proposer, minimum, drawn, signed)):
+        minimum, is_contested = mirrored, is_contested or not minimum.settled
     if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
         return None
     if pool.highest:
         is_alias = pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf
         return None if is_alias else Glance(minimum, is_contested, False)
-    is_close = signed is not None and pool.has_points_to_spare and minimum.rss < _CLOSE * min(rss[-1], pool.variation)
+    is_close = is_step and pool.has_points_to_spare and minimum.rss < _CLOSE * min(rss[-1], pool.variation)
     return Glance(minimum, is_contested, q == len(theta) == 1 or bool(is_close))
 
 
@@ -109,34 +107,3 @@ def _rivals(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:
     between = pool.projection.rss((bottom + ways * _ALONG).reshape(-1, len(bottom))).reshape(2, -1) - minimum.rss
     is_downhill = (between[0] >= 0) & (between[0] <= between[1]) & (between[1] <= heights[outside])
     return np.asarray(theta[outside[~is_downhill]])
-
-
-@lru_cache(maxsize=256)
-def _signs_that_matter(separation: Separation) -> tuple[int, ...] | None:
-    """If a rival must differ in the sign of some θ, their places. That of a position, the m of x - m, does not count.
-
-    That is so when several θ meet x in one place only, as in EXP(-k*(x - m)) but not in EXP(-k*x)*x^b.
-    """
-    meetings = _meetings(separation)
-    if len(meetings) != 1 or len(separation.nonlinear) == 1:
-        return None
-    positions = names(meetings[0]) if meetings[0].operation == "-" else ()
-    return tuple(place for place, name in enumerate(separation.nonlinear) if name not in positions)
-
-
-@lru_cache(maxsize=256)
-def _has_near_twins(separation: Separation) -> bool:
-    """Whether two θ meet x alike, as in x/t and x/s, yet cannot change places. Each order then has its valleys."""
-    anonymous = dict.fromkeys(separation.nonlinear, Name(""))
-    shapes = [substitute(meeting, anonymous) for meeting in _meetings(separation)]
-    return len(set(shapes)) < len(shapes) and not can_exchange(separation)
-
-
-def _meetings(separation: Separation) -> list[Apply]:
-    """The smallest parts of the formula that have both a θ and a predictor in them."""
-
-    def has_both(node: Node) -> bool:
-        return len({name in separation.nonlinear for name in names(node)}) == 2
-
-    nodes = {node for part in separation.parts for node in walk(part) if isinstance(node, Apply)}
-    return [node for node in nodes if has_both(node) and not any(map(has_both, node.operands))]
