@@ -22,7 +22,6 @@ from lsqsheet.fitting.solution import Solution
 _ABSORPTION = re.compile(r"(?i)(l|ln|log)?_?k_?(a|abs|01|in|fast)")  # By custom, the faster rate.
 _AS_GOOD = 1e-7  # Two RSS within this share of each other are one curve's.
 _DISTINCT = 1e-4  # Two values that differ by a greater share are two answers.
-_ROUNDING = 1e-24  # Of the sum of y²: an RSS below this is that of an exact fit.
 _MOST_PAIRS = 6  # Those of four rates.
 _STAGES = 30  # Enough for rates a million times apart.
 
@@ -60,8 +59,7 @@ def _equivalent(problem: Problem, solution: Solution, one: Node, other: Node) ->
         exchanged = solve(problem, near=_exchanged(one, other, solution.estimates))
     except LsqError:
         return None
-    rounding_rss = _ROUNDING * float(np.square(problem.points.weighted(problem.points.y)).sum())
-    is_equal = abs(exchanged.rss - solution.rss) <= _AS_GOOD * solution.rss + rounding_rss
+    is_equal = abs(exchanged.rss - solution.rss) <= _AS_GOOD * solution.rss + problem.points.rounding_rss()
     has_moved = _is_faster(one, other, exchanged) != _is_faster(one, other, solution)
     return exchanged._replace(notes=solution.notes) if is_equal and has_moved else None
 

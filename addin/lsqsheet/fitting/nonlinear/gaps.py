@@ -40,7 +40,7 @@ class GapSearch:
             for each in model.breaks
         ]
         self.counts = np.array([len(edges) - 1 for edges in self.edges])
-        self.rounding_rss = 1e-24 * float(np.square(points.weighted(points.y)).sum())
+        self.rounding_rss = points.rounding_rss()
 
     def is_as_good(self, rss: float, other: float, share: float = _AS_GOOD) -> bool:
         return bool(rss <= other * (1 + share) + self.rounding_rss)

@@ -16,6 +16,7 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import ONE, ZERO, Apply, Node, Number, Program
 from lsqsheet.expression.nodes import multiply
+from lsqsheet.expression.operations import COMPARISONS
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.budget import Budget, price
 from lsqsheet.fitting.points import BLOCK, Points
@@ -240,4 +241,6 @@ def _without_constants(node: Node) -> tuple[float, Node]:
         case Apply("*", (left, right)):
             (one, first), (other, second) = _without_constants(left), _without_constants(right)
             return one * other, multiply(first, second)
+        case Apply("IF", (Apply(test) as condition, Number(value), Number(0.0))) if test in COMPARISONS:
+            return value, condition
     return 1.0, node

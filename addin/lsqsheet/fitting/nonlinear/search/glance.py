@@ -1,7 +1,7 @@
 """A first look, which settles most fits: converge from the best candidate, and from any rival that lies elsewhere.
 
 Where a fit leaves only noise, a rival must draw much the same curve with other values of θ. That takes a change of
-sign, which `mirrors.py` looks into, or two parts of the formula that can take each other's roles.
+sign, which `mirrors.py` looks into, or parts of the formula that can take each other's roles.
 
 Around a minimum the RSS rises as |J·δ|², where δ is the distance from it. A good candidate whose RSS is about what that
 bowl foretells would only roll down into it, and is not worth a descent (the idea of Rinnooy Kan and Timmer 1987). Nor
