@@ -53,8 +53,8 @@ FEATURES = (
 )
 
 
-def once(runner, *arguments, warm_ups=1):
-    return shown(race(lambda: arguments, runner, rounds=1, warm_ups=warm_ups)[0])
+def once(runner, *arguments):
+    return shown(race(lambda: arguments, runner, rounds=1)[0])
 
 
 def table_for(feature, n):
@@ -118,10 +118,14 @@ def runners(feature, n):
 
 
 def through_each_interface(features=FEATURES):
-    """The small run warms up for the large one."""
+    """The small runs warm up for the large one."""
     timing.heading(f"{SMALL} rows / {LARGE:,} rows", "Python", "cell function", "button", "command")
     for feature in features:
-        times = [[run and once(run, warm_ups=int(n == SMALL)) for run in runners(feature, n)] for n in feature.sizes]
+        times = []
+        for n in feature.sizes:
+            rounds, warm_ups = (3, 1) if n == SMALL else (1, 0)
+            timed = partial(race, tuple, rounds=rounds, warm_ups=warm_ups)
+            times.append([run and shown(*timed(run)) for run in runners(feature, n)])
         timing.row(feature.title, *(" / ".join(filter(None, each)) for each in zip(*times, strict=True)))
 
 

@@ -17,6 +17,7 @@ from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer, best_first, most_promising
 from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER, ROUGH
+from lsqsheet.fitting.nonlinear.search.shapes import is_a_step
 from lsqsheet.fitting.nonlinear.symmetries import equivalents
 
 _HOPELESS = 0.5  # A sign cannot serve if the plain image and all candidates leave this share of y's variation.
@@ -67,8 +68,11 @@ def _starts(pool: Pool, proposer: Proposer, bottom: Floats, place: int, theta: F
     image, sample = _image(bottom, place), proposer.projection
     image = image.clip(pool.box.lower, pool.box.upper) if pool.box else image
     variation = pool.variation if sample is pool.projection else np.square(sample.points.deviations()).sum()
-    if not (rss[others[0]] < _HOPELESS * variation or sample.linear_fit(image)[0] < _HOPELESS * variation):
-        return []
+    if not rss[others[0]] < _HOPELESS * variation:
+        # A step with no offset cannot be turned upside down, so its plain image runs against the data.
+        runs_against = sample.count == 1 and is_a_step(pool.separation)
+        if runs_against or not sample.linear_fit(image)[0] < _HOPELESS * variation:
+            return []
     kept = {pool.separation.nonlinear[place]: np.full(DRAWS_PER_PARAMETER, image[place])}
     drawn = proposer.drawn(LatinHypercube(1, DRAWS_PER_PARAMETER), kept)
     return [image, theta[others[0]], *most_promising(sample, drawn, _DESCENTS)[0]]
