@@ -178,3 +178,9 @@ def test_a_model_with_no_spare_points_is_judged_by_its_total():
 def test_the_ec50_of_noise_is_no_number():
     fit = lsqsheet.fit(np.geomspace(0.001, 10, 10).repeat(2), 100 + noise(20), "dose-response")
     assert fit.shown_estimate(fit.terms[2]) == "flat" and "no clear dependence" in fit.notes[0]
+
+
+def test_many_rows_are_tested_for_lack_of_fit_only_if_they_are_replicates():
+    x = np.random.default_rng(0).uniform(0, 100, 20_000)
+    assert lsqsheet.fit(x.round(4), x + noise(len(x))).lack_of_fit is None
+    assert lsqsheet.fit(x.round(), x + noise(len(x))).lack_of_fit.df1 == 99

@@ -1,6 +1,7 @@
 """How well a model fits as a whole: R², the analysis of variance, lack of fit, and AICc."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from lsqsheet.fitting.inference.fitted import FittedModel
 from lsqsheet.fitting.inference.statistics import Anova, FTest, ratio
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.search import spectrum
+from lsqsheet.fitting.points import BLOCK
 
 _SAME_COLUMN = 1e-12  # Terms that reproduce a column of ones this closely add up to a constant.
+_CHANCE_REPEATS = 0.05  # Among many rows, so small a share of repeated x comes from rounding, and not from replicates.
 
 
 def lacks_constant(fit: FittedModel, separation: Separation) -> bool:
@@ -29,10 +32,16 @@ def lacks_constant(fit: FittedModel, separation: Separation) -> bool:
 
 @np.errstate(over="ignore")
 def squares_about_mean(values: Floats, weights: Floats | None) -> float:
-    deviations = values - values[0]  # Measured from one of its values, a constant leaves exactly nothing.
-    deviations -= np.average(deviations, weights=weights)
-    deviations *= deviations
-    return float((deviations if weights is None else deviations * weights).sum())
+    first, blocks = values[0], [slice(start, start + BLOCK) for start in range(0, len(values), BLOCK)]
+
+    def total(of: Callable[[Floats], Floats]) -> float:
+        """Measured from one of its values, a constant leaves exactly nothing."""
+        return float(
+            sum((of(values[rows] - first) * (1 if weights is None else weights[rows])).sum() for rows in blocks)
+        )
+
+    mean = total(np.positive) / (len(values) if weights is None else weights.sum())
+    return total(lambda deviations: np.square(deviations - mean))
 
 
 @np.errstate(over="ignore")
@@ -86,7 +95,8 @@ def lack_of_fit(fit: FittedModel) -> FTest | None:
     first = fit.x[:, 0]
     if fit.job.weighting.robust or fit.job.weighting.has_errors_in_x or (first[1:] > first[:-1]).all():
         return None
-    if ((ordered := np.sort(first))[1:] > ordered[:-1]).all():
+    ordered = np.sort(first)
+    if np.count_nonzero(ordered[1:] == ordered[:-1]) <= (_CHANCE_REPEATS * fit.n if fit.n > BLOCK else 0):
         return None
     which = np.zeros(fit.n, np.intp)
     for column in fit.x.T:

@@ -14,11 +14,11 @@ from lsqsheet.reading.grid import Grid
 
 def as_told(cells: Scan, missing: Collection[str], notation: Collection[str]) -> Scan:
     cells = replace(cells, forms=[*cells.forms, GAP] if missing else cells.forms, notation=frozenset(notation))
-    marks, everywhere = {mark.casefold() for mark in missing}, np.arange(len(cells.rows))
+    marks = {mark.casefold() for mark in missing}
     numbers = scan(Grid.from_rows([list(missing)])).values if missing else ()
     for column in range(len(cells.columns) if missing or "ratios" in notation else 0):
         values, kinds, codes = cells.values[column], cells.kinds[column], cells.codes[column]
-        texts, which = cells.texts(column, everywhere)
+        texts, which = cells.texts(column, np.arange(len(cells.rows)))
         if "ratios" in notation:
             found = (re.fullmatch(r"(\d+) ?: ?([1-9]\d*)", re.sub(r",(?=000)", "", text)) for text in texts)
             ratios = np.array([float(each[1]) / float(each[2]) if each else np.nan for each in found])[which]
