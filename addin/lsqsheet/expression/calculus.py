@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from lsqsheet.expression import nodes
 from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, Number, names
-from lsqsheet.expression.operations import OPERATIONS, corners, exponential
+from lsqsheet.expression.operations import COMPARISONS, OPERATIONS, corners, exponential
 
 _BUILDERS: dict[str, Callable[..., Node]] = {
     "+": nodes.add,
@@ -79,3 +79,19 @@ def solved_for(node: Node, name: str, value: Node = ZERO) -> Node | None:
 
 def _has_corner(node: Node, name: str) -> bool:
     return any(name in names(corner) for corner in corners(node))
+
+
+def without_constants(node: Node) -> tuple[float, Node]:
+    """A number and an expression whose product this is."""
+    match node:
+        case Number(value):
+            return value, ONE
+        case Apply("negate", (operand,)):
+            constant, shape = without_constants(operand)
+            return -constant, shape
+        case Apply("*", (left, right)):
+            (one, first), (other, second) = without_constants(left), without_constants(right)
+            return one * other, nodes.multiply(first, second)
+        case Apply("IF", (Apply(test) as condition, Number(value), Number(0.0))) if test in COMPARISONS:
+            return value, condition
+    return 1.0, node

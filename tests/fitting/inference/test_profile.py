@@ -207,13 +207,16 @@ def test_a_plateau_that_runs_away_does_not_fit_rounding_errors(screen, monkeypat
     """As ec50 grows without end the curve becomes top - c*x^hill, which is what sets this limit."""
     x, y = screen["BT20", "palbociclib"]
 
-    def rise_at_upper_top():
-        fit = lsqsheet.fit(x, y, "4pl")
-        return share_of_rise(fit, lsqsheet.fit(x, y, "t - c*x^h", fixed={"t": term(fit, "top").upper}).rss)
+    def upper_tops():
+        """In several units of x, since where the rounding errors fall differs from one to the next."""
+        return [term(lsqsheet.fit(x * unit, y, "4pl"), "top").upper for unit in np.geomspace(1, 1000, 12)]
 
-    assert rise_at_upper_top() == approx(1, abs=1e-4)
+    fit = lsqsheet.fit(x, y, "4pl")
+    limit = term(fit, "top").upper
+    assert share_of_rise(fit, lsqsheet.fit(x, y, "t - c*x^h", fixed={"t": limit}).rss) == approx(1, abs=1e-4)
+    assert upper_tops() == approx([limit] * 12, rel=1e-5)
     monkeypatch.setattr(pulling, "_FAINT", 0.0)
-    assert rise_at_upper_top() > 1.01
+    assert max(upper_tops()) > 1.01 * limit
 
 
 @pytest.fixture(scope="module")

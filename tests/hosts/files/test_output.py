@@ -43,8 +43,9 @@ def test_a_failure_leaves_no_trace(old, failure, seen):
 @pytest.mark.skipif(os.name == "nt", reason="Windows ends a process without telling it")
 def test_a_request_to_terminate_leaves_no_draft(old):
     program = (
-        "import pathlib, sys; from lsqsheet.hosts.files import writing\n"
-        "with writing(pathlib.Path(sys.argv[1]), force=True): print(flush=True); sys.stdin.read()"
+        "import pathlib, sys, time; from lsqsheet.hosts.files import writing\n"
+        # Short sleeps, as Python does not see a signal that comes just before a long wait until that ends.
+        "with writing(pathlib.Path(sys.argv[1]), force=True): print(flush=True); [time.sleep(0.05) for _ in range(600)]"
     )
     with subprocess.Popen([sys.executable, "-c", program, old], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         child.stdout.readline()

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.expression import ONE, ZERO, Apply, Node, Number, Program
-from lsqsheet.expression.nodes import multiply
-from lsqsheet.expression.operations import COMPARISONS
+from lsqsheet.expression import ZERO, Program
+from lsqsheet.expression.calculus import without_constants
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.budget import Budget, price
 from lsqsheet.fitting.points import BLOCK, Points
@@ -222,25 +221,9 @@ def _layout(separation: Separation) -> tuple[Program, Floats, int]:
     Derivatives that differ only by a constant factor, as those of a curve's two plateaus do, share one column. Row k of
     the mixing matrix holds, for each such column and each θ, the factor that goes with the k-th part's multiplier.
     """
-    slopes = [(owner, place, *_without_constants(slope)) for owner, place, slope in separation.slopes]
+    slopes = [(owner, place, *without_constants(slope)) for owner, place, slope in separation.slopes]
     columns = list({shape: None for _, _, _, shape in slopes}) or [ZERO]
     mixing = np.zeros((len(separation.parts), len(columns), len(separation.nonlinear)))
     for owner, place, constant, shape in slopes:
         mixing[owner, columns.index(shape), place] = constant
     return Program([*separation.parts, *columns]), mixing.reshape(len(mixing), -1), len(mixing) + len(columns)
-
-
-def _without_constants(node: Node) -> tuple[float, Node]:
-    """A number and an expression whose product this is."""
-    match node:
-        case Number(value):
-            return value, ONE
-        case Apply("negate", (operand,)):
-            constant, shape = _without_constants(operand)
-            return -constant, shape
-        case Apply("*", (left, right)):
-            (one, first), (other, second) = _without_constants(left), _without_constants(right)
-            return one * other, multiply(first, second)
-        case Apply("IF", (Apply(test) as condition, Number(value), Number(0.0))) if test in COMPARISONS:
-            return value, condition
-    return 1.0, node
