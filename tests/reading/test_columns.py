@@ -6,10 +6,10 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from lsqsheet.analysis.new_values import read_values
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import CellError, Grid
 from lsqsheet.reading.observations import Column
-from lsqsheet.reading.reader import read_values
 from tests.support.reading import read, refusal
 
 JANUARY_5 = 45296  # =DATE(2024,1,5)

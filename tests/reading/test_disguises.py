@@ -62,3 +62,54 @@ def test_clocks_and_ratios():
     assert "pass noon" in refusal("t,v / 11:30,1 / 12:00,2 / 12:30,4 / 1:00,5")
     assert first_answer("Ratio,v / 1:10,1 / 2:10,2 / 3:10,4").x[0].values.tolist() == [0.1, 0.2, 0.3]
     assert "'1:100'" in refusal("t,v / 1:10,1 / 1:20,2 / 1:100,4 / 1:1000,5", notation="times")
+
+
+@pytest.mark.parametrize("word", ["average", "N", "R1", "Total", "Somme"])
+def test_a_word_in_a_later_column_is_a_value_of_that_column(word):
+    rows = [[n, ["good", word][n % 3 > 0 or n > 9], 3 * n + n % 4] for n in range(1, 13)]
+    assert read([["t", "grade", "v"], *rows], x="t", y="v").y.values.tolist() == [row[2] for row in rows]
+
+
+def test_a_code_that_is_on_many_rows_marks_no_mean():
+    rows = [[t, "N", v] for t, v in zip([1, 3, 2, 8, 5, 7, 9, 4, 6, 3, 8, 2], [2, 6, 4, *COSTS, 9, 1, 5], strict=True)]
+    assert len(read([["t", "smokes", "v"], *rows], x="t", y="v").y.values) == 12
+
+
+def test_a_firm_called_total():
+    text = "Firm,Staff,Revenue / Shell,90,316 / Total,102,218 / BP,70,210 / Eni,32,101"
+    found = [each.y.values.tolist() for each in answered(text, question(text))]
+    assert found == [[316, 210, 101], [316, 218, 210, 101]]
+
+
+def test_a_second_column_that_counts_the_rows_is_still_y():
+    assert columns(read("age,id / 46,1 / 51,2 / 38,3")) == {"age": [46, 51, 38], "id": [1, 2, 3]}
+
+
+def test_years_above_other_numbers_may_be_headers():
+    text = "1940,1960 / 22.2,86.8 / 10.5,46.2 / 3.53,21.1"
+    assert first_answer(text).y.values.tolist() == [86.8, 46.2, 21.1]
+    assert len(read("2000,1900 / 1000,955 / 500,480").y.values) == 3
+
+
+def test_a_dilution_that_a_spreadsheet_has_written_as_a_time():
+    assert first_answer("Dilution,OD / 01:10,1.9 / 01:20,1.1 / 01:40,.6").x[0].values.tolist() == [0.1, 0.05, 0.025]
+
+
+def test_times_of_day_without_a_colon():
+    assert "'0930', which may be a time of day" in refusal("t,v / 0930,80 / 0945,75 / 1000,70")
+    for codes in (["0001", "0002", "0010"], ["0950", "0975", "1000"], ["1000", "1150", "1230"]):
+        assert read([["t", "v"], *zip(codes, COSTS, strict=False)]).x[0].values.tolist() == list(map(int, codes))
+
+
+def test_codes_that_begin_with_a_year_are_labels():
+    text = "Plot,t,v / 1988F1,1,2 / 1988F1,2,5 / 1988F1,4,7 / 1988F2,1,4 / 1988F2,2,9 / 1988F2,4,15"
+    assert first_answer(text).groups.labels == (("1988F1",), ("1988F2",))
+
+
+def test_the_formula_and_the_option_must_name_one_y():
+    assert "gives 'mpg', but y is 'hp'" in refusal("mpg,wt,hp / 21,2.6,110 / 18,3.5,105", "mpg ~ wt", y="hp")
+
+
+def test_no_predictor_is_dropped_for_being_named_like_y():
+    text = "l1,b1,l2,b2 / 191,155,179,145 / 195,149,201,152 / 181,148,185,149 / 183,153,188,149 / 176,144,171,142"
+    assert list(columns(read(f"{text} / 208,157,192,152 / 189,150,190,149"))) == ["l1", "b1", "l2", "b2"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lsqsheet.reading.frames import as_grid
+from lsqsheet.functions.frames import as_grid
 from tests.support.reading import columns, read
 
 DAYS = np.array(["2024-01-05", "2024-01-06", "NaT", "2024-01-08T12"], "datetime64[ns]")

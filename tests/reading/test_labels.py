@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from lsqsheet.analysis.new_values import read_values
+from lsqsheet.analysis.preview import preview_columns
+from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
-from lsqsheet.reading import preview, read_values
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import variable_names
 from tests.support.reading import columns, question, read, refusal
@@ -118,12 +120,12 @@ def test_a_category_has_a_column_for_each_level_but_its_base():
 
 
 def test_a_preview_gives_the_columns_and_the_choice_or_the_refusal():
-    seen = preview(Grid.from_rows([["who", "t", "v"], ["a", 1, 2], ["b", 2, 5], ["c", 4, 6]]))
+    seen = preview_columns(Grid.from_rows([["who", "t", "v"], ["a", 1, 2], ["b", 2, 5], ["c", 4, 6]]), Request())
     assert (seen.headers, seen.x, seen.y, seen.refusal) == (
         ("who", "t", "v"),
         ("t",),
         ("v",),
         None,
     )
-    seen = preview(Grid.from_rows([[1, 2], [2, "oops"], [4, 6]], top=1, left=2))
+    seen = preview_columns(Grid.from_rows([[1, 2], [2, "oops"], [4, 6]], top=1, left=2), Request())
     assert (seen.headers, seen.x, "Cell C2" in str(seen.refusal)) == (("B", "C"), (), True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.reading import columns, read, refusal
+from tests.support.reading import answered, columns, question, read, refusal
 
 BODY = "1,2 / 2,5 / 4,7 / 5,12"
 POINTS = [[1, 2, 4, 5], [2, 5, 7, 12]]
@@ -152,3 +152,19 @@ def test_a_labelled_row_under_the_total_is_not_fitted_unasked(tail):
 @pytest.mark.parametrize("label", ["Subtotal", "Mainland total"])
 def test_data_go_on_after_the_total_of_a_group(label):
     assert read(f"{REGIONS} / {label},53,593 / Islands,4,55").y.values.tolist() == [120, 150, 101, 222, 55]
+
+
+def test_rows_with_labels_and_no_numbers_do_not_end_the_table():
+    text = "x,y,degree / 1,2,BA / 2,5,MA / ,,BA / ,,MA / 4,7,BA / 5,12,BA"
+    assert list(columns(read(text, x="x", y="y")).values()) == POINTS
+
+
+def test_rows_that_may_go_on_under_a_title_are_asked_about_though_x_and_y_are_named():
+    text, named = f"t,v / {BODY} /  / Second day / 1,3 / 2,6 / 4,9", {"x": "t", "y": "v"}
+    found = answered(text, question(text, **named), **named)
+    assert [each.y.values.tolist() for each in found] == [POINTS[1], [3, 6, 9]]
+
+
+def test_names_that_head_columns_and_label_rows_mean_the_columns():
+    text = "from,V1,V2,V3,V4 / V1,0,8,15,9 / V2,7,0,17,12 / V3,14,16,0,5"
+    assert columns(read(text, x="V1", y="V3")) == {"V1": [0, 7, 14], "V3": [15, 17, 0]}

@@ -3,7 +3,7 @@
 import pytest
 import statsmodels.datasets
 
-from lsqsheet.reading.frames import as_grid
+from lsqsheet.functions.frames import as_grid
 from tests.reading import dressing
 from tests.support.reading import columns, question, read, refusal, with_answer
 

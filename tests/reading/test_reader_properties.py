@@ -8,11 +8,11 @@ import random
 import numpy as np
 import pytest
 
+from lsqsheet.analysis.new_values import read_values
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.reading.grid import CellError, Grid
 from lsqsheet.reading.observations import variable_names
-from lsqsheet.reading.reader import read_values
 from tests.support.reading import answered, csv_bytes, read, xlsx_grid
 
 EFFORT = int(os.environ.get("LSQSHEET_FUZZ", "1"))

@@ -16,7 +16,6 @@ from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
 from lsqsheet.fitting.models.model import takes_one_x, typed_formula
 from lsqsheet.fitting.solve import with_weights_of
-from lsqsheet.reading import Preview, preview
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_observations
@@ -78,17 +77,11 @@ def analyse(grid: Grid, request: Request, solver: Solver = fitting.fit) -> Analy
 
 def read(grid: Grid, request: Request, models: Sequence[str] | None = None) -> Observations:
     """With every column that any of the models names. By default those are the request's own."""
-    formulas, one_x = _for_the_reader(request, models)
+    formulas, one_x = for_the_reader(request, models)
     return read_observations(grid, request.columns, formulas, one_x=one_x)
 
 
-def preview_columns(grid: Grid, request: Request) -> Preview:
-    """The columns that `read` would take, for a picker to show."""
-    formulas, one_x = _for_the_reader(request, None)
-    return preview(grid, request.columns, formulas, one_x=one_x)
-
-
-def _for_the_reader(request: Request, models: Sequence[str] | None) -> tuple[str, bool]:
+def for_the_reader(request: Request, models: Sequence[str] | None = None) -> tuple[str, bool]:
     """The formulas among the models, one to a line, and whether any model takes a single x."""
     if models is None:
         models = [request.model, request.versus] if request.versus else [request.model]

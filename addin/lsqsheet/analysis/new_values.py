@@ -6,10 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import LsqError, listed
+from lsqsheet.errors import CellRefusal, LsqError, listed
+from lsqsheet.reading.cells.numbers import names_unit
+from lsqsheet.reading.cells.scan import as_typed, scan
+from lsqsheet.reading.columns.conventions import ColumnCells
+from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
 from lsqsheet.reading.grid import Content, Grid
-from lsqsheet.reading.observations import Column, variable_names
-from lsqsheet.reading.reader import read_values
+from lsqsheet.reading.observations import Category, Column, variable_names
+from lsqsheet.reading.places import quoted, some
 
 # A comma or a semicolon parts two values only before the next name, so that a decimal comma is safe.
 _NEXT_NAME = re.compile(r"[,;](?=[^,;=]*=)")
@@ -68,3 +72,65 @@ def _places(given: Sequence[str], names: Sequence[str], spare: bool = False) -> 
 def _same(given: str, header: str) -> bool:
     """In any letter case, and with or without the header's unit."""
     return given.strip().strip("[]").casefold() in (header.casefold(), re.sub(r"\s*[(\[].*", "", header).casefold())
+
+
+def read_values(grid: Grid, like: Sequence[Column]) -> Floats:
+    """New values in the units of these columns, in the grid's own shape. Blanks are nan.
+
+    A category takes one cell, with its label. If that stands for several columns, each point has a row of its own.
+    """
+    height, width, names = len(grid.cells), grid.width, variable_names(like)
+    cells = [cell for row in grid.cells for cell in (*row, *[None] * (width - len(row)))]
+    if len(names) not in (1, width, height * width):
+        raise LsqError(
+            f"Each new point needs {len(names)} values, for {some(names)}, and has {width}: give all, or fit fewer "
+            "columns."
+        )
+    columns = []
+    for start, variable in enumerate(dict.fromkeys(column.category or column for column in like)):
+        part = Grid(
+            list(zip(cells[start :: len(names)])),
+            lambda row, _, start=start: grid.locate(*divmod(start + row * len(names), width)),  # type: ignore[misc]
+            grid.placed,
+        )
+        columns += _read_levels(part, variable) if isinstance(variable, Category) else [_read_like(part, variable)]
+    values = np.column_stack(columns)
+    return values.reshape(height, width) if len(like) == len(names) else values
+
+
+def _read_levels(grid: Grid, category: Category) -> list[Floats]:
+    numbers = {level.casefold(): number for number, level in enumerate(category.levels)}
+    numbers |= {level: number for number, level in enumerate(category.levels)} | {"": -1}
+    texts = [as_typed(cell) for (cell,) in grid.cells]
+    codes = np.array([numbers.get(text, numbers.get(text.casefold(), -2)) for text in texts])
+    if (codes == -2).any():
+        row, levels = int(codes.argmin()), some([quoted(level) for level in category.levels], "or")
+        raise CellRefusal(grid.address(row, 0), quoted(texts[row]), f"but {category.name} is {levels}", "")
+    return [np.where(codes < 0, np.nan, codes == number) for number in range(1, len(category.levels))]
+
+
+def _read_like(grid: Grid, like: Column) -> Floats:
+    found, values = scan(grid), np.full(len(grid.cells), np.nan)
+    if not len(found.rows):
+        return values
+    strip = ColumnCells(found, 0, np.arange(len(found.rows)), like.name)
+    with np.errstate(all="ignore"):
+        column = read_column(strip, [], like.unit, new=True)
+        if like.kind in ("date", "datetime"):
+            column = as_dates(column, [])
+    known = ~np.isnan(column.values)
+    dated, like_dated = (kind in ("date", "datetime") for kind in (column.kind, like.kind))
+    if dated and not like_dated and not are_serials(like.values):
+        raise strip.refusal(known, "which is a date, but the data are not: give a number")
+    if like_dated and (early := known & (column.values < min(like.values.min() / 2, 10_000))).any():
+        raise strip.refusal(early, "but the data are dates: write a date like 2024-01-31")
+    with_unit = strip.flag(lambda form: bool(form.unit))
+    if column.unit == "%":
+        # Data such as 20, 55, 90 count in whole percent, and among them 50% is not meant as 0.5.
+        largest = np.abs(like.values).max()
+        if largest > 2 and (doubtful := with_unit & (column.values != 0) & (abs(column.values) <= largest / 50)).any():
+            raise strip.refusal(doubtful, f"but the data reach {largest:g}: give the number alone, on their scale")
+    elif column.unit and not like.unit and not names_unit(like.name, column.unit):
+        raise strip.refusal(with_unit, "but the data have no unit of that name: give the number alone, in theirs")
+    values[found.rows] = column.values
+    return values

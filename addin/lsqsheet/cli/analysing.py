@@ -12,8 +12,8 @@ import numpy as np
 
 from lsqsheet.analysis import fits
 from lsqsheet.analysis.groups import is_grouped
-from lsqsheet.analysis.new_values import in_order
-from lsqsheet.analysis.plates import analyse_plate
+from lsqsheet.analysis.new_values import in_order, read_values
+from lsqsheet.analysis.plates import Unknown, analyse_plate
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import records
@@ -24,8 +24,6 @@ from lsqsheet.fitting import PRESETS
 from lsqsheet.hosts.files import read_grid, writing
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
-from lsqsheet.reading.plates import Unknown
-from lsqsheet.reading.reader import read_values
 
 if TYPE_CHECKING:
     from lsqsheet.sheets.description import Sheet

@@ -7,7 +7,7 @@ from typing import Any
 from lsqsheet.analysis.options import OPTIONS, Option, Typed
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, listed, nearest
-from lsqsheet.reading.frames import as_grid
+from lsqsheet.functions.frames import as_grid
 from lsqsheet.reading.grid import CellError, Content, Grid
 
 OPTIONS_HELP = f'Options in pairs, as in "weights", "1/x^2". The names are {listed(OPTIONS)}.'

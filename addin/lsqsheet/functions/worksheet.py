@@ -19,9 +19,9 @@ from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Fit, Limits
 from lsqsheet.functions.arguments import as_text, filled_cells, read_request
 from lsqsheet.functions.cache import cached_fit, cached_groups
+from lsqsheet.functions.frames import as_grid
 from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
-from lsqsheet.reading.frames import as_grid
 from lsqsheet.reading.grid import CellError
 
 DATA = Argument(

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lsqsheet.analysis.fits import preview_columns
 from lsqsheet.analysis.groups import is_grouped
 from lsqsheet.analysis.options import OPTIONS
+from lsqsheet.analysis.preview import preview_columns
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question, listed
 from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, as_request, by_section, refusal_for_boxes

@@ -17,7 +17,13 @@ from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_l
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
 from lsqsheet.reading.columns.uncertainties import has_plus_minus, in_units_of, plus_minus
-from lsqsheet.reading.columns.values import as_dates, ask_about_missing_codes, joined_dates, read_column
+from lsqsheet.reading.columns.values import (
+    as_dates,
+    ask_about_missing_codes,
+    joined_dates,
+    read_column,
+    refuse_clock_digits,
+)
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, computed_summaries
 from lsqsheet.reading.observations import Column, Grouping, Observations
 from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
@@ -70,6 +76,7 @@ class Extraction:
         ask_about_missing_codes(field.cells, column.values)
         if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
             raise no_values(field)
+        refuse_clock_digits(field.cells, column.values)
         may_be_dates = field in self._roles.x and (field.says("date") or column.values[0] > 190_000)
         return as_dates(column, self._notes, headed=field.says("date")) if may_be_dates else column
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lsqsheet
-from lsqsheet.reading.plates import Unknown
+from lsqsheet.analysis.plates import Unknown
 from lsqsheet.sheets.addresses import corners
 from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.description import DefinedName

@@ -36,7 +36,8 @@ def number_spelling(shape: str) -> Spelling | None:
     elif ("(" in signs) != bool(match["close"]):
         return None
     marks = _marks(match["digits"])
-    if marks is None or len(signs) > 1:
+    is_code = match.start("unit") == match.end("digits") and re.match("[A-Z]+0", unit)  # Such as 1988F1.
+    if marks is None or len(signs) > 1 or is_code:
         return None
     decimal, reading = marks
     if reading == "either" and (unit == "%" or match["exponent"]):

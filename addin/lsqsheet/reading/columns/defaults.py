@@ -105,8 +105,8 @@ class Defaults:
         y = self._y or self._replicates(others) or (others if is_duration else numbers or others)[-1:]
         others = without(others, y)
         before = [field for field in others if y and field.column < y[0].column] or others
-        responses = other_responses(before, y) if y else []
-        return self._x or without(before, responses) or before, y
+        rest = without(before, other_responses(before, y)) if y else []
+        return self._x or (rest if len(rest) == 1 else before), y
 
     def _replicates(self, pool: list[Field]) -> list[Field]:
         series, certain = find_replicates(pool, has_x=bool(self._x))

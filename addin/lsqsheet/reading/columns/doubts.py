@@ -43,7 +43,7 @@ def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -
             or (kept and not complete(field.sample, kept[0].sample).size)  # It shares no row with x.
             or (field.says("replicate") and set(values) == set(range(1, len(set(values)) + 1)))
             or (kept and field.says("spread") and relative_size(field.sample, kept[-1].sample) < largest)
-            or (kept and field.says("count") and pool[index - 1].says("spread") and not (values % 1).any())
+            or (field.says("count") and index > len(kept) and pool[index - 1].says("spread") and not (values % 1).any())
         ):
             kept.append(field)
     return kept if len(kept) >= fewest else [field for field in pool if field in kept + pool[:fewest]]

@@ -103,8 +103,8 @@ def read_fields(table: Table) -> list[Field]:
     for field in fields:
         field.content = _content(field)
     numeric = [field for field in fields if field.is_variable or field.content == "counter"]
-    if len(numeric) > 1 and numeric[-1].content == "counter" and numeric[-1].says("count"):
-        numeric[-1].content = "numbers"  # A last N is what was counted.
+    if len(numeric) > 1 and numeric[-1].content == "counter" and (len(numeric) == 2 or numeric[-1].says("count")):
+        numeric[-1].content = "numbers"  # The second of two is y, and a last N is what was counted.
     if table.scan.grid.separator:
         _refuse_split_wrongly(table, fields)
     return fields

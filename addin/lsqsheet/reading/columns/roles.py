@@ -47,6 +47,7 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
     sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)
     sigma_x = _uncertainty(fields, choice.sigma_x, "sigma x", x + y)
     weights = _weights(fields, choice.weights)
+    _refuse_two_responses(formula, fields, y)
     series: dict[Field, str] = {}
     if wide or not (x and y):
         in_weights = named_in(weights if isinstance(weights, str) else "", fields)
@@ -87,6 +88,12 @@ def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field])
     if not x and not y and len(named) > 1 and all(field in named for field in free if field.is_variable):
         named.pop()  # No column would be left for y, so the last is y, and its name is a parameter's.
     return x or [field for field in free if field in named + levels], y
+
+
+def _refuse_two_responses(formula: str, fields: list[Field], y: list[Field]) -> None:
+    target = response_named(formula) if y and formula != "line" else ""
+    if target.casefold() != "y" and (given := by_header(fields, target)) and not set(given) & set(y):
+        raise LsqError(f"The formula gives {given[0]}, but y is {y[0]}: name the same column in both.")
 
 
 def _ask_about_left_side(formula: str, fields: list[Field], free: list[Field], x: list[Field], y: list[Field]) -> None:

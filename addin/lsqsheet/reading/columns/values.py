@@ -16,7 +16,7 @@ from lsqsheet.reading.observations import Column, ColumnKind
 from lsqsheet.reading.places import address, quoted, sentence
 
 _REMEDY = "correct it, or clear it to leave the row out"
-_RATIO = re.compile(r"[1-9]\d*:[1-9]\d*")
+_RATIO = re.compile(r"0?[1-9]\d*:[1-9]\d*")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
 _PREAMBLE = 100  # So many rows above the table are searched for such a code.
 _RATIO_HEADER = re.compile(r"(?i)\b(?:ratio|dilution|titer|titre)")
@@ -69,6 +69,21 @@ def as_dates(column: Column, notes: list[str], *, headed: bool = True) -> Column
     converted = column.values.copy()
     converted[known] = dates
     return Column(column.name, converted, "date")
+
+
+def refuse_clock_digits(strip: ColumnCells, values: Floats) -> None:
+    """0930, 0945, 1000 go up in equal steps as times of day, and do not as numbers."""
+    if values[0] < 2400 and re.fullmatch(r"\d{4}", strip.text(np.array([True]))):
+        hours, minutes = np.divmod(values[~np.isnan(values)], 100)
+        earliest = values == np.nanmin(values)
+        if (
+            minutes.any()
+            and minutes.max() < 60
+            and np.ptp(hours)
+            and hours.max() < 24
+            and strip.text(earliest)[0] == "0"
+        ):
+            raise strip.refusal(earliest, "which may be a time of day: write it like 09:30, or without the first 0")
 
 
 def joined_dates(whole: Column, part: Column) -> Column:

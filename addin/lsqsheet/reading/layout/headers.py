@@ -10,6 +10,7 @@ from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import CURRENCIES
 from lsqsheet.reading.cells.scan import Scan
+from lsqsheet.reading.layout.totals import ask_about
 
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|\S*[/%‰°²³·{CURRENCIES}]\S*|-+|[kMGcmµμunpd]?(?:m|g|s|[lL]|M|mol|V|A|W|Wh|J|N|Pa|Hz|K|Ω|eV|bar|S)[23]?"
@@ -92,7 +93,11 @@ def is_header_with_numbers(scan: Scan, main: list[int], row: int, below: Indexes
         return 0 not in steps
     if _are_years(values) and len(steps) == 1 and not any(_are_years(scan.values[column, below]) for column in valued):
         labelled = main[0] > 0 and scan.kinds[main[0] - 1, row] == CellKind.TEXT
-        return steps == {1} or (labelled and steps <= {-1, 2, 5, 10})
+        if steps == {1} or (labelled and steps <= {-1, 2, 5, 10}):
+            return True
+        if 0 not in steps and (abs(np.log(abs(scan.values[valued, below[0]]) / values)) > np.log(_HEADER_LEAP)).any():
+            ask_about(scan, np.array([row]), "may be a header of years")
+        return False
     if kinds[0] != CellKind.TEXT:
         return False
     if len(valued) > 1:

@@ -21,9 +21,11 @@ _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Res
 def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
     """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
     chosen = [name for name in chosen if not re.fullmatch(r"(?i)row \d+", name.strip())]  # As a question offers them.
-    if len(scan.columns) > 2 and (named := _named_rows(scan, chosen, has_x)):
+    if len(scan.columns) < 3 or _are_headers(scan, chosen):
+        return None
+    if named := _named_rows(scan, chosen, has_x):
         return named
-    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS or len(scan.columns) < 3:
+    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS:
         return None
     numeric = scan.kinds >= CellKind.FAULTY
     counts = numeric.sum(axis=0)
@@ -36,6 +38,13 @@ def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
     # Titles and footnotes would look like variables with hardly any values.
     full = ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= max(2, len(columns) / 2)).nonzero()[0]
     return scan.part(slice(min(full[0], rows[0]), max(full[-1], rows[-1]) + 1) if len(full) else rows).transposed()
+
+
+def _are_headers(scan: Scan, chosen: Collection[str]) -> bool:
+    """Whether the names stand side by side, though they may label rows as well, as in a table of distances."""
+    rows = (scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T if chosen else ()
+    texts = ({scan.text(column, row).casefold() for column in each.nonzero()[0][1:]} for row, each in enumerate(rows))
+    return any(len(each) > 1 and {name.strip().casefold() for name in chosen} <= each for each in texts)
 
 
 def groups_in_rows(scan: Scan, by: Sequence[object]) -> Scan | None:

@@ -16,7 +16,7 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, ask_about_rows_after_total, labelled_summaries
+from lsqsheet.reading.layout.totals import SUMMARY_REASON, false_totals, labelled_summaries
 from lsqsheet.reading.places import area_place, left_out, row_number, row_place, rows_place, sentence
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
@@ -35,10 +35,10 @@ class Table:
     def top(self) -> int:
         return int(self.rows[0]) if self.heading.row is None else self.heading.row
 
-    @property
-    def span(self) -> str:
+    def span(self, *, with_header: bool) -> str:
         """Its rows, as the skip option takes them."""
-        return "-".join(str(row_number(self.scan, row)) for row in (self.top, self.rows[-1]))
+        ends = self.top if with_header else self.rows[0], self.rows[-1]
+        return "-".join(str(row_number(self.scan, row)) for row in ends)
 
     @property
     def place(self) -> str:
@@ -103,7 +103,7 @@ class _Survey:
         apart = (scan.rows[rows] - scan.rows[rows - 1] > 1) | ~self.clean[rows - 1]
         if self.texts[:first].max(initial=0) < self.need:
             apart |= rows == first + 1  # A line of export details, such as a date and a time.
-        starts = [row for row in rows[apart].tolist() if self.texts[row] or not self.touches(row)]
+        starts = [row for row in rows[apart].tolist() if self.texts[row] or scan.rows[row] - scan.rows[row - 1] > 1]
         starts = [row for row in starts if not self._is_comment(row)]
         return [starts[at] for at in np.unique(data.searchsorted(starts), return_index=True)[1]]
 
@@ -115,12 +115,12 @@ class _Survey:
         if heading.row is not None and self.numbers[heading.row]:
             notes.append(sentence(f"{row_place(scan, heading.row)} holds numbers, but was read as the header"))
         summaries = self.summaries[self.summaries >= start]
+        if len(idle := np.append(summaries[summaries < stop], self._fillers(start, stop, heading.row))):
+            rows = np.delete(rows, idle.astype(np.intp) - start)
+        if len(summaries) and len(rows) and len(kept := false_totals(scan, self.main, summaries, rows)):
+            rows, summaries = np.union1d(rows, kept), np.setdiff1d(summaries, kept)
         if len(summaries):
             notes.append(left_out(rows_place(scan, summaries), SUMMARY_REASON))
-        fillers = self._fillers(start, stop, heading.row)
-        if len(summaries) or fillers:
-            rows = np.delete(rows, np.append(summaries[summaries < stop], fillers).astype(np.intp) - start)
-        ask_about_rows_after_total(scan, self.columns, summaries, rows)
         below = (self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop
         if len(below) and len(below := np.setdiff1d(below, summaries)):
             notes.append(left_out(rows_place(scan, below), "notes below the table are not data"))

@@ -11,12 +11,13 @@ import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import Question
-from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TEXT, TOTAL, CellKind
+from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.numbers import last_digit
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.places import row_number, rows_place, sentence
 
 SUMMARY_REASON = "totals and other summaries are not data"
+_LABELS = {TOTAL, SUMMARY, STATISTIC}
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
 _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
 _NEXT_STEP = 2.5  # The top standard may be this many times the one before: 0, 10, 20, 30, 60 ends in its own sum.
@@ -29,19 +30,15 @@ _MOST_SUBTOTALLED = 5000  # A longer table is an export, and has no subtotals ty
 
 def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags) -> Indexes:
     """The rows whose label or formula leaves no doubt. `numbered` flags the rows with a number in a main column."""
-    across = scan.columns[main].tolist()
-    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
-    is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
-    formulas = np.isin(scan.rows, summed).nonzero()[0] if is_rare else np.empty(0, np.intp)
-    if not main or not {TOTAL, SUMMARY, STATISTIC}.intersection(scan.forms):
+    formulas = _summed(scan, main)
+    if not main or not _LABELS.intersection(scan.forms):
         return formulas
-    # Further right, a label is likelier to belong to a result that was typed beside the table.
-    labels = [column for column in columns if column <= main[0] or column < main[-1]]
-    codes, is_main = scan.codes[labels], np.isin(labels, main)
+    # After a row's first number, a word is a value of its own column: `average` under Health.
+    codes, leading = scan.codes[columns], ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
     totals, probable, possible = (
-        scan.marked(codes, form.__eq__).any(axis=0) & numbered for form in (TOTAL, SUMMARY, STATISTIC)
+        (scan.marked(codes, form.__eq__) & leading).any(axis=0) & numbered for form in (TOTAL, SUMMARY, STATISTIC)
     )
-    in_numbers = (scan.kinds[labels][is_main] == CellKind.TEXT).any(axis=0)
+    in_numbers = (scan.kinds[main] == CellKind.TEXT).any(axis=0)
     certain = totals | (probable & in_numbers)
     certain[formulas] = True
     data = (numbered & ~(certain | probable | possible) & ~in_numbers).nonzero()[0]
@@ -56,6 +53,14 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     return np.flatnonzero(certain)
 
 
+def _summed(scan: Scan, main: list[int]) -> Indexes:
+    """The rows with a formula that sums those above. A running total in every row is data."""
+    across = scan.columns[main].tolist()
+    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
+    is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2
+    return np.isin(scan.rows, summed).nonzero()[0] if is_rare else np.empty(0, np.intp)
+
+
 def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
     """Unless the user has said that no other row is to be skipped."""
     if not scan.keeps_the_rest:
@@ -63,28 +68,39 @@ def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
         raise Question(sentence(f"{rows_place(scan, rows)} {doubt}")[:-1], [("skip", numbers)], [("skip", "none")])
 
 
-def ask_about_rows_after_total(scan: Scan, columns: list[int], summaries: Indexes, rows: Indexes) -> None:
-    """A few labelled rows under a table's one Total are likelier to be `Target` or `Last year` than late additions."""
-    labels = scan.marked(scan.codes[np.ix_(np.array(columns), summaries)], TOTAL.__eq__)
-    totals = [(columns[at], int(summaries[row])) for at, row in np.argwhere(labels)]
-    # "Q1 total" and "Subtotal" close only a group.
-    overall = [(at, row) for at, row in totals if not re.match(r"(?i)sub|(?!grand )\S+ +\w", scan.text(at, row))]
-    after = rows[rows > overall[0][1]] if len(overall) == 1 else rows[:0]
-    if 0 < len(after) <= min(_MOST_SUMMARY_ROWS, len(rows) / 3) and scan.form(overall[0][0], after[0]) == TEXT:
+def false_totals(scan: Scan, main: list[int], summaries: Indexes, rows: Indexes) -> Indexes:
+    """Of the labelled rows among the data, those that add up nothing beside them, such as a firm called Total."""
+    inner = summaries[(summaries < rows[-1]) & (scan.kinds[:, summaries][main] != CellKind.TEXT).all(axis=0)]
+    if not len(inner := np.setdiff1d(inner, _summed(scan, main))):
+        return inner
+    values = np.where(scan.kinds[main] == CellKind.VALUE, scan.values[main], 0)
+    running = np.insert(values[:, rows], 0, 0, axis=1).cumsum(axis=1)[:, [0, *rows.searchsorted(inner), -1]]
+    sums = np.diff(running)[:, :-1], np.diff(running)[:, 1:], running[:, 1:-1], running[:, -1:]
+    adds_up = np.any([np.isclose(values[:, inner], each, _ROUNDING, 0) & (each != 0) for each in sums], axis=(0, 1))
+    if not adds_up.all():
+        ask_about(scan, inner[~adds_up], "may be data in spite of the label, since the numbers are no total")
+    # A few rows under a table's one total are likelier to be `Target` than late additions. A `Subtotal` closes less.
+    after, label = rows[rows > inner[0]], scan.text(int((scan.kinds[:, inner[0]] == CellKind.TEXT).argmax()), inner[0])
+    is_overall = len(inner) == 1 and adds_up[0] and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label)
+    if is_overall and len(after) <= min(_MOST_SUMMARY_ROWS, len(rows) / 3):
         ask_about(scan, after, "may not be data, coming after the total")
+    return np.compress(~adds_up, inner)
 
 
 def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Sequence[Floats]) -> list[int]:
     """Positions among `rows` whose numbers sum up the rows above them. `columns` hold the values in those rows."""
     named: Flags = np.zeros(len(rows), np.bool_)
-    if labels and {SUMMARY, STATISTIC}.intersection(scan.forms):
-        named[:] = scan.marked(scan.codes[labels][:, rows], {SUMMARY, STATISTIC}.__contains__).any(axis=0)
+    if labels and _LABELS.intersection(scan.forms):
+        named[:] = scan.marked(scan.codes[labels][:, rows], _LABELS.__contains__).any(axis=0)
     found = _subtotals(np.array(columns), named) if (labels and len(rows) <= _MOST_SUBTOTALLED) or named.any() else []
     if len(unnamed := [at for at in found if not named[at]]) > 1:
         ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
     found = [at for at in found if named[at]]
+    first_of_tail = max(2, len(rows) - _MOST_SUMMARY_ROWS)
+    if np.count_nonzero(named[:first_of_tail]) > max(1, 2 * len(found)):
+        found, named[:] = [], False  # A word that is mostly on rows of data is a grade or a code: `average`, `N`.
     _ask_about_totals_above(scan, rows, columns, labelled=bool(labels))
-    for start in range(max(2, len(rows) - _MOST_SUMMARY_ROWS), len(rows)):
+    for start in range(first_of_tail, len(rows)):
         kept = np.setdiff1d(np.arange(start), found) if found else slice(start)
         above, tail = [column[kept] for column in columns], np.array([each[start:] for each in columns]).T.tolist()
         first, *rest = tail

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lsqsheet.analysis.fits import Analysis
+from lsqsheet.analysis.plates import Unknown
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.calibration.layout import CalibrationLayout
 from lsqsheet.sheets.description import Sheet
 from lsqsheet.sheets.render.limits import check_sheet

@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 from lsqsheet.analysis.fits import Analysis
+from lsqsheet.analysis.plates import Unknown
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.plates import Unknown
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.detection import detection_block

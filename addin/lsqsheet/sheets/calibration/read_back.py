@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqsheet.reading.plates import MOST_READINGS
+from lsqsheet.analysis.plates import MOST_READINGS
 from lsqsheet.sheets.addresses import absolute
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.rows import RowWorking, Worked

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from lsqsheet.analysis.plates import MOST_READINGS, Unknown
 from lsqsheet.analysis.results import OPEN, limit_labels
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.plates import MOST_READINGS, Unknown
 from lsqsheet.sheets.addresses import absolute
 from lsqsheet.sheets.calibration.band import Band
 from lsqsheet.sheets.calibration.read_back import Limit, Reader
