@@ -76,7 +76,7 @@ def test_a_code_that_is_on_many_rows_marks_no_mean():
 
 
 def test_a_firm_called_total():
-    text = "Firm,Staff,Revenue / Shell,90,316 / Total,102,218 / BP,70,210 / Eni,32,101"
+    text = "Firm,Staff,Revenue / Shell,90,316 / Total,97,218 / BP,70,210 / Eni,32,101"
     found = [each.y.values.tolist() for each in answered(text, question(text))]
     assert found == [[316, 210, 101], [316, 218, 210, 101]]
 
