@@ -1,6 +1,5 @@
 """Many cells on the same data and model share one fit."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from copy import copy
 from threading import Lock
@@ -9,11 +8,13 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from lsqsheet import fitting
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting.nonlinear.budget import allowance
 
 MAX_FITS = 256
 MAX_BYTES = 64 * 2**20  # Of data. Each fit holds about three times its data.
+_HASHED_ROWS = 1000  # Enough to tell most tables apart.
 
 T = TypeVar("T")
 
@@ -23,7 +24,7 @@ class FitCache(Generic[T]):
 
     def __init__(self, fit: Callable[..., T]) -> None:
         self._fit = fit
-        self._kept: OrderedDict[Hashable, tuple[T | LsqError, int]] = OrderedDict()
+        self._kept: dict[Hashable, tuple[T | LsqError, int]] = {}
         self._lock = Lock()
 
     def __len__(self) -> int:
@@ -33,30 +34,43 @@ class FitCache(Generic[T]):
         values = (*arguments, *options.values())
         key = (allowance().left, *options, *map(_content, values))  # A fit that was allowed less work may differ.
         with self._lock:
-            if key not in self._kept:
+            if (entry := self._kept.pop(key, None)) is None:
                 try:
                     outcome: T | LsqError = self._fit(*arguments, **options)
                 except LsqError as refusal:
                     outcome = copy(refusal)  # Without the traceback, which holds the caller's cells.
-                self._kept[key] = outcome, sum(value.nbytes for value in values if isinstance(value, np.ndarray))
-                while len(self) > MAX_FITS or (
-                    len(self) > 1 and sum(size for _, size in self._kept.values()) > MAX_BYTES
-                ):
-                    self._kept.popitem(last=False)
-            self._kept.move_to_end(key)
-            outcome = self._kept[key][0]
+                entry = outcome, sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+            self._kept[key], outcome = entry, entry[0]
+            self._forget_the_oldest()
         if isinstance(outcome, LsqError):
             raise copy(outcome)
         return outcome
+
+    def _forget_the_oldest(self) -> None:
+        while len(self) > MAX_FITS or (len(self) > 1 and sum(size for _, size in self._kept.values()) > MAX_BYTES):
+            del self._kept[next(iter(self._kept))]
 
     def clear(self) -> None:
         with self._lock:
             self._kept.clear()
 
 
+class _Numbers:
+    """An array as a key. A sample of it is hashed, and all of it is compared, so that no long one is copied."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+
+    def __hash__(self) -> int:
+        return hash(self._values[:: len(self._values) // _HASHED_ROWS + 1].tobytes())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Numbers) and np.array_equal(self._values, other._values)
+
+
 def _content(value: Any) -> Hashable:
     if isinstance(value, np.ndarray):
-        return value.shape, value.T.tobytes()
+        return _Numbers(value)
     return tuple(value.items()) if isinstance(value, dict) else value
 
 

@@ -72,4 +72,6 @@ class ResidualPatterns:
 
 
 def _ranks(values: Floats) -> Indexes:
-    return values.argsort(kind="stable").argsort(kind="stable")
+    ranks = np.empty(len(values), np.intp)
+    ranks[values.argsort(kind="stable")] = np.arange(len(values))
+    return ranks

@@ -27,7 +27,7 @@ _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 def plain_numbers(cells: list[Any]) -> Floats:
     """The cells that are plain numbers, and nan for the rest."""
     with suppress(struct.error, OverflowError):
-        values = np.frombuffer(struct.pack(f"{len(cells)}d", *cells))  # struct unboxes them in half of numpy's time.
+        values = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))  # This takes half of numpy's time.
         # TRUE, FALSE, COM's error codes and numpy's dates pass for numbers too, but only for these.
         if not ((values == 0) | (values == 1) | (abs(values) > -COM_ERRORS.stop)).any():
             return values

@@ -106,14 +106,14 @@ def as_typed(cell: Content) -> str:
 
 def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Batch]:
     """The rows, filled out to one length. A long row among short ones gets a block of its own."""
-    widths = set(map(len, rows))
-    width, half = max(widths), len(rows) // 2
+    is_even = countOf(map(len, rows), len(rows[0])) == len(rows)
+    width, half = len(rows[0]) if is_even else max(map(len, rows)), len(rows) // 2
     check_size(1, width)
-    if len(widths) > 1 and len(rows) * width > 20 * _BLOCK_CELLS:
+    if not is_even and len(rows) * width > 20 * _BLOCK_CELLS:
         yield from flattened(rows[:half], start, filler)
         yield from flattened(rows[half:], start + half, filler)
     elif width:
-        if len(widths) > 1:
+        if not is_even:
             rows = [[*row, *[filler] * (width - len(row))] for row in rows]
         yield Batch(start, reduce(iadd, rows, []), width)
 

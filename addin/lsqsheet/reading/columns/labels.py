@@ -49,7 +49,7 @@ def _values(field: Field) -> Floats:
 
 def _codes(field: Field) -> Indexes:
     """A number for each row's label or value, or -1 if it has none."""
-    if field.content != "numbers":
+    if field.content != "numbers" and not (field.is_variable and (field.cells.kinds == CellKind.VALUE).all()):
         return read_labels(field).codes
     return np.where(np.isnan(values := _values(field)), -1, np.unique(values, return_inverse=True)[1])
 

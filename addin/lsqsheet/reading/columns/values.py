@@ -110,7 +110,7 @@ def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
             re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", scan.text(*at)) for at in above
         )
         known = named or _MISSING_CODE.fullmatch(code)
-        only_negative = extreme <= -1 and (values[values < 0] == extreme).all()
+        only_negative = extreme <= -1 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
         if not (known or only_negative) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
             continue
         gap, span = abs(others - extreme).min(), np.ptp(others)
