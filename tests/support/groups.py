@@ -1,6 +1,7 @@
 """Made-up tables of many curves, and the joint problem written out whole for scipy to solve."""
 
 import csv
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -101,3 +102,54 @@ class WholeProblem:
     @staticmethod
     def _solved(residuals, start):
         return optimize.least_squares(residuals, start, "3-point", xtol=1e-15, ftol=1e-15, gtol=1e-15)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A design for many dose-response curves, rising and falling. Sizes of y are in per cent of the top plateau."""
+
+    doses: int = 10
+    replicates: int = 2
+    decades: float = 4.0
+    controls: int = 0  # Wells with a dose of zero.
+    noise: tuple[float, float] = (2, 5)
+    reach: float = 0.25  # How far an EC50 may lie from the middle dose, as a share of the decades. 0.5 is the edge.
+    inactive: float = 0.0  # The share of the curves that are flat.
+    missing: float = 0.0  # The share of the points that are lost.
+    own_doses: bool = False
+
+    def drawn(self, count, generator):
+        """x, y and a text label for each point, with the curves' rows interleaved; and each label's true values."""
+        truths, xs = [], []
+        for _ in range(count):
+            unit = 10 ** generator.uniform(-2, 2) if self.own_doses else 1.0
+            series = unit * np.logspace(-self.decades / 2, self.decades / 2, self.doses)
+            x = np.r_[np.zeros(self.controls), series.repeat(self.replicates)]
+            xs.append(x[generator.random(len(x)) >= self.missing])
+            top, bottom = generator.uniform(90, 110), generator.uniform(0, 30)
+            truths.append(
+                {
+                    "bottom": top - 0.1 if generator.random() < self.inactive else bottom,
+                    "top": top,
+                    "ec50": unit * 10 ** (self.decades * generator.uniform(-self.reach, self.reach)),
+                    "hill": generator.uniform(0.6, 2) * generator.choice([-1, 1]),
+                }
+            )
+        with np.errstate(divide="ignore"):
+            x, y, codes = curves(FOUR_PL, truths, xs, generator.uniform(*self.noise, count), generator)
+        names = np.array([f"compound {code}" for code in range(count)])
+        return x, y, names[codes], dict(zip(names.tolist(), truths, strict=True))
+
+
+SCREENS = {
+    "10 doses in duplicate": Screen(),
+    "with zero doses": Screen(controls=3),
+    "ragged, each with its own doses": Screen(12, 3, controls=2, missing=0.15, own_doses=True),
+    "100 points": Screen(25, 4),
+    "8 points": Screen(8, 1, 3.5),
+    "6 points": Screen(6, 1, 3),
+    "10 to 15% noise": Screen(noise=(10, 15)),
+    "EC50 up to and beyond the edge": Screen(reach=0.6),
+    "a fifth inactive": Screen(inactive=0.2),
+    "all of those": Screen(9, 3, controls=2, noise=(2, 15), reach=0.6, inactive=0.2, missing=0.1, own_doses=True),
+}

@@ -9,6 +9,7 @@ from lsqsheet.arrays import Floats
 
 _SAFE = 1e-280  # A product this far from underflow or overflow has all its digits.
 _SHORT = 16  # Rows. The length of one such column takes a fraction of the time of a call to LAPACK.
+_MANY = 200  # Matrices. From here on, a few calls that each serve them all beat LAPACK's call for each.
 _ZERO = np.zeros(())
 
 
@@ -37,6 +38,8 @@ def solved(matrices: Floats, right: Floats) -> Floats:
                 return np.asarray(np.array([[d, -b], [-c, a]]).dot(right))
             first, second = right.tolist()
             return np.array([d * first - b * second, a * second - c * first])
+    if matrices.shape[-1] == 2 and matrices.size >= 4 * _MANY and right.shape[-1] == 1:
+        return _solved_in_twos(matrices, right[..., 0])
     if math.isfinite(np.vdot(matrices, matrices)) or np.isfinite(matrices).all():
         try:
             return np.asarray(np.linalg.solve(matrices, right))
@@ -47,6 +50,16 @@ def solved(matrices: Floats, right: Floats) -> Floats:
     sound &= np.linalg.slogdet(np.where(sound, matrices, stand_in)).sign[..., None, None] != 0
     answers = np.linalg.solve(np.where(sound, matrices, stand_in), right)
     return np.where(sound if right.ndim > 1 else sound[0], answers, np.nan)
+
+
+def _solved_in_twos(matrices: Floats, right: Floats) -> Floats:
+    """By Cramer's rule. Each equation is scaled first, so that the determinant cannot overflow."""
+    (a, b, e), (c, d, f) = ((matrices[..., row, 0], matrices[..., row, 1], right[..., row]) for row in (0, 1))
+    upper, lower = np.abs(a) + np.abs(b), np.abs(c) + np.abs(d)
+    a, b, e, c, d, f = a / upper, b / upper, e / upper, c / lower, d / lower, f / lower
+    determinant = a * d - b * c
+    answers = np.array([d * e - b * f, a * f - c * e]) / np.where(determinant, determinant, np.nan)
+    return np.asarray(np.moveaxis(answers, 0, -1)[..., None])
 
 
 @cache

@@ -31,15 +31,15 @@ def estimate(problem: Problem, origin: float | None = None) -> tuple[Problem, So
         try:
             problem, solution = _best_choice(_choices(problem), origin)
         except UndeterminedError as refusal:
-            raise _with_advice(refusal, problem) from None
+            raise with_advice(refusal, problem) from None
         return problem, finished(problem, solution)
 
 
-def likeliest(problem: Problem) -> Problem | None:
+def likeliest(problem: Problem, place: int = 0) -> Problem | None:
     """What `estimate` would hand to `solve` first, for a caller with a solver of its own. None if that may not do."""
-    first, *others = _choices(problem)
+    choices = _choices(problem)
     may_move = problem.model.origin_rule and _is_off_centre(problem.points.columns["x"])
-    return None if may_move or (others and not _is_mirrored(problem)) else first
+    return None if may_move or place >= len(choices) or (choices[1:] and not _is_mirrored(problem)) else choices[place]
 
 
 def finished(problem: Problem, solution: Solution) -> Solution:
@@ -56,7 +56,7 @@ def finished(problem: Problem, solution: Solution) -> Solution:
     return solution if problem.model.linear else with_rates_in_order(problem, solution)
 
 
-def _with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedError:
+def with_advice(refusal: UndeterminedError, problem: Problem) -> UndeterminedError:
     preset, x = problem.model.preset, next(iter(problem.points.columns.values()))
     if preset:
         return UndeterminedError(refusal.cause, preset.advice) if preset.advice else refusal

@@ -1,6 +1,8 @@
 """The labels and the shared parameters, checked against the data and the model."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -24,13 +26,14 @@ def read_labels(labels: Any, levels: Sequence[Hashable] | None, n: int) -> dict[
         raise LsqError(f"x has {n} rows; give labels as a list with one label, or one row of labels, for each.")
     if isinstance(next(iter(given)), list):
         given = list(map(tuple, given))
+    numbers: dict[Any, int] = defaultdict(count().__next__)
     try:
-        numbers = {label: number for number, label in enumerate(dict.fromkeys(given))}
+        codes = np.fromiter(map(numbers.__getitem__, given), np.intp, n)
     except TypeError:
         raise LsqError("Each label must be a piece of text, a number, or a row of those.") from None
     if len(numbers) > MAX_GROUPS:
         raise LsqError(f"There are {len(numbers):,} groups and the limit is {MAX_GROUPS:,}; fit fewer at a time.")
-    codes = np.fromiter(map(numbers.__getitem__, given), np.uint16, n)  # Which numpy sorts in linear time.
+    codes = codes.astype(np.uint16)  # Which numpy sorts in linear time.
     order, ends = codes.argsort(kind="stable"), np.bincount(codes).cumsum().tolist()
     rows = {label: order[start:end] for label, start, end in zip(numbers, [0, *ends], ends, strict=False)}
     if missing := [int(indexes[0]) for label, indexes in rows.items() if _is_missing(label)]:

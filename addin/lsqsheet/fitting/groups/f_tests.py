@@ -6,10 +6,12 @@ The two fits of a test have the same points and the same weights, or their sums 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import listed
 from lsqsheet.fitting.inference.distributions import chi_squared_tail
 from lsqsheet.fitting.inference.statistics import FTest, ratio
@@ -89,15 +91,22 @@ def with_one_slope(lines: Sequence[Fit], separate: Misfit) -> Misfit:
 def is_flat(points: Points, terms: int, level: float) -> bool:
     """For doses that no curve fits: whether no step and no ramp, which are what a curve tends to, is clear."""
     ordered, spare = points[points.columns["x"].argsort(kind="stable")], len(points) - terms - 1
-    doses, ranks = np.unique(ordered.columns["x"], return_inverse=True)
-    if spare < 1 or len(doses) <= terms:
+    x, deviations = ordered.columns["x"], ordered.deviations()
+    ranks = (x > np.concatenate([x[:1], x[:-1]])).cumsum()
+    if spare < 1 or ranks[-1] < terms:
         return False
-    deviations = ordered.deviations()
-    steps = (ranks >= first for first in np.unique(np.linspace(1, len(doses) - 1, _STEPS_TRIED).round()))
-    shapes = (Points({}, shape.astype(np.float64), ordered.root_weights).deviations() for shape in (ranks, *steps))
-    explained = max(float((shape @ deviations) ** 2 / (shape @ shape)) for shape in shapes)
+    root_weights = ordered.weighted(np.ones(len(x)))
+    shapes = np.vstack([ranks, ranks >= _steps_to_try(int(ranks[-1]))]) * root_weights
+    shapes -= (shapes @ root_weights / (root_weights @ root_weights))[:, None] * root_weights
+    explained = float((np.square(shapes @ deviations) / np.vecdot(shapes, shapes)).max())
     total = float(deviations @ deviations)
     return total == 0 or FTest(ratio(explained / terms, (total - explained) / spare), terms, spare).p > 1 - level
+
+
+@lru_cache(maxsize=256)
+def _steps_to_try(gaps: int) -> Floats:
+    """A column with the rank of the first dose after each step."""
+    return np.unique(np.linspace(1, gaps, _STEPS_TRIED).round())[:, None]
 
 
 def scatter_differs(misfits: Sequence[Misfit]) -> bool:

@@ -2,16 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cache
 
 from lsqsheet.errors import LsqError
 from lsqsheet.expression import names
-from lsqsheet.fitting.estimation import estimate, finished, likeliest
+from lsqsheet.fitting.estimation import estimate, finished, likeliest, with_advice
 from lsqsheet.fitting.groups.stacks.batch import Stacked, can_stack, solve_stacked
+from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.models.differences import differences
-from lsqsheet.fitting.models.separation import separate
+from lsqsheet.fitting.models.doses import is_upright
+from lsqsheet.fitting.models.model import Model
+from lsqsheet.fitting.models.separation import Separation, separate
 from lsqsheet.fitting.nonlinear.growth import rate_bounds, with_factors, with_rates
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Solution
@@ -19,6 +22,7 @@ from lsqsheet.fitting.solution import Solution
 Solved = tuple[Problem, Solution]
 
 _FEWEST = 12  # Groups. A stack takes about as long as this many single fits, however few it holds.
+_FEWEST_VAGUE = 3  # Likewise for curves that come out upside down, whose single fits are slow.
 _LONGEST = 400  # Points. The single search thins longer data, and so is as quick as a stack.
 _WARY = 30  # Spot checks in a row that must agree, once any has not.
 _SAME = 1e-6  # Of an RSS or an estimate.
@@ -34,18 +38,49 @@ def estimate_each(problems: Sequence[Problem], origin: float | None) -> Iterator
         except LsqError as refusal:
             return copy(refusal)  # Without the traceback, which holds the search's arrays.
 
-    alike: dict[object, dict[int, Problem]] = defaultdict(dict)
-    for place, problem in enumerate(problems if len(problems) >= _FEWEST else ()):
-        if posed := _for_a_stack(problem, origin):
-            alike[*posed.held.items()][place] = posed
     left = set(range(len(problems)))
-    for batch in alike.values():
-        stacked = _solve_alike(batch) if len(batch) >= _FEWEST else {}
+    posed = {place: _for_a_stack(each, origin) for place, each in enumerate(problems if len(left) >= _FEWEST else ())}
+    for batch, stacked in _stacks(problems, posed):
         for place, outcome in _spot_checked(stacked, batch, alone):
             left.remove(place)
             yield place, outcome
     for place in sorted(left):
         yield place, alone(place)
+
+
+def _stacks(
+    problems: Sequence[Problem], posed: dict[int, Problem | None]
+) -> Iterator[tuple[dict[int, Problem], dict[int, Stacked]]]:
+    """Batches of problems as they were posed, and the results that a stack is sure of.
+
+    A preset may offer a falling curve and a rising one. Where the likelier comes out upside down, the other is tried.
+    """
+    others, to_match = {}, {}
+    for batch in _alike(posed, _FEWEST):
+        stacked = _solve_alike(batch)
+        for place in [place for place, each in stacked.items() if _is_upside_down(each)]:
+            if other := likeliest(problems[place], 1):
+                others[place], to_match[place] = other, stacked.pop(place).unexplained * (1 + _SAME)
+        yield batch, stacked
+    for batch in _alike(others, _FEWEST_VAGUE):
+        found = _solve_alike(batch).items()
+        yield (
+            batch,
+            {place: each for place, each in found if each.unexplained <= to_match[place] and not _is_upside_down(each)},
+        )
+
+
+def _is_upside_down(stacked: Stacked) -> bool:
+    return isinstance(stacked.outcome, Solution) and not is_upright(stacked.outcome.estimates)
+
+
+def _alike(posed: Mapping[int, Problem | None], fewest: int) -> list[dict[int, Problem]]:
+    """Batches of problems that hold the same values."""
+    batches: dict[object, dict[int, Problem]] = defaultdict(dict)
+    for place, problem in posed.items():
+        if problem:
+            batches[*problem.held.items()][place] = problem
+    return [batch for batch in batches.values() if len(batch) >= fewest]
 
 
 def _spot_checked(
@@ -57,14 +92,15 @@ def _spot_checked(
         patterns[stacked[place].pattern].append(place)
 
     def agrees(place: int) -> bool:
-        outcome, found = alone(place), stacked[place].solution.estimates
-        if isinstance(outcome, LsqError) or outcome[0].held != posed[place].held:
-            return False
-        return all(math.isclose(found[name], value, rel_tol=_SAME) for name, value in outcome[1].estimates.items())
+        outcome, found = alone(place), stacked[place].outcome
+        if isinstance(outcome, LsqError) or isinstance(found, LsqError):
+            return isinstance(outcome, LsqError) and isinstance(found, LsqError)
+        pairs = ((found.estimates[name], value) for name, value in outcome[1].estimates.items())
+        return outcome[0].held == posed[place].held and all(math.isclose(*pair, rel_tol=_SAME) for pair in pairs)
 
     def was_missed(place: int) -> bool:
-        outcome = alone(place)
-        return isinstance(outcome, LsqError) or outcome[1].rss < stacked[place].solution.rss * (1 - _SAME)
+        outcome, found = alone(place), stacked[place].outcome
+        return isinstance(outcome, LsqError) or isinstance(found, LsqError) or outcome[1].rss < found.rss * (1 - _SAME)
 
     wary = any(was_missed(places[0]) and not agrees(places[0]) for places in patterns.values())
     for places in patterns.values():
@@ -74,7 +110,8 @@ def _spot_checked(
                 needed = needed - 1 if agrees(place) else _WARY
                 yield place, alone(place)
             else:
-                yield place, (posed[place], stacked[place].solution)
+                found = stacked[place].outcome
+                yield place, with_advice(found, posed[place]) if isinstance(found, LsqError) else (posed[place], found)
 
 
 def _for_a_stack(problem: Problem, origin: float | None) -> Problem | None:
@@ -97,15 +134,26 @@ def _solve_alike(posed: dict[int, Problem]) -> dict[int, Stacked]:
         return {}
     bounds = [rate_bounds(problem.bounds, factors) if factors else problem.bounds for problem in problems]
     found = {}
-    for row, stacked in solve_stacked(separation, [problem.points for problem in problems], bounds).items():
-        problem, solution = problems[row], stacked.solution
-        try:
-            solution = finished(problem, with_factors(solution, factors, problem.bounds) if factors else solution)
-        except LsqError:
-            continue
-        if not problem.bounds or _within_bounds(problem, solution):
-            found[places[row]] = stacked if solution is stacked.solution else stacked._replace(solution=solution)
+    sets = [problem.points for problem in problems]
+    for row, stacked in solve_stacked(separation, sets, bounds, _step_of(problems[0].model, separation)).items():
+        problem, solution = problems[row], stacked.outcome
+        if isinstance(solution, Solution):
+            try:
+                solution = finished(problem, with_factors(solution, factors, problem.bounds) if factors else solution)
+            except LsqError:
+                continue
+            if problem.bounds and not _within_bounds(problem, solution):
+                continue
+        found[places[row]] = stacked if solution is stacked.outcome else stacked._replace(outcome=solution)
     return found
+
+
+def _step_of(model: Model, separation: Separation) -> Step | None:
+    """For a dose-response curve with a place and a slope to find. That of 3pl is held, and leaves ec50 above zero."""
+    sought = {model.dose} if model.name == "3pl" else {model.dose, "hill"}
+    if not model.dose or model.name == "5pl" or set(separation.nonlinear) != sought:
+        return None
+    return Step(separation.nonlinear.index(model.dose), in_logarithms=model.name == "4pl-log")
 
 
 def _within_bounds(problem: Problem, solution: Solution) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from itertools import count
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ def fit_groups(
     require_same_order(x=x, y=y, labels=labels)
     rows = read_labels(labels, levels, len(job.x))
     common = read_shared(shared, job.problem)
-    jobs = [job[indexes] for indexes in rows.values()]
+    jobs = _split(job, list(rows.values()))
     report = progress or (lambda done, total: None)
     outcomes: dict[int, Fit | LsqError] = {}
     alone = None
@@ -70,6 +70,12 @@ def fit_groups(
         else:
             fits[label] = outcome
     return Groups(job, rows, fits, errors, common, alone)
+
+
+def _split(job: Job, rows: list[Indexes]) -> list[Job]:
+    """The points are put in order of group once, and then need no more copying."""
+    in_order, ends = job[np.concatenate(rows)], list(accumulate(map(len, rows), initial=0))
+    return [in_order[start:end] for start, end in pairwise(ends)]
 
 
 def _separately(job: Job, jobs: list[Job]) -> Iterator[tuple[int, Fit | LsqError]]:

@@ -94,15 +94,16 @@ def descend(
             earlier = rss
         if (left := np.count_nonzero(going)) < len(rows):
             arrived &= (rss < np.inf) & np.logical_and.reduce(
-                np.abs(moved - theta) < _SHORT_STEP * np.abs(theta), axis=1
+                (np.abs(moved - theta) < _SHORT_STEP * np.abs(theta)).T.copy()
             )
             ended[rows], ended_rss[rows] = np.where(arrived[:, None], moved, theta), np.where(arrived, rss - gain, rss)
             if not left:
                 break
+            (kept,) = going.nonzero()
             theta, rss, hessian, downhill, damping, earlier, sizes, rows, moved = (
-                each[going] for each in (theta, rss, hessian, downhill, damping, earlier, sizes, rows, moved)
+                each.take(kept, 0) for each in (theta, rss, hessian, downhill, damping, earlier, sizes, rows, moved)
             )
-            projection, box = projection.keeping(going), box and box.keeping(going)
+            projection, box = projection.keeping(kept), box and box.keeping(kept)
         new_rss, new_hessian, new_downhill = _quadratic(projection, moved, box)
         better = (new_rss < rss)[:, None]
         if np.count_nonzero(better) == left:

@@ -55,7 +55,7 @@ class Projection:
     def __init__(self, separation: Separation, points: Points, budget: Budget | None = None) -> None:
         self.separation, self.points, self.budget = separation, points, budget or Budget()
         self.count, self._rows = len(separation.linear), points.y.shape[-1]
-        self._with_slopes, self._mixing, self._width = _layout(separation)
+        self._with_slopes, self._mixing, self._width = layout(separation)
         self._prices = {width: price(separation, self._rows, width) for width in (self.count + 1, self._width)}
         arrays = (points.y, points.root_weights, *points.columns.values())
         self._stacked = any(getattr(array, "ndim", 0) > 1 for array in arrays)
@@ -215,7 +215,7 @@ def _gram_schmidt(columns: Floats) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def _layout(separation: Separation) -> tuple[Program, Floats, int]:
+def layout(separation: Separation) -> tuple[Program, Floats, int]:
     """A program for the parts and their derivatives, how to mix those into the Jacobian, and the columns in all.
 
     Derivatives that differ only by a constant factor, as those of a curve's two plateaus do, share one column. Row k of

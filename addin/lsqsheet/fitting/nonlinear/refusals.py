@@ -5,6 +5,8 @@ an estimate by up to d times the length of its row in the covariance factor. If 
 not determine it. If instead the next Gauss–Newton step would, the RSS is still falling, usually towards infinity.
 """
 
+from typing import Protocol
+
 import numpy as np
 
 from lsqsheet.arrays import Floats
@@ -13,7 +15,6 @@ from lsqsheet.expression import Number, substitute
 from lsqsheet.fitting.linear.solver import solve_linear
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import ROUNDING, Minimum
-from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.points import Points, require_defined
 from lsqsheet.fitting.solution import UndeterminedError
 
@@ -24,7 +25,18 @@ _DRIFTING = 0.01  # A refusal names the parameters that drift at least this shar
 _CELLS_TO_DIAGNOSE, _FEWEST_TO_DIAGNOSE = 2_000_000, 8  # Rows times candidates, and candidates.
 
 
-def flaw_in(minimum: Minimum, pool: Pool) -> UndeterminedError | None:
+class Scales(Protocol):
+    """What a `Pool` knows of a problem's scale: the length of y, and the size of each θ."""
+
+    @property
+    def separation(self) -> Separation: ...
+    @property
+    def size(self) -> float: ...
+    @property
+    def usual(self) -> Floats: ...
+
+
+def flaw_in(minimum: Minimum, pool: Scales) -> UndeterminedError | None:
     separation = pool.separation
     p, columns = len(separation.linear), minimum.column_sizes
     sizes = np.abs(minimum.estimates)

@@ -3,10 +3,13 @@
 A quick pass takes the best few candidates downhill, and keeps only a clean result: a sound minimum, clear of the noise,
 that leaves little of y and no pattern. The rest get a thorough pass, in which several starts must agree. So does a
 sample of the clean ones, and if any shows a second valley, the model is one that a stack cannot be trusted with.
-What is still in doubt is left to the full search, which alone may refuse a fit.
+What is still in doubt is left to the full search.
+
+Screens are full of vague and flat curves, on which starts never agree. But a dose-response curve has few enough valleys
+to be searched through. So there the deepest stands, and if it has no foot the data set is refused.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -15,19 +18,22 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.expression import corners
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
+from lsqsheet.fitting.groups.stacks.grid import MOST_DOSES, Step, starts_on_grid
+from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
 from lsqsheet.fitting.groups.stacks.stack import StackedPoints, StackedProjection, of_like_size
-from lsqsheet.fitting.groups.stacks.starts import most_promising
+from lsqsheet.fitting.groups.stacks.starts import draw
+from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY, deepest
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.doubts import SIGN
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
+from lsqsheet.fitting.nonlinear.symmetries import can_exchange
 from lsqsheet.fitting.points import Points
-from lsqsheet.fitting.solution import Bounds, Solution
+from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 
 _MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
 _TOLERANCE = 1e-4  # Of a descent, which need only tell one valley from another.
-_SAME_VALLEY = 1e-3  # Of the RSS.
 _NOTHING = 1e-20  # Of y's variation: an RSS below this is rounding error.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
@@ -45,17 +51,20 @@ class Effort(NamedTuple):
     unexplained: float  # The greatest share of y's variation that the curve may leave.
 
 
-_QUICK = Effort(rows=16, drawn=16, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
+_QUICK = Effort(rows=16, drawn=10, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
 _THOROUGH = Effort(rows=64, drawn=96, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
 
 
 class Stacked(NamedTuple):
     """One data set's result. Those of one `pattern` have their estimates in one order, and θ of the same signs."""
 
-    solution: Solution
+    outcome: Solution | UndeterminedError
     pattern: bytes
     unexplained: float
     has_rival: bool
+
+
+Results = Iterator[tuple[int, Stacked]]  # By row.
 
 
 def can_stack(separation: Separation) -> bool:
@@ -72,45 +81,111 @@ def box_of(separation: Separation, bounds: Sequence[Bounds]) -> Box | None:
     return Box(ends[..., 0], ends[..., 1])
 
 
-def solve_stacked(separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds]) -> dict[int, Stacked]:
-    """The results that are beyond doubt, by the places of their data sets."""
+def solve_stacked(
+    separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds], step: Step | None
+) -> dict[int, Stacked]:
+    """The results that are beyond doubt, by the places of their data sets. `step` is for a dose-response curve."""
     forms = Forms()
 
-    def solved(places: Sequence[int], effort: Effort) -> dict[int, Stacked]:
+    def solved(places: Sequence[int], search: Callable[[_Batch], Results]) -> dict[int, Stacked]:
         found: dict[int, Stacked] = {}
-        for batch in of_like_size([sets[place] for place in places]):
-            chosen = [places[row] for row in batch]
-            box = box_of(separation, [bounds[place] for place in chosen])
-            found |= {
-                chosen[row]: each for row, each in _pass(separation, [sets[i] for i in chosen], box, effort, forms)
-            }
+        for rows in of_like_size([sets[place] for place in places]):
+            chosen = [places[row] for row in rows]
+            batch = _Batch(separation, [sets[place] for place in chosen], [bounds[place] for place in chosen], forms)
+            found |= {chosen[row]: each for row, each in search(batch)}
         return found
 
-    quick = solved(range(len(sets)), _QUICK)
+    quick = solved(range(len(sets)), lambda batch: batch.from_candidates(_QUICK))
     audited = list(quick)[:: len(quick) // _AUDITED + 1]
-    thorough = solved([*audited, *(place for place in range(len(sets)) if place not in quick)], _THOROUGH)
+    thorough = solved(
+        [*audited, *(place for place in range(len(sets)) if place not in quick)],
+        lambda batch: batch.searched_through(step) if step else batch.from_candidates(_THOROUGH),
+    )
     for place in thorough.keys() & audited:
-        same_valley = quick[place].unexplained * (1 - _SAME_VALLEY) - _NOTHING
+        same_valley = quick[place].unexplained * (1 - SAME_VALLEY) - _NOTHING
         if thorough[place].has_rival or thorough[place].unexplained < same_valley:
             return {}
     return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
 
 
-def _pass(
-    separation: Separation, sets: Sequence[Points], box: Box | None, effort: Effort, forms: Forms
-) -> Iterator[tuple[int, Stacked]]:
-    stack = StackedPoints.of(sets)
-    projection = StackedProjection(separation, stack, np.arange(len(sets)))
-    sample = StackedProjection(separation, stack.thinned(effort.rows), projection.sets)
-    starts = most_promising(sample, box, effort.starts, effort.drawn * len(separation.nonlinear), effort.starts)
-    theta, agreed, has_rival = _descended(starts.theta, (sample, projection), box, effort)
-    theta, is_canonical = forms.canonical(projection, theta, box, sets)
-    found, is_sound = _finish(projection, theta, starts.usual, box, effort)
-    solutions = solutions_of(separation, found.estimates, found.rss, found.free, found.factor)
-    linear, theta = np.hsplit(found.estimates, [projection.count])
-    patterns = patterns_of(theta < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
-    results = map(Stacked, solutions, patterns, (found.rss / stack.variation).tolist(), has_rival.tolist())
-    return compress(enumerate(results), (agreed & is_canonical & is_sound).tolist())
+class _Batch:
+    """Data sets of like size. Each way of searching them gives the results that it trusts."""
+
+    def __init__(self, separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds], forms: Forms) -> None:
+        self.separation, self.sets, self.forms, self.box = separation, sets, forms, box_of(separation, bounds)
+        self.every_point = StackedProjection(separation, stack := StackedPoints.of(sets), np.arange(len(sets)))
+        self.stack = stack.merged()
+        self.projection = StackedProjection(separation, self.stack, self.every_point.sets)
+        # Any bound but that of a θ's sign may give a valley a foot, however far off.
+        self.is_open = all(name in separation.nonlinear and ends == (0, np.inf) for name, ends in bounds[0].items())
+
+    def from_candidates(self, effort: Effort) -> Results:
+        projection, q = self.projection, len(self.separation.nonlinear)
+        sample = StackedProjection(self.separation, self.stack.thinned(effort.rows), projection.sets)
+        candidates = draw(sample, self.box, effort.starts, effort.drawn * q)
+        starts = candidates.most_promising(effort.starts)
+        theta, agreed, has_rival = _descended(starts, (sample, projection), self.box, effort)
+        found, is_sound = self._finished(theta)
+        trusted = agreed & is_sound & (found.rss < effort.unexplained * self.stack.variation)
+        if effort is _QUICK or q == _MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
+            trusted &= self._is_clear(found, candidates.usual)
+        if effort is _QUICK:
+            trusted &= self._leaves_no_pattern(found)
+        return self._results(found, trusted, has_rival)
+
+    def searched_through(self, step: Step) -> Results:
+        projection = self.projection
+        starts = starts_on_grid(projection, step, self.box)
+        theta = deepest(projection, starts, self.box)
+        unexplained = projection.rss(theta) / self.stack.variation
+        trusted = (self.stack.sizes <= MOST_DOSES) | (unexplained < _THOROUGH.unexplained)
+        refusals = runaways(projection, theta, np.abs(starts[0])) if self.is_open else {}
+        for row, refusal in refusals.items():
+            theta[row] = np.nan
+            if trusted[row]:
+                yield row, Stacked(refusal, b"refused", unexplained[row], False)
+        found, is_sound = self._finished(theta)
+        yield from self._results(found, trusted & is_sound, np.zeros_like(trusted))
+
+    def _finished(self, theta: Floats) -> tuple[Minima, Flags]:
+        """The minimum below each θ, in its canonical form and to its last digit; and whether that is sound."""
+        projection, box, p = self.projection, self.box, self.projection.count
+        theta, is_canonical = self.forms.canonical(projection, theta, box, self.sets)
+        theta, settled = settle(projection, theta, box, self.stack.rounding)
+        trials = projection.trials(theta)
+        found = minima(trials, held_by(box, trials), self.stack.y_sizes)
+        is_sound = is_canonical & settled & found.settled & found.sharp.all(axis=1)
+        if box:  # The last step must not cross a bound.
+            is_sound &= (found.estimates[:, p:] == found.estimates[:, p:].clip(box.lower, box.upper)).all(axis=1)
+        if not found.free.all():  # On level ground it is only by chance that a θ ends against its bound.
+            is_sound &= minima(trials, np.zeros(theta.shape, dtype=bool), self.stack.y_sizes).sharp.all(axis=1)
+        return found, is_sound
+
+    def _is_clear(self, found: Minima, usual: Floats) -> Flags:
+        p, variance = self.projection.count, found.rss / self.every_point.stack.sizes
+        errors = np.sqrt(np.square(found.factor[:, p:]).sum(axis=2) * variance[:, None])
+        return np.asarray((_CLEAR * errors <= np.fmax(np.abs(found.estimates[:, p:]), _NEAR_ZERO * usual)).all(axis=1))
+
+    def _leaves_no_pattern(self, found: Minima) -> Flags:
+        """See `doubts.pattern_in`."""
+        (linear, theta), sizes = np.hsplit(found.estimates, [self.projection.count]), self.every_point.stack.sizes
+        residuals = self.every_point.stacked_residuals(theta, linear)
+        correlation = np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) / found.rss
+        streaks = (correlation + found.estimates.shape[1] / sizes) * np.sqrt(sizes)
+        return np.asarray((streaks < SIGN) | (np.sqrt(found.rss) <= self.stack.exact))
+
+    def _results(self, found: Minima, trusted: Flags, has_rival: Flags) -> Results:
+        (rows,) = trusted.nonzero()
+        kept = Minima._make(each[rows] for each in found)
+        solutions = solutions_of(self.separation, kept.estimates, kept.rss, kept.free, kept.factor)
+        linear, theta = np.hsplit(kept.estimates, [self.projection.count])
+        order = np.abs(theta).argsort(axis=1) * can_exchange(self.separation)
+        patterns, unexplained = (
+            patterns_of(theta < 0, order, linear.argsort(axis=1)),
+            kept.rss / self.stack.variation[rows],
+        )
+        results = map(Stacked, solutions, patterns, unexplained.tolist(), has_rival[rows].tolist())
+        return zip(rows.tolist(), results, strict=True)
 
 
 def solutions_of(
@@ -143,7 +218,7 @@ def _descended(
             on.keeping(each), theta[going], box and box.keeping(each), steps, _TOLERANCE, None
         )
     theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
-    best_valley = rss.min(axis=0) * (1 + _SAME_VALLEY) + np.square(projection.stack.exact)
+    best_valley = rss.min(axis=0) * (1 + SAME_VALLEY) + np.square(projection.stack.exact)
     others = np.where(rss < best_valley, np.inf, rss)
     has_rival = (others.min(axis=0) < _RIVAL * best_valley) & (effort is _THOROUGH)
     if len(rows := np.flatnonzero(has_rival)):  # It may be only a slope, or a descent that was cut short.
@@ -151,25 +226,3 @@ def _descended(
         ended, settled = settle(rivals, runners_up, box and box.keeping(rows), rounding[rows])
         has_rival[rows] = settled & (rivals.rss(ended) > best_valley[rows])
     return theta[rss.argmin(axis=0), sets], (rss < best_valley).sum(axis=0) >= effort.agreeing, has_rival
-
-
-def _finish(
-    projection: StackedProjection, theta: Floats, usual: Floats, box: Box | None, effort: Effort
-) -> tuple[Minima, Flags]:
-    stack, p = projection.stack, projection.count
-    theta, settled = settle(projection, theta, box, stack.rounding)
-    trials = projection.trials(theta)
-    found = minima(trials, held_by(box, trials), stack.y_sizes)
-    trusted = settled & found.settled & found.sharp.all(axis=1)
-    trusted &= found.rss < effort.unexplained * stack.variation
-    if box:  # The last step must not cross a bound.
-        trusted &= (found.estimates[:, p:] == found.estimates[:, p:].clip(box.lower, box.upper)).all(axis=1)
-    if effort is _QUICK or theta.shape[1] == _MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
-        errors = np.sqrt(np.square(found.factor[:, p:]).sum(axis=2) * (found.rss / stack.sizes)[:, None])
-        trusted &= (_CLEAR * errors <= np.fmax(np.abs(theta), _NEAR_ZERO * usual)).all(axis=1)
-    if effort is _QUICK:
-        residuals = projection.stacked_residuals(theta, trials.linear)
-        correlation = np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) / found.rss  # See `doubts.pattern_in`.
-        streaks = (correlation + found.estimates.shape[1] / stack.sizes) * np.sqrt(stack.sizes)
-        trusted &= (streaks < SIGN) | (np.sqrt(found.rss) <= stack.exact)
-    return found, trusted

@@ -19,7 +19,8 @@ from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 _MOST_STEPS = 30
 _ARRIVED = 1e-9  # Of the residuals' length. The step from here is taken too, and so is one more at the end.
 _SETTLED = 1e-8  # Likewise. What ends further away than this has found no minimum.
-_STRIDES = 0.02, 50.0  # The least and the greatest multiple of a Gauss–Newton step.
+_STRIDES = 1e-6, 50.0  # The least and the greatest multiple of a Gauss–Newton step.
+_FIRST_STEP = 1e-3  # Of θ, at most. Until the factor is known, a longer step could leap out of the valley.
 _SHARP = 1e-7  # Of a parameter: the most that rounding may move it.
 
 
@@ -32,6 +33,8 @@ class Minima(NamedTuple):
     factor: Floats
     sharp: Flags  # Which estimates are beyond the reach of rounding errors.
     settled: Flags
+    step: Floats  # The last one, which is already in the estimates.
+    effects: Floats  # How far a unit of each parameter moves the curve.
 
 
 def settle(projection: Projection, theta: Floats, box: Box | None, rounding: Floats) -> tuple[Floats, Flags]:
@@ -39,15 +42,17 @@ def settle(projection: Projection, theta: Floats, box: Box | None, rounding: Flo
     ended, settled, rows = theta.copy(), np.zeros(len(theta), dtype=bool), np.arange(len(theta))
     move = before = np.zeros_like(theta)
     ceiling = np.full(len(theta), np.inf)
-    for _ in range(_MOST_STEPS):
+    for turn in range(_MOST_STEPS):
         trials = projection.trials(theta)
         triangle = unabsorbed(trials, held_by(box, trials))
         along, length = triangle[:, :-1, -1], np.sqrt(trials.rss)
         ceiling = np.minimum(ceiling, length * (1 + 1e-6) + 10 * rounding)
         curvature = np.einsum("mq,mq->m", move, before - along)
         stride = np.where(curvature > 0, np.einsum("mq,mq->m", move, move) / curvature, 1.0).clip(*_STRIDES)
-        move, before = stride[:, None] * along, along
-        theta = theta + np.einsum("mjq,mq->mj", inverses(triangle[:, :-1, :-1]), move)
+        step = np.einsum("mjq,mq->mj", inverses(triangle[:, :-1, :-1]), along)
+        if not turn:
+            stride = np.fmin(1.0, _FIRST_STEP / np.abs(step / theta).max(axis=1))
+        move, before, theta = stride[:, None] * along, along, theta + stride[:, None] * step
         theta = theta.clip(box.lower, box.upper) if box else theta
         alive = (length <= ceiling) & (length < np.inf) & np.isfinite(theta.sum(axis=1))
         arrived = alive & (lengths(along) <= _ARRIVED * length + 10 * rounding)
@@ -95,15 +100,15 @@ def minima(trials: Trials, held: Flags, y_sizes: Floats, telling: Floats | float
     free = np.hstack([np.ones(trials.linear.shape, dtype=bool), ~held])
     factor, along = inverses(triangle[:, :-1, :-1]) * free[:, None], triangle[:, :-1, -1]
     estimates = np.hstack([trials.linear, trials.theta])
-    effects = lengths(triangle[:, :-1, :-1].mT)  # How far a unit of each parameter moves the curve.
+    effects = lengths(triangle[:, :-1, :-1].mT)
     rounding = ROUNDING * np.maximum((np.abs(estimates) * effects * free).sum(axis=1), y_sizes)
     sizes = np.maximum(np.abs(estimates), telling)
     p = trials.linear.shape[1]  # A linear parameter that happens to be near 0 is judged by the size that would matter.
     sizes[:, :p] = np.maximum(sizes[:, :p], y_sizes[:, None] / effects[:, :p])
     sharp = rounding[:, None] * lengths(factor) <= _SHARP * sizes
     settled = lengths(along) <= _SETTLED * np.sqrt(trials.rss) + 100 * rounding
-    estimates += np.einsum("mjk,mk->mj", factor, along)
-    return Minima(estimates, trials.rss, free, factor, sharp, settled & (trials.rss < np.inf))
+    step = np.einsum("mjk,mk->mj", factor, along)
+    return Minima(estimates + step, trials.rss, free, factor, sharp, settled & (trials.rss < np.inf), step, effects)
 
 
 def lengths(vectors: Floats) -> Floats:

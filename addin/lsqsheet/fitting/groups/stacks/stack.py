@@ -13,15 +13,15 @@ from functools import cached_property
 import numpy as np
 
 from lsqsheet.arrays import Floats, Indexes
-from lsqsheet.expression import Value
+from lsqsheet.expression import Program
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import ROUNDING
-from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.projection import Projection, Trials, layout
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
 
 _EXACT = 1e4  # Rounding errors, which a fit's cancelling terms can multiply this far.
-_STACK_CELLS = 2**16  # Points in one stack, which bounds the memory however many data sets there are.
+_STACK_CELLS, _STACK_SETS = 2**18, 2**11  # Points and data sets in one stack, which bound the memory.
 _CACHED_CELLS = 2**14  # Points worked on at a time: a few such columns stay in the processor's cache.
 _PADDING = 1.5  # No data set is padded to more than this many times its length,
 _SHORT = 2**12  # unless the stack has so few points that padding costs less than another stack.
@@ -30,12 +30,16 @@ _MANY = 64  # Matrices. From here on, a few calls that each serve them all beat 
 
 @dataclass(frozen=True, eq=False)
 class StackedPoints:
-    """Each array is (points, data sets), in order of x. A short set repeats one of its points, with a weight of 0."""
+    """Each array is (points, data sets), in order of x. A short set repeats its last point, with a weight of 0.
+
+    Where replicates have been merged, `pure_error` is the part of each set's RSS that lay between them.
+    """
 
     columns: dict[str, Floats]
     y: Floats
     root_weights: Floats | None
     sizes: Indexes
+    pure_error: Floats
 
     @classmethod
     def of(cls, sets: Sequence[Points]) -> StackedPoints:
@@ -44,11 +48,33 @@ class StackedPoints:
         depths = np.arange(sizes.max())[:, None]
         rows = sizes.cumsum() - sizes + np.minimum(depths, sizes - 1)
         order = np.where(depths < sizes, next(iter(columns.values()))[rows], np.nan).argsort(axis=0, kind="stable")
-        rows = np.take_along_axis(rows, order, axis=0)
+        rows = np.take_along_axis(rows, np.take_along_axis(order, np.minimum(depths, sizes - 1), axis=0), axis=0)
         root_weights = None if sizes.min() == sizes.max() else (depths < sizes).astype(float)
         if whole.root_weights is not None:
             root_weights = whole.root_weights[rows] * (depths < sizes)
-        return cls({symbol: column[rows] for symbol, column in columns.items()}, whole.y[rows], root_weights, sizes)
+        columns = {symbol: column[rows] for symbol, column in columns.items()}
+        return cls(columns, whole.y[rows], root_weights, sizes, np.zeros(len(sets)))
+
+    def merged(self) -> StackedPoints:
+        """Each run of replicates as its mean, with all their weight. That changes no curve's RSS, and no estimate."""
+        is_first = np.ones(self.y.shape, dtype=bool)
+        is_first[1:] = np.any([column[1:] != column[:-1] for column in self.columns.values()], axis=0)
+        depths, width = is_first.cumsum(axis=0) - 1, len(self.sizes)
+        sizes = depths[-1] + 1
+        if sizes.max() == len(self.y):
+            return self
+        cells, weights = depths * width + np.arange(width), self._weights
+
+        def totals(values: Floats) -> Floats:
+            return np.asarray(np.bincount(cells.ravel(), values.ravel(), sizes.max() * width), float).reshape(-1, width)
+
+        merged_weights = totals(weights)
+        means = totals(weights * self.y) / np.where(merged_weights, merged_weights, 1.0)
+        columns = {symbol: np.tile(column[-1], (len(means), 1)) for symbol, column in self.columns.items()}
+        for symbol, column in columns.items():
+            column.put(cells, self.columns[symbol])
+        pure_error = (weights * np.square(self.y - means.take(cells))).sum(axis=0)
+        return StackedPoints(columns, means, np.sqrt(merged_weights), sizes, pure_error)
 
     def thinned(self, size: int) -> StackedPoints:
         """At most so many points of each set, evenly spread from its first to its last."""
@@ -62,15 +88,15 @@ class StackedPoints:
 
         columns = {symbol: kept(column) for symbol, column in self.columns.items()}
         root_weights = None if self.root_weights is None else kept(self.root_weights)
-        is_plain = root_weights is None or (root_weights == 1).all()
-        return StackedPoints(columns, kept(self.y), None if is_plain else root_weights, np.minimum(self.sizes, size))
+        pure_error = self.pure_error * np.minimum(size / self.sizes, 1)
+        return StackedPoints(columns, kept(self.y), root_weights, np.minimum(self.sizes, size), pure_error)
 
     def weighted(self, values: Floats) -> Floats:
         return values if self.root_weights is None else values * self.root_weights
 
     @cached_property
     def y_sizes(self) -> Floats:
-        return np.asarray(np.sqrt(np.square(self.weighted(self.y)).sum(axis=0)))
+        return np.asarray(np.sqrt(np.square(self.weighted(self.y)).sum(axis=0) + self.pure_error))
 
     @property
     def rounding(self) -> Floats:
@@ -85,9 +111,17 @@ class StackedPoints:
     @cached_property
     def variation(self) -> Floats:
         """The RSS of each data set about its mean."""
-        weights = self.weighted(self.weighted(np.ones_like(self.y)))
-        means = (weights * self.y).sum(axis=0) / weights.sum(axis=0)
-        return np.asarray((weights * np.square(self.y - means)).sum(axis=0))
+        means = (self._weights * self.y).sum(axis=0) / self._weights.sum(axis=0)
+        return np.asarray((self._weights * np.square(self.y - means)).sum(axis=0) + self.pure_error)
+
+    @property
+    def variance(self) -> Floats:
+        """Of each data set's y, in its own units whatever the weights."""
+        return np.asarray(self.variation / self._weights.sum(axis=0))
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return np.ones_like(self.y) if self.root_weights is None else np.square(self.root_weights)
 
 
 def pooled(sets: Sequence[Points]) -> Points:
@@ -106,7 +140,8 @@ def of_like_size(sets: Sequence[Points]) -> Iterator[list[int]]:
     batch: list[int] = []
     for place in sorted(range(len(sets)), key=sizes.__getitem__):
         cells = sizes[place] * (len(batch) + 1)
-        if batch and (cells > _STACK_CELLS or (sizes[place] > _PADDING * sizes[batch[0]] and cells > _SHORT)):
+        is_full = cells > _STACK_CELLS or len(batch) == _STACK_SETS
+        if batch and (is_full or (sizes[place] > _PADDING * sizes[batch[0]] and cells > _SHORT)):
             yield batch
             batch = []
         batch.append(place)
@@ -124,67 +159,55 @@ class StackedProjection(Projection):
         return StackedProjection(self.separation, self.stack, self.sets[trials])
 
     def rss(self, theta: Floats) -> Floats:
-        return np.concatenate([self._valid_rss(triangles(each._values(rows)[0])) for each, rows in self._chunks(theta)])
+        return self._rss(self._triangles(self.separation.values, theta))
+
+    def rss_of_each(self, theta: Floats) -> Floats:
+        """(alternatives, trials), from (alternatives, trials, θ)."""
+        repeated = StackedProjection(self.separation, self.stack, np.tile(self.sets, len(theta)))
+        return repeated.rss(theta.reshape(-1, theta.shape[2])).reshape(theta.shape[:2])
 
     def trials(self, theta: Floats) -> Trials:
-        p, parts = self.count, [each._linearised(rows) for each, rows in self._chunks(theta)]
-        linear, triangle = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        jacobian, bases = triangle[:, :, p + 1 :], triangle[:, :p, :p]
-        return Trials(theta, self._valid_rss(triangle), linear, triangle[:, p, p], jacobian, bases)
+        (program, mixing, _), p = layout(self.separation), self.count
+        triangle = self._triangles(program, theta)
+        linear = _linear(triangle[:, : p + 1, : p + 1])
+        mixing = (mixing[:p].T @ linear + mixing[p, :, None]).reshape(-1, theta.shape[1], len(theta))
+        jacobian = np.einsum("rcm,cqm->rqm", triangle.transpose(1, 2, 0)[:, p + 1 :], mixing).transpose(2, 0, 1)
+        return Trials(theta, self._rss(triangle), linear.T, triangle[:, p, p], jacobian, triangle[:, :p, :p])
 
     def linear_fits(self, theta: Floats) -> tuple[Floats, Floats]:
         """The RSS and the linear parameters."""
-        triangle = np.concatenate([triangles(each._values(rows)[0]) for each, rows in self._chunks(theta)])
-        return self._valid_rss(triangle), _linear(triangle).T
+        triangle = self._triangles(self.separation.values, theta)
+        return self._rss(triangle), _linear(triangle).T
 
     def stacked_residuals(self, theta: Floats, linear: Floats) -> Floats:
         """(points, trials), weighted."""
-        *bases, y = self._values(theta)[0]
+        *bases, y = self._values(self.separation.values, theta, self.sets)
         return np.asarray(y - sum(map(np.multiply, linear.T, bases)))
 
-    def _chunks(self, theta: Floats) -> Iterator[tuple[StackedProjection, Floats]]:
+    def _rss(self, triangle: Floats) -> Floats:
+        return self._valid_rss(triangle) + self.stack.pure_error[self.sets]
+
+    def _triangles(self, program: Program, theta: Floats) -> Floats:
+        """Of [bases, y, any slopes], for each trial."""
         step = max(1, _CACHED_CELLS // len(self.stack.y))
-        for start in range(0, len(theta), step):
-            yield self.keeping(slice(start, start + step)) if len(theta) > step else self, theta[start : start + step]
+        chunks = (slice(start, start + step) for start in range(0, len(theta), step))
+        parts = [triangles(self._values(program, theta[rows], self.sets[rows])) for rows in chunks]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
-    def _linearised(self, theta: Floats) -> tuple[Floats, Floats]:
-        """The linear parameters, and the triangle of [bases, y, Jacobian of θ], which needs them."""
-        p, (columns, slopes) = self.count, self._values(theta, with_slopes=True)
-        known = triangles(columns[: p + 1])
-        linear = _linear(known)
-        jacobian, started = columns[p + 1 :], set()
-        for (owner, place, _), slope in zip(self.separation.slopes, slopes, strict=True):
-            if not np.isfinite(np.sum(slope)):
-                slope = np.where(np.isfinite(slope), slope, 0.0)  # The limit of such as x^b·LN(x) at x = 0.
-            multiplier = linear[owner] if owner < p else 1.0
-            if place in started:
-                jacobian[place] += slope * multiplier
-            else:
-                np.multiply(slope, multiplier, out=jacobian[place])
-                started.add(place)
-        if self._root_weights is not None:
-            jacobian *= self._root_weights
-        return linear.T, triangles(columns, known)
-
-    def _values(self, theta: Floats, with_slopes: bool = False) -> tuple[Floats, list[Value]]:
-        """The bases and y less the offset, as weighted (columns, points, trials). Slopes come with room for more."""
+    def _values(self, program: Program, theta: Floats, sets: Indexes) -> Floats:
+        """The bases, y less the offset, and any slopes, as weighted (columns, points, trials)."""
         stack, separation, p = self.stack, self.separation, self.count
-        inputs = {symbol: column.take(self.sets, axis=1) for symbol, column in stack.columns.items()}
+        inputs = {symbol: column.take(sets, axis=1) for symbol, column in stack.columns.items()}
         inputs |= zip(separation.nonlinear, np.ascontiguousarray(theta.T), strict=True)
-        values = (separation.values_and_slopes if with_slopes else separation.values)(inputs)
-        columns = np.empty((p + 1 + with_slopes * theta.shape[1], len(stack.y), len(theta)))
-        for place in range(p):
-            columns[place] = values[place]
-        stack.y.take(self.sets, axis=1, out=columns[p], mode="clip")  # Any other mode copies twice.
-        if separation.has_offset:
-            columns[p] -= values[p]
-        if self._root_weights is not None:
-            columns[: p + 1] *= self._root_weights
-        return columns, values[p + 1 :]
-
-    @cached_property
-    def _root_weights(self) -> Floats | None:
-        return None if self.stack.root_weights is None else self.stack.root_weights.take(self.sets, axis=1)
+        values, y = program(inputs), stack.y.take(sets, axis=1)
+        values[p] = y - values[p] if separation.has_offset else y
+        root_weights = 1.0 if stack.root_weights is None else stack.root_weights.take(sets, axis=1)
+        columns = np.empty((len(values), *y.shape))
+        for value, column in zip(values, columns, strict=True):
+            np.multiply(value, root_weights, out=column)
+        if len(slopes := columns[p + 1 :]):
+            slopes[~np.isfinite(slopes)] = 0.0  # The limit of such as x^b·LN(x) at x = 0.
+        return columns
 
 
 def _linear(triangle: Floats) -> Floats:
@@ -192,26 +215,19 @@ def _linear(triangle: Floats) -> Floats:
     return np.asarray(np.einsum("mjk,mk->jm", inverses(triangle[:, :-1, :-1]), triangle[:, :-1, -1]))
 
 
-def triangles(columns: Floats, known: Floats | None = None) -> Floats:
-    """Each matrix's R, with no negative diagonal, from (columns, rows, matrices), which may be overwritten.
-
-    `known` is what an earlier call gave for the first few of these very columns.
-    """
+def triangles(columns: Floats) -> Floats:
+    """Each matrix's R, with no negative diagonal, from (columns, rows, matrices), which may be overwritten."""
     width, _, count = columns.shape
     if count < _MANY:
         triangle = triangle_of(columns.transpose(2, 0, 1))
         return np.where(triangle.diagonal(0, 1, 2)[..., None] < 0, -triangle, triangle)
-    triangle, scratch, done = np.zeros((width, width, count)), np.empty(columns.shape[1:]), 0
-    if known is not None:
-        done = known.shape[1]
-        triangle[:done, :done] = known.transpose(1, 2, 0)
+    triangle, scratch = np.zeros((width, width, count)), np.empty(columns.shape[1:])
     for j, column in enumerate(columns):  # Modified Gram–Schmidt, whose R is as accurate as LAPACK's.
-        if j >= done:
-            triangle[j, j] = np.sqrt(np.einsum("rm,rm->m", column, column))
-        length = np.maximum(triangle[j, j], 1e-150)
-        for k in range(max(j + 1, done), width):
-            triangle[j, k] = along = np.einsum("rm,rm->m", columns[k], column) / length
-            columns[k] -= np.multiply(column, along / length, out=scratch)
+        products = np.einsum("krm,rm->km", columns[j:], column)
+        square = np.maximum(products[0], 1e-300)
+        np.divide(products, np.sqrt(square), out=triangle[j, j:])
+        for later, share in zip(columns[j + 1 :], products[1:] / square, strict=True):
+            later -= np.multiply(column, share, out=scratch)
     return triangle.transpose(2, 0, 1)
 
 

@@ -16,9 +16,20 @@ _SPACING = 3  # In rank, between the starts that are spread over more valleys.
 _FEW = 5  # Candidates, whose median tells the usual size of a θ.
 
 
-class Starts(NamedTuple):
-    theta: Floats  # (starts, data sets, θ)
-    usual: Floats  # The size of each θ, for each data set.
+class Candidates(NamedTuple):
+    theta: Floats  # (candidates, data sets, θ)
+    rss: Floats
+
+    @property
+    def usual(self) -> Floats:
+        """The size of each θ, for each data set."""
+        return np.asarray(np.sort(np.abs(self.theta[:_FEW]), axis=0)[_FEW // 2])
+
+    def most_promising(self, kept: int) -> Floats:
+        """Half are the very best, and the rest are spread over the next best: (starts, data sets, θ)."""
+        best = (kept + 1) // 2
+        ranks = np.r_[:best, best - 1 + _SPACING * np.arange(1, kept - best + 1)]
+        return self.theta[self.rss.argsort(axis=0)[ranks], np.arange(self.rss.shape[1])]
 
 
 class _SameForEachSet(LatinHypercube):
@@ -52,15 +63,11 @@ class _StackedDrawing(Drawing):
         return self.rows
 
 
-def most_promising(projection: StackedProjection, box: Box | None, seed: int, drawn: int, kept: int) -> Starts:
-    """Half are the very best, and the rest are spread over the next best."""
+def draw(projection: StackedProjection, box: Box | None, seed: int, drawn: int) -> Candidates:
     count = len(projection.sets)
     drawing = _StackedDrawing(projection, LatinHypercube(seed, drawn))
-    theta, each = drawing.candidates(), np.tile(np.arange(count), drawn)
+    theta = drawing.candidates()
     if box:
-        theta = brought_inside(theta, box.keeping(each), drawing.hypercube)
-    order = projection.keeping(each).rss(theta).reshape(drawn, count).argsort(axis=0)
-    best = (kept + 1) // 2
-    ranks = np.r_[:best, best - 1 + _SPACING * np.arange(1, kept - best + 1)]
+        theta = brought_inside(theta, box.keeping(np.tile(projection.sets, drawn)), drawing.hypercube)
     theta = theta.reshape(drawn, count, -1)
-    return Starts(theta[order[ranks], np.arange(count)], np.sort(np.abs(theta[:_FEW]), axis=0)[_FEW // 2])
+    return Candidates(theta, projection.rss_of_each(theta))
