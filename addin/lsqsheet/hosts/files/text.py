@@ -9,7 +9,7 @@ from lsqsheet.hosts.files.lines import Lines
 from lsqsheet.hosts.files.spaced import in_columns
 from lsqsheet.reading.grid import Grid
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t| "
 _SAMPLE = 6000
 _ENCODING_SAMPLE = 1_000_000
@@ -19,8 +19,8 @@ def text_grid(data: bytes, name: str) -> Grid:
     # Instruments pad with NULs, and DOS with Ctrl-Z.
     head = re.sub(rb"\0\0\0\0+", b"", data[:_ENCODING_SAMPLE].replace(b"\x1a", b""))
     encoding = chardet.detect(head, include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)["encoding"]
-    # A stray byte becomes U+FFFD, which is harmless in a label and is refused in a number. ASCII may go on as UTF-8.
-    text = data.decode(encoding.replace("ascii", "utf-8"), "replace").rstrip("\0\x1a") if encoding else ""
+    # A stray byte becomes U+FFFD, which is harmless in a label and is refused in a number.
+    text = data.decode(encoding, "replace").rstrip("\0\x1a") if encoding else ""
     if "\0" in text:
         text = re.sub(r"(?<!\0)\0+(?=[\r\n])", "", text)
     if not encoding or "\0" in text:
