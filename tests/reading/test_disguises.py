@@ -113,3 +113,22 @@ def test_the_formula_and_the_option_must_name_one_y():
 def test_no_predictor_is_dropped_for_being_named_like_y():
     text = "l1,b1,l2,b2 / 191,155,179,145 / 195,149,201,152 / 181,148,185,149 / 183,153,188,149 / 176,144,171,142"
     assert list(columns(read(f"{text} / 208,157,192,152 / 189,150,190,149"))) == ["l1", "b1", "l2", "b2"]
+
+
+@pytest.mark.parametrize("last", ["21.61,40909", "3.6,6818.2"], ids=["total", "mean"])
+def test_a_summary_that_is_rounded_more_than_its_parts(last):
+    text = "u,v / 1.91517,7650 / 0.61765,4462 / 4.30476,2954 / 2.93012,3784 / 8.18842,10895 / 3.65711,11164"
+    found = first_answer(f"{text} / {last}") if last.startswith("3.6") else read(f"{text} / {last}")
+    assert len(found.y.values) == 6
+
+
+def test_the_middle_of_a_designed_experiment_is_no_mean():
+    assert len(read("t,v / 10,2.4 / 20,5.5 / 10,2.9 / 20,5.2 / 15,4.0").y.values) == 5
+
+
+def test_a_row_with_a_code_like_a_statistic_must_be_the_same_one_in_each_column():
+    assert len(read("side,t,v / S,1,9 / E,2,5 / W,4,7 / N,4,5").y.values) == 4
+
+
+def test_a_code_after_the_first_number_marks_no_statistic():
+    assert len(read("t,car,v / 8,V8,16 / 12,V12,13 / 8,V8,16 / 8,R8,16", x="t", y="v").y.values) == 4

@@ -36,6 +36,11 @@ def test_encodings_separators_and_line_ends(encoding, separator, line_end):
         ("      a     b / [1,] 1.5  2.00 / [2,] 2.0 -4.25 / [3,] 3.0  7.00", "a b"),
         ("   a     b / 0  1.5  2.00 / 1  2.0 -4.25 / 2  3.0  7.00", "a b"),
         ("             a     b / Mazda RX4  1.5  2.00 / Datsun 710 2.0 -4.25 / Hornet     3.0  7.00", "a b"),
+        (
+            "  sex home ok   a     b / 0   m  yes no 1.5  2.00 / 1   f   no no 2.0 -4.25 / 2   m   no no 3.0  7.00",
+            "a b",
+        ),
+        ("      name   a     b / Slieve Gul 1.5  2.00 /    Criffel 2.0 -4.25 /   Ben Vane 3.0  7.00", "a b"),
         ("Dose (mg) Effect / 1.5     2 / 2     -4.25 / 3     7", "Dose (mg) Effect"),
         ("#  the a    the b /   1.500     2.00 /   2.000    -4.25 /   3.000     7.00", "the a the b"),
         ("No.\ta b / 1\t1.5 2 / 2\t2 -4.25 / 3\t3 7", "a b"),

@@ -13,7 +13,8 @@ _LINES_MEASURED = 50
 
 def in_columns(text: str) -> tuple[str, str]:
     """The text with each header over its own column, and the separator to split it at."""
-    text = _with_names_set_off(text)
+    if printed := _cut_under_headers(text):
+        return printed, "\t"
     padded = _is_padded(text)
     cell = _PHRASE if padded else _WORD
     *lines, rest = (text + "\n").split("\n", _MOST_HEADING_LINES + _LINES_MEASURED)
@@ -40,15 +41,22 @@ def in_columns(text: str) -> tuple[str, str]:
     return "\n".join([*heading, body]), separator
 
 
-def _with_names_set_off(text: str) -> str:
-    """Where names such as `Datsun 710` start the rows, the numbers' columns are known by ending in the same places."""
-    names = re.findall(r"(?m)^[^\W\d].*\d$", text[-_SAMPLE:].partition("\n")[2])
-    ends = [{word.end() for word in _WORD.finditer(line) if _NUMERAL.match(word[0])} for line in names]
-    shared = sorted(set.intersection(*ends)) if len(names) > 2 else []
-    if len(shared) < 2 or len({len(line.split()) for line in names}) == 1:
-        return text
-    start = min(line.rfind(" ", 0, shared[0]) for line in names)
-    return re.sub(rf"(?m)^(?=[^\W\d])(.{{{start}}})( .*\d)$", lambda row: row[1] + row[2].replace(" ", "  "), text)
+def _cut_under_headers(text: str) -> str:
+    """A table as R and pandas print it, with tabs: a header ends where its column does, and rows' names have none."""
+    *lines, last = map(str.rstrip, text.rstrip().split("\n"))
+    top = next((at + 1 for at in reversed(range(len(lines))) if len(lines[at]) != len(last)), 0)
+    header, *rows = *lines[top:], last
+    if len(rows) < 2 or not re.fullmatch(r' *[^\W\d][^:"]*', header):
+        return ""
+    gaps = [place for place in range(len(last)) if all(line[place] == " " for line in (header, *rows))]
+    cuts = [place for place in gaps if header[place - 1] != " " and any(row[place - 1] != " " for row in rows)]
+    # The rows' names or numbers end at the last gap before the first header.
+    named = [place for place in gaps if not header[:place].strip() and any(row[:place].strip() for row in rows)]
+    spans = list(pairwise([0, *named[-1:], *cuts, None]))
+    table = ["\t".join(line[start:stop].strip() for start, stop in spans) for line in (header, *rows)]
+    cells = "\n".join(row.partition("\t")[2] if named else row for row in table[1:])
+    is_whole = not re.search(r'(?<![^\t\n])[-+.\deE]+ +[-+.]?\d[.\d]*(?!\S)|"', cells)  # No cell holds two numbers.
+    return "\n".join(_quoted(lines[:top]) + table) if cuts and is_whole else ""
 
 
 def _is_padded(text: str) -> bool:

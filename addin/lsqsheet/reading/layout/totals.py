@@ -20,6 +20,7 @@ SUMMARY_REASON = "totals and other summaries are not data"
 _LABELS = {TOTAL, SUMMARY, STATISTIC}
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
 _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
+_BY_CHANCE = 0.005  # A point that would so seldom equal the means of x and y is asked about.
 _NEXT_STEP = 2.5  # The top standard may be this many times the one before: 0, 10, 20, 30, 60 ends in its own sum.
 _ROUND = 20  # Such a coincidence is likely only among round numbers, whose sum is at most this many of their unit.
 _CALIBRATION = 0.99  # And with an R² so high that y, if it is in proportion to x, cannot help doing the same.
@@ -33,8 +34,7 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     formulas = _summed(scan, main)
     if not main or not _LABELS.intersection(scan.forms):
         return formulas
-    # After a row's first number, a word is a value of its own column: `average` under Health.
-    codes, leading = scan.codes[columns], ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
+    codes, leading = scan.codes[columns], _leading(scan, columns)
     totals, probable, possible = (
         (scan.marked(codes, form.__eq__) & leading).any(axis=0) & numbered for form in (TOTAL, SUMMARY, STATISTIC)
     )
@@ -51,6 +51,11 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     begun[:-1] |= probable[tail[:-1]] & possible[tail[1:]]  # Mean, and then SD.
     certain[tail] |= np.logical_or.accumulate(begun)
     return np.flatnonzero(certain)
+
+
+def _leading(scan: Scan, columns: list[int] | slice) -> Flags:
+    """The cells before each row's first number. After it, a word is a value of its column: `average` under Health."""
+    return ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
 
 
 def _summed(scan: Scan, main: list[int]) -> Indexes:
@@ -91,7 +96,9 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
     """Positions among `rows` whose numbers sum up the rows above them. `columns` hold the values in those rows."""
     named: Flags = np.zeros(len(rows), np.bool_)
     if labels and _LABELS.intersection(scan.forms):
-        named[:] = scan.marked(scan.codes[labels][:, rows], _LABELS.__contains__).any(axis=0)
+        codes, leading = scan.codes[labels][:, rows], _leading(scan, slice(None))[labels][:, rows]
+        named[:] = scan.marked(codes, {TOTAL, SUMMARY}.__contains__).any(axis=0)
+        named |= (scan.marked(codes, STATISTIC.__eq__) & leading).any(axis=0)
     found = _subtotals(np.array(columns), named) if (labels and len(rows) <= _MOST_SUBTOTALLED) or named.any() else []
     if len(unnamed := [at for at in found if not named[at]]) > 1:
         ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
@@ -114,12 +121,7 @@ def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Se
             break
     else:
         x = columns[0]  # Beside a label, a last x that is the sum of the rest is odd enough, whatever y is.
-        if (
-            labels
-            and len(x) > 4
-            and np.isclose(np.nansum(x[:-1]), x[-1], 1e-9, 0)
-            and not _is_round(x[:-1][-50:], x[-1])
-        ):
+        if labels and len(x) > 4 and np.isclose(np.nansum(x[:-1]), x[-1], 1e-9, 0) and not _is_round(x[:-1], x[-1]):
             ask_about(scan, rows[-1:], "may only sum up the rest, as a total or a mean does")
     if named[-1] and named.sum() == 1 and not found and SUMMARY in (scan.form(column, rows[-1]) for column in labels):
         ask_about(scan, rows[-1:], "is labelled like a summary, but its numbers do not add up")
@@ -158,52 +160,56 @@ def _subtotals(values: Floats, named: Flags) -> list[int]:
 
 def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | None:
     """Whether a row with no label holds every column's sum or mean, and could not be a point. None if it could be."""
-    sums, means = [], []
-    for column, value in zip(above, row, strict=True):
-        total = float(column.sum())
-        if total != total:
+    are_sums = []
+    for column, value in ((column, value) for column, value in zip(above, row, strict=True) if value == value):
+        if (total := float(column.sum())) != total:
             total = float((column := column[~np.isnan(column)]).sum())
-        if value != value or not len(column):
-            continue
-        miss = abs(value - total)
-        if miss <= _ROUNDING * abs(total) and miss <= last_digit(column[-50:]) * np.sqrt(len(column)):
-            sums.append((column, value))
-        elif _rounds_to(total / len(column), value):
-            means.append(last_digit(np.array([value])) < last_digit(column[-50:]))
-        else:
+        parts_rounded = abs(value - total) <= last_digit(column[-50:]) * np.sqrt(len(column))
+        is_near = parts_rounded or (_rounds_to(total, value) and (value % 1 > 0 or abs(value) > 1 / _ROUNDING))
+        are_sums.append(is_near and abs(value - total) <= _ROUNDING * abs(total))
+        if not are_sums[-1] and not (len(column) and _rounds_to(total / len(column), value)):
             return False
-    if len(sums) + len(means) < 2 or not any(row) or row[0] != row[0] or row[-1] != row[-1]:
-        return False
     x, y = np.array([above[0], above[-1]]).compress(np.isfinite(above[0] + above[-1]), axis=1)
-    dx, dy = x - x.sum() / len(x), y - y.sum() / len(y)
-    r_squared = (dx @ dy) ** 2 / (dx @ dx) / (dy @ dy)
-    if means:  # The middle of a designed experiment is also a mean, but its y has no more decimals than the others.
-        return None if means[-1] and len(x) > 2 and not r_squared > 1 - 1e-12 else False
-    leap = abs(row[0]) / abs(x).max(initial=0)
-    off_line = abs(1 - (y.sum() / len(y) + dx @ dy / (dx @ dx) * (row[0] - x.sum() / len(x))) / row[-1]) > _OFF_LINE
-    proportional = not off_line and (np.count_nonzero(x) < 4 or r_squared > _CALIBRATION)
-    if alone and not leap > _NEXT_STEP and _is_round(*sums[0]) and (proportional or _is_round(*sums[-1])):
+    if len(are_sums) < 2 or not any(row) or np.isnan(row[0] + row[-1]) or not len(x):
+        return False
+    dx, dy = x - x.mean(), y - y.mean()
+    slope = dx @ dy / (dx @ dx)
+    if not all(are_sums):  # The middle of a designed experiment is also a mean, but of round numbers.
+        leeway = [max(_step(each, value), last_digit(np.array([value]))) for each, value in ((x, row[0]), (y, row[-1]))]
+        chances = np.divide(leeway, [x.std(), (dy - slope * dx).std()])
+        return None if len(x) > 2 and np.fmin(chances, 1).prod() < _BY_CHANCE else False
+    leap, off_line = abs(row[0]) / abs(x).max(), abs(1 - (y.mean() + slope * (row[0] - x.mean())) / row[-1]) > _OFF_LINE
+    proportional = not off_line and (
+        np.count_nonzero(x) < 4 or row[0] == 2 * x[-1] or slope * (dx @ dy) / (dy @ dy) > _CALIBRATION
+    )
+    if alone and not leap > _NEXT_STEP and _is_round(x, row[0]) and (proportional or _is_round(y, row[-1])):
         return False
     return True if leap > _BEYOND_REACH or (leap > _NEXT_STEP and off_line) else None
 
 
+def _step(column: Floats, value: float) -> float:
+    """The unit in which these numbers are all whole: 5 for 10, 15 and 40."""
+    digit = last_digit(values := np.append(column[-50:], value))
+    return float(np.gcd.reduce(np.round(values / digit).astype(np.int64)) * digit)
+
+
 def _is_round(column: Floats, total: float) -> bool:
     """Whether a next value could easily be this total: the numbers are round, or they double."""
-    steps = np.gcd.reduce(np.round(np.append(column, total) / last_digit(column)).astype(np.int64)) * last_digit(column)
-    return bool(abs(total) <= _ROUND * steps or abs(total - 2 * column[-1]) <= _ROUNDING * abs(total))
+    return abs(total) <= _ROUND * _step(column, total) or bool(abs(total - 2 * column[-1]) <= _ROUNDING * abs(total))
 
 
 def _is_statistic(above: list[Floats], row: list[float], *, labelled: bool) -> bool:
+    """Whether each number is the same statistic of its column, though sums may stand beside means."""
+    matches = []
     for column, value in zip(above, row, strict=True):
-        known = column[~np.isnan(column)]
-        if value != value or len(known) < 2:
-            continue
-        spreads = known.std(), known.std(ddof=1), known.var(ddof=1), known.std(ddof=1) / np.sqrt(len(known))
-        members = (np.median(known), known.min(), known.max()) if labelled else ()  # Any point may repeat these.
-        statistics = known.sum(), known.mean(), len(known), *spreads, *members
-        if not any(_rounds_to(float(statistic), value) for statistic in statistics):
-            return False
-    return True
+        if value == value and len(known := column[~np.isnan(column)]) > 1:
+            spreads = known.std(), known.std(ddof=1), known.var(ddof=1), known.std(ddof=1) / np.sqrt(len(known))
+            members = (np.median(known), known.min(), known.max()) if labelled else ()  # Any point may repeat these.
+            total, *rest = (
+                _rounds_to(each, value) for each in (known.sum(), known.mean(), len(known), *spreads, *members)
+            )
+            matches.append([total or rest[0], *rest])
+    return not matches or bool(np.all(matches, axis=0).any())
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
