@@ -14,16 +14,15 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import lsqsheet
-from lsqsheet.fitting.models.model import read_model
 from lsqsheet.functions import LSQ_COMPARE
 from tests.benchmarks import timing
 from tests.benchmarks.timing import GENERATOR, result
-from tests.support.field_models import FIELD_MODELS, FUNCTIONS, PRESET_TRUTHS, field_truth, preset_truth, values_of
+from tests.support.designs import CURVES, experiment
+from tests.support.field_models import FIELD_MODELS, FUNCTIONS, field_truth, preset_truth, values_of
 from tests.support.reference import peer_function, problem
 from tests.support.shared import SHARED
 
 LMFIT = "lmfit, given a good start"
-CURVES = [name for name in PRESET_TRUTHS if not read_model(name, ("x",)).linear]
 
 race = partial(timing.race, clock=time.process_time)
 
@@ -71,14 +70,23 @@ def preset_data(name, rows=(20, 31)):
     return x, y, nearby(truth, 0.1, held) | nearby({key: truth[key] for key in truth.keys() & {"period"}}, 0.03)
 
 
+def experiment_data(name):
+    """Dilutions, replicates, blanks, uneven or unsorted x, any units, up to 5% of noise; and a start as good."""
+    x, y, truth = experiment(name, GENERATOR)
+    start = nearby(truth, 0.1, ("hill",) * (name == "3pl"))
+    if name == "4pl-log":
+        start["log_ec50"] = truth["log_ec50"] + GENERATOR.uniform(-0.1, 0.1)
+    elif name == "exponential-offset":
+        start["b"] = truth["b"] ** GENERATOR.uniform(0.9, 1.1)
+    return x, y, start | nearby({key: truth[key] for key in truth.keys() & {"period"}}, 0.03)
+
+
 def presets(names=CURVES):
     for name in names:
         peer = theirs(*preset_truth(name), ("hill",) * (name == "3pl"))
-        result(
-            f"`{name}`, about 25 rows",
-            LMFIT,
-            *race(partial(preset_data, name), ours(name), peer, rounds=31, batch=5),
-        )
+        for design, make in (("even", preset_data), ("varied", experiment_data)):
+            times = race(partial(make, name), ours(name), peer, rounds=31, batch=5)
+            result(f"`{name}`, about 25 rows, {design} designs", LMFIT, *times)
 
 
 def typed():

@@ -20,8 +20,9 @@ NOISE = np.random.default_rng(3).normal(0, 0.02, len(X))
 
 @pytest.mark.parametrize("record", each_shared("reference/curves.json", "id"))
 def test_published_problems_reach_their_best_rss(record):
-    y = np.array(record["y"])
-    assert lsqsheet.fit(record["x"], y, record["model"]).rss <= record["best_rss"] * (1 + 1e-7) + 1e-24 * y @ y
+    y, best = np.array(record["y"]), record["best_rss"]
+    rounding = 2e-15 * np.sqrt(best * y @ y) + 1e-24 * y @ y  # The first is from the fitted values' last digits.
+    assert lsqsheet.fit(record["x"], y, record["model"]).rss <= best * (1 + 1e-7) + rounding
 
 
 @pytest.mark.parametrize(

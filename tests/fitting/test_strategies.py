@@ -18,10 +18,12 @@ from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search import glance, pool, priors, proposals, rounds, spectrum, stages
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
+from lsqsheet.fitting.nonlinear.search.rivals import outside, richards
 from lsqsheet.fitting.nonlinear.search.rounds import Move
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import UndeterminedError
-from tests.support.field_models import field_problem
+from tests.support.designs import experiment
+from tests.support.field_models import field_problem, preset_truth, rss_from_the_truth
 from tests.support.hard_models import FAMILIES, hard_problem
 
 
@@ -69,6 +71,13 @@ def finds_the_best_step():
     grid = 1 / (1 + (x / np.linspace(1, 30, 200)[:, None, None]) ** np.geomspace(1, 300, 20)[:, None]).reshape(-1, 25)
     grid -= grid.mean(axis=1, keepdims=True)
     assert lsqsheet.fit(x, y, "4pl").rss <= len(y) * y.var() - np.max((grid @ y) ** 2 / np.vecdot(grid, grid))
+
+
+def looks_past_a_vague_term():
+    """In heavy noise, a valley far from the truth is deeper than the truth's own."""
+    x, y, truth = experiment("two-phase-decay", np.random.default_rng(29), noise=(0.05, 0.15))
+    nearby = rss_from_the_truth(preset_truth("two-phase-decay")[0], truth, x, y)
+    assert lsqsheet.fit(x, y, "two-phase-decay").rss < 0.9 * nearby
 
 
 def follows_a_partial_start():
@@ -131,11 +140,16 @@ STRATEGIES = {
     "the residuals' spectrum": Strategy(solves("faint planet", 0, 2, 3), replaced({Move.MEND}, Move.REDRAW)),
     "no aliases": Strategy(takes_no_alias, (spectrum, "too_fast", lambda *given: np.zeros(len(given[2]), bool))),
     # The glance
-    "rivals of another sign": Strategy(solves("asymmetric_sigmoid", 2, 10, 12), (glance, "_FLIPPED", 0)),
-    "rivals elsewhere": Strategy(solves("unlike_decays", *range(12)), (glance, "_PROMISING", 0)),
-    "doubting near twins": Strategy(solves("svensson", 1001, 1025, 1026), (glance, "_has_near_twins", lambda _: False)),
-    "doubting few points": Strategy(solves("peak_at_few_points", 59), (pool, "_SPARE_POINTS", 0)),
-    "doubting a vague term": Strategy(solves("noisy_sigmoid", 106), (doubts, "_CLEAR", 0)),
+    "the mirror image": Strategy(
+        solves("rising_either_way", *range(8)), (glance, "deeper_mirror_image", lambda *_: None)
+    ),
+    "a sigmoid's second valley": Strategy(
+        solves("asymmetric_sigmoid", 2, 10, 40), (richards.RichardsForm, "_inverted", lambda _, theta: theta)
+    ),
+    "rivals elsewhere": Strategy(solves("unlike_decays", *range(12)), (outside, "_PROMISING", 0)),
+    "doubting near twins": Strategy(solves("svensson", 1001, 1025, 1026), (glance, "has_near_twins", lambda _: False)),
+    "doubting few points": Strategy(solves("ringing_at_few_points", 72, 99), (pool, "_SPARE_POINTS", 0)),
+    "doubting a vague term": Strategy(looks_past_a_vague_term, (doubts, "_CLEAR", 0)),
     # The rounds
     "varied descents": Strategy(solves("lactin", 3), (proposals, "_VERY_BEST", 1)),
     "keeping the best": Strategy(solves("a dozen peaks", 1), (rounds, "keeping_most", lambda *_: {})),
@@ -147,7 +161,7 @@ STRATEGIES = {
     "patience with streaks": Strategy(solves("peaks_on_a_decay", 3, 9), (rounds, "_STREAKY_PATIENCE", (1, 1))),
     "patience with waves": Strategy(solves("wave_in_a_wave", 23), (rounds, "_RICH_SPECTRUM_PATIENCE", 4)),
     "patience when adrift": Strategy(finds_the_best_step, (rounds, "_ADRIFT_PATIENCE", 1)),
-    "a second search": Strategy(solves("lactin", 24), (stages, "_is_enough", lambda *_: True)),
+    "a second search": Strategy(solves("lactin", 9, 25, 27), (stages, "_is_enough", lambda *_: True)),
     "a second pool": Strategy(solves("needle in a long log", 1), (solver, "_is_doubtful", lambda *_: False)),
     # Converging
     "learning the curvature": Strategy(settles_large_residuals, (convergence, "_updated", lambda *_: None)),

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lsqsheet.fitting.models.model import read_model
+from tests.support.field_models import PRESET_TRUTHS, preset_truth, values_of
+
 
 def four_pl(x, bottom, top, ec50, hill):
     return bottom + (top - bottom) / (1 + (x / ec50) ** hill)
@@ -82,3 +85,78 @@ DESIGNS = {
         options={"sigma": 0.5, "sigma_x": 0.6},
     ),
 }  # fmt: skip
+
+
+# Each nonlinear preset on data as its users would collect them: dilutions, replicates, uneven times, any units
+
+CURVES = [name for name in PRESET_TRUTHS if not read_model(name, ("x",)).linear]
+_IN_UNITS_OF_Y = {"a", "c", "amplitude", "top", "bottom", "Vmax", "offset", "plateau", "intercept", "slope", "y"}
+
+
+def _doses(u, rows):
+    """A series of dilutions, read once, twice or three times, and sometimes a blank; and an EC50 well within it."""
+    replicates, unit, decades = int(u(1, 4 if rows >= 24 else 3)), 10 ** u(-9, 3), u(3, 5)
+    x = unit * np.logspace(-decades / 2, decades / 2, max(rows // replicates, 8))
+    return x.repeat(replicates), unit * 10 ** u(-0.4, 0.4)
+
+
+def _times(u, rows):
+    """From 0 or soon after, evenly or not; and their span."""
+    span, first = 10 ** u(-2, 4), u(0.01, 0.05) * (u(0, 1) < 0.5)
+    jitter = u(-0.45, 0.45, rows) / rows * (u(0, 1) < 0.5)
+    return span * np.abs(np.linspace(first, 1, rows) + jitter), span
+
+
+def _either_sign(u):
+    return np.sign(u(-1, 1))
+
+
+def _dose_response(name, u, rows):
+    x, ec50 = _doses(u, rows)
+    hill = _either_sign(u) * (1 if name == "3pl" else u(0.8, 2))
+    if name == "4pl-log":
+        return np.log10(x), [u(0.02, 0.2), u(0.8, 1.2), np.log10(ec50), hill]
+    if u(0, 1) < 0.3:
+        x[x == x[0]] = 0
+    return x, [u(0.02, 0.2), u(0.8, 1.2), ec50, hill, *[2 ** u(-1.2, 1.2)] * (name == "5pl")]
+
+
+def _design(name, u, rows):
+    """x, and the true parameters for a y of about 1."""
+    if name[1:3] == "pl" or name == "dose-response":
+        return _dose_response(name, u, rows)
+    x, span = _times(u, rows)
+    if name == "power" or (name in ("two-phase-decay", "absorption", "michaelis-menten") and u(0, 1) < 0.7):
+        x = span * np.geomspace(u(0.005, 0.03), 1, rows)
+    cycles = u(1.5, np.clip(rows / 5, 1.6, 5))
+    truths = {
+        "exponential": [1, _either_sign(u) * u(1, 5) / span],
+        "exponential-offset": [_either_sign(u), np.exp(-u(2, 6) / span), u(0.1, 2)],
+        "power": [1, u(0.3, 2.5) if u(0, 1) < 0.7 else -u(0.3, 1)],
+        "logistic": [1, u(7, 20) / span, u(0.3, 0.6) * span],
+        "michaelis-menten": [1, u(0.05, 0.4) * span],
+        "gaussian": [1, u(0.3, 0.7) * span, u(0.06, 0.2) * span],
+        "sine": [1, span / cycles, u(-3, 3), u(-2, 2)],
+        "segmented": [u(1, 2), u(1, 3) / span, u(0.3, 0.7) * span, u(-2, 0.2) / span],
+        "decay": [1, u(2, 8) / span, u(0.05, 0.5)],
+        "two-phase-decay": [u(0.5, 1), u(2.5, 4) / span, u(0.7, 2), u(20, 40) / span, u(0.05, 0.3)],
+        "absorption": [1, u(2, 4) / span, u(12, 40) / span],
+        "gompertz": [1, u(5, 14) / span, u(0.2, 0.5) * span],
+        "peak": [1, u(0.35, 0.65) * span, u(0.05, 0.12) * span, u(-0.4, 0.4) / span, u(0.1, 1)],
+        "damped-sine": [1, u(0.7, 3) / span, span / cycles, u(-3, 3), u(-1, 1)],
+    }
+    return x, truths[name]
+
+
+def experiment(name, generator, rows=(20, 31), noise=(0.01, 0.05)):
+    """x, y and the true parameters. The noise is a share of y's range, and some experiments are out of order."""
+    u, unit = generator.uniform, 10 ** generator.uniform(-2, 4)
+    formula, usual = preset_truth(name)
+    x, values = _design(name, u, int(generator.integers(*rows)))
+    truth = {
+        key: value * (unit if key.rstrip("12").split("_")[0] in _IN_UNITS_OF_Y else 1)
+        for key, value in zip(usual, map(np.float64, values), strict=True)
+    }
+    x = generator.permutation(x) if u(0, 1) < 0.3 else x
+    clean = values_of(formula, truth, x)
+    return x, clean + generator.normal(0, u(*noise) * np.ptp(clean), len(x)), truth

@@ -79,6 +79,11 @@ def noisy_sigmoid(u):
     return *asymmetric_sigmoid(u)[:2], np.linspace(0.1, 4, 25), 0.05
 
 
+def rising_either_way(u):
+    truth = {"a": u(2, 9), "k": u(0.3, 1) * np.sign(u(-1, 1)), "m": u(5, 12), "c": u(0, 3)}
+    return "a*EXP(-EXP(-k*(x-m)))+c", truth, np.linspace(0.5, 18, 25), 0.02
+
+
 def unlike_decays(u):
     truth = {"a": u(0.5, 2), "k": u(0.5, 3), "b": 1, "t": u(1, 9)}
     return "a*EXP(-k*x)+b/(1+x/t)", truth, np.linspace(0, 10, 25), 0.003
@@ -104,6 +109,7 @@ FAMILIES = {
         peak_at_few_points,
         asymmetric_sigmoid,
         noisy_sigmoid,
+        rising_either_way,
         unlike_decays,
         two_tones_multiplied,
     )

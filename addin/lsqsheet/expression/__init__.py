@@ -1,6 +1,6 @@
 """The model language: one expression gives numpy values, exact derivatives, a cell formula and an equation."""
 
-from lsqsheet.expression.calculus import derivative, simplified, solved_for, substitute
+from lsqsheet.expression.calculus import derivative, replaced, simplified, solved_for, substitute
 from lsqsheet.expression.naming import written_predictors, written_response
 from lsqsheet.expression.nodes import ONE, ZERO, Apply, Name, Node, Number, factors, names, terms, walk
 from lsqsheet.expression.operations import corners, exponential, natural_exponents, operation_of
@@ -37,6 +37,7 @@ __all__ = [
     "predictor_symbols",
     "predictors_named",
     "regression_terms",
+    "replaced",
     "response_named",
     "simplified",
     "solved_for",

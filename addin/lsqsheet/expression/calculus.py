@@ -44,6 +44,15 @@ def substitute(node: Node, replacements: Mapping[str, Node]) -> Node:
     return replacements.get(node.name, node) if isinstance(node, Name) else node
 
 
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    """As `substitute`, for a whole part of the expression."""
+    if node == old:
+        return new
+    if not isinstance(node, Apply):
+        return node
+    return Apply(node.operation, tuple(replaced(operand, old, new) for operand in node.operands))
+
+
 def simplified(node: Node) -> Node:
     """The expression without terms that are zero or factors that are one."""
     if not isinstance(node, Apply):

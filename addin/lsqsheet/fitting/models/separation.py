@@ -9,7 +9,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from lsqsheet.expression import ZERO, Name, Node, Program, corners, derivative, names, simplified, substitute
+from lsqsheet.expression import ZERO, Name, Node, Program, corners, derivative, names, simplified, substitute, walk
+from lsqsheet.expression.factoring import regrouped
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +40,15 @@ class Separation:
     @cached_property
     def slopes(self) -> list[tuple[int, int, Node]]:
         """Each derivative of a basis or the offset that is not zero: of which, by which θ, and the expression."""
-        return [
-            (owner, place, derivative(part, name))
+        places = [
+            (owner, place)
             for owner, part in enumerate(self.parts)
             for place, name in enumerate(self.nonlinear)
             if name in names(part)
         ]
+        slopes = [derivative(self.parts[owner], self.nonlinear[place]) for owner, place in places]
+        slopes = regrouped(slopes, {node for part in self.parts for node in walk(part)}, self.nonlinear)
+        return [(owner, place, slope) for (owner, place), slope in zip(places, slopes, strict=True)]
 
     @cached_property
     def values_and_slopes(self) -> Program:

@@ -61,6 +61,17 @@ def movable_corners(separation: Separation) -> tuple[Node, ...]:
     return tuple({corner: None for corner in found if not set(separation.nonlinear).isdisjoint(names(corner))})
 
 
+@lru_cache(maxsize=256)
+def lone_break(separation: Separation) -> str | None:
+    """The predictor, if all of θ is the k of one corner at x - k."""
+    match separation.nonlinear, movable_corners(separation):
+        case [name], [first, *others] if len(names(first)) == 2:
+            (symbol,) = set(names(first)) - {name}
+            is_plain = all(_is_plain(_varying_factor(corner, symbol), symbol, name) for corner in (first, *others))
+            return symbol if is_plain else None
+    return None
+
+
 def in_breaks(separation: Separation, points: Points, theta: Floats, bounded: frozenset[str]) -> InBreaks:
     """For the corners that lie in one predictor and, at this θ, in at most one place, as ABS(SIN(w*x))'s do not."""
     values = dict(zip(separation.nonlinear, theta, strict=True))

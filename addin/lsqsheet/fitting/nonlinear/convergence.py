@@ -2,9 +2,9 @@
 
 The RSS has the curvature JᵀJ + S, where S is the residuals times the model's second derivatives. Gauss–Newton leaves S
 out, so it gains a fixed number of digits with each step, and with large residuals none. Here S is learnt on the way:
-over a step s the gradient changes by (JᵀJ + S)·s, and a symmetric update of rank one makes S agree with that (Dennis,
-Gay and Welsch 1981). While the RSS still falls fast the residuals are shrinking, and S is best left at zero (Fletcher
-and Xu 1987). A step that goes uphill is damped as in `descent.py`.
+a step s is meant to cancel the gradient, so any that is left is the error in S times s, and a symmetric update of rank
+one makes up for that (Dennis, Gay and Welsch 1981). While the RSS still falls fast the residuals are shrinking, and S
+is best left at zero (Fletcher and Xu 1987). A step that goes uphill is damped as in `descent.py`.
 
 Close to a minimum the RSS is flat to within rounding error, so it cannot judge the last steps. The gradient does.
 
@@ -21,7 +21,7 @@ import numpy as np
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.descent import FIRST_DAMPING, RESTRAINT, Box
 from lsqsheet.fitting.nonlinear.projection import Projection, Trial
-from lsqsheet.fitting.qr import identity, solved, triangle_of
+from lsqsheet.fitting.qr import identity, inverse_triangle, solved
 
 ROUNDING = 2e-16  # Of one operation in floats.
 
@@ -31,8 +31,12 @@ _AIM_ON_MANY_ROWS, _MANY_ROWS = 1e-8, 10_000  # There a pass is dear, and that i
 _SETTLED = 1e-7  # Rounding can keep the aim out of reach. This near, the point still counts as a minimum.
 _FLAT = 3e-5  # From here on the RSS changes only in its tenth digit, which a model's rounding can spoil.
 
+ROUGH = 1e-4  # A descent stops when it could gain only this share of the RSS: enough to rank the valleys.
+_OPTIMISM = 3.0  # Or when this many times what Gauss–Newton foretells would still leave it above a rival.
+
 _LAP, _LAP_PER_PARAMETER = 10, 2  # Steps. Learning S takes one for each parameter.
 MOST_LAPS = 20
+_SOUNDING_LAPS = 5  # Each meeting with a bound ends one.
 _CREEPING = 1e-7  # A lap that gains only this share of the RSS, and comes no nearer, is on a slope with no foot.
 _MOST_SETBACKS = 2  # Steps in a row that may leave the gradient larger, where the RSS is flat.
 _UPHILL = 1e-6  # Even there, a step that lengthens the residuals by this share has left the quadratic's reach.
@@ -65,20 +69,39 @@ class Minimum(NamedTuple):
         return self.estimates[-self.jacobian.shape[1] :]
 
 
+class Sounding(NamedTuple):
+    """Where a step from near a minimum would end, and the RSS that it foretells there."""
+
+    theta: Floats
+    rss: float
+    is_sure: bool = True
+
+
 def converge(projection: Projection, theta: Floats, box: Box | None, laps: int = MOST_LAPS) -> Minimum:
+    here, p = _last_lap(projection, theta, box, laps, None).here, projection.count
+    return _minimum(here, p, _free(here, p, box), may_settle=True)
+
+
+def sounded(projection: Projection, theta: Floats, box: Box | None, rival: float = math.inf) -> Sounding:
+    """Only far enough to tell how deep the valley is, or that it is not as deep as the `rival`."""
+    lap = _last_lap(projection, theta, box, _SOUNDING_LAPS, rival)
+    return lap.sounding or Sounding(lap.here.theta, lap.here.rss, is_sure=False)
+
+
+def _last_lap(projection: Projection, theta: Floats, box: Box | None, laps: int, rival: float | None) -> "_Lap":
     p, here = projection.count, projection.trial(theta)
     aim = _AIM if len(projection.points) < _MANY_ROWS else _AIM_ON_MANY_ROWS
-    is_enclosed = box is not None and math.isfinite((box.upper - box.lower).sum())  # Then every slope has a foot.
     damping, distance = None, math.inf
-    for _ in range(laps if here.rss < math.inf else 0):
+    for _ in range(laps):
         lap, before = _Lap(here, p, box, damping), here.rss
-        lap.run(projection, aim, _rounding(here))
+        lap.run(projection, aim, rival)
         here, damping = lap.here, lap.damping
-        creeping = not is_enclosed and here.rss > before * (1 - _CREEPING) and lap.distance > distance / 2
-        if (lap.finished or creeping) and not lap.met_a_bound:
+        is_creeping = here.rss > before * (1 - _CREEPING) and lap.distance > distance / 2
+        # Within bounds on every side, each slope has a foot.
+        if (lap.finished or (is_creeping and not (box and box.is_closed))) and not lap.met_a_bound:
             break
         distance = lap.distance
-    return _minimum(here, p, _free(here, p, box), may_settle=True)
+    return lap
 
 
 def minimum_at(projection: Projection, theta: Floats, free: np.ndarray | None) -> Minimum:
@@ -96,7 +119,8 @@ class _Lap:
     def __init__(self, here: Trial, p: int, box: Box | None, damping: float | None) -> None:
         self.here, self.p, self.box = here, p, box
         self.free = _free(here, p, box)
-        self.finished = self.met_a_bound = False
+        self.finished, self.met_a_bound = here.rss == math.inf, False
+        self.sounding: Sounding | None = None
         jacobian, theta = here.jacobian[p:], here.theta
         axes = _inverse_triangle(jacobian, self.free)
         if box and self.free is not None:
@@ -122,9 +146,10 @@ class _Lap:
         restraints = [RESTRAINT * rss / value / value if value else 0.0 for value in theta.tolist()]
         return np.asarray((self.axes.T * (np.vecdot(jacobian.T, jacobian.T) + restraints)).dot(self.axes))
 
-    def run(self, projection: Projection, aim: float, rounding: float) -> None:
-        nearest, least, setbacks, has_failed = self.here, math.inf, 0, False
-        for _ in range(steps_in_a_lap(len(self.downhill))):
+    def run(self, projection: Projection, aim: float, rival: float | None) -> None:
+        """With a `rival`, only until the valley can be ranked, which is too soon to learn S."""
+        nearest, least, setbacks, has_failed, rounding = self.here, math.inf, 0, False, _rounding(self.here)
+        for _ in range(0 if self.finished else steps_in_a_lap(len(self.downhill))):
             length = abs(self.here.residual)
             flat_within = _FLAT * length + 100 * rounding
             if self.distance < flat_within and not has_failed:
@@ -141,6 +166,9 @@ class _Lap:
             theta, share, is_stopped = self._within_bounds(self.axes.dot(step))
             if is_stopped:
                 step, gain = share * step, share * gain
+            elif rival is not None and not self.damping and self._can_be_ranked(gain, rival):
+                self.sounding, self.finished = Sounding(theta, self.here.rss - gain), True
+                return
             there = projection.trial(theta)
             allowed = length * (1 + _UPHILL) + 10 * rounding if is_flat else length
             if has_failed := not (there.rss < math.inf and abs(there.residual) < allowed):
@@ -149,10 +177,14 @@ class _Lap:
                     return
                 self.damping += (_SHORTER - 1) * gain / step.dot(self.stiffness).dot(step)
                 continue
-            self._move(there, step, gain)
-            if is_stopped or self._frees_or_holds_another():
+            self._move(there, step, gain, learns=rival is None)
+            if is_stopped or (self.free is not None and self._frees_or_holds_another(self.free)):
                 self.met_a_bound = True
                 return
+
+    def _can_be_ranked(self, gain: float, rival: float) -> bool:
+        """A gain that leaves out a θ which its bound may soon let go is no guide to the depth."""
+        return gain < ROUGH * self.here.rss or (self.free is None and self.here.rss - _OPTIMISM * gain > rival)
 
     def _within_bounds(self, change: Floats) -> tuple[Floats, float, bool]:
         """Where a change of θ ends, the share of it that is made, and whether a bound stopped it."""
@@ -164,11 +196,9 @@ class _Lap:
         reached = (theta + share * change).clip(box.lower, box.upper)
         return reached, share, bool(np.count_nonzero(reached != wanted))
 
-    def _frees_or_holds_another(self) -> bool:
-        if self.free is None:
-            return False
+    def _frees_or_holds_another(self, before: np.ndarray) -> bool:
         free = _free(self.here, self.p, self.box)
-        return not self.free.all() if free is None else bool(np.count_nonzero(free != self.free))
+        return not before.all() if free is None else bool(np.count_nonzero(free != before))
 
     def _step(self) -> tuple[Floats, float]:
         """And about what it would take off the RSS."""
@@ -181,19 +211,21 @@ class _Lap:
         step = solved(curvature, self.downhill)
         return step, float(step.dot(self.downhill))
 
-    def _move(self, there: Trial, step: Floats, promised: float) -> None:
+    def _move(self, there: Trial, step: Floats, promised: float, learns: bool) -> None:
         before, after = self.here.rss, there.rss
         downhill, gauss_newton = self._quadratic(there)
         self.distance = math.sqrt(downhill.dot(downhill))
-        if after < _FALLING_FAST * before:
+        if after < _FALLING_FAST * before or not learns:
             self.learnt = None
         elif self.distance > _AIM * abs(there.residual):
-            missed = self.downhill - downhill - (self.gauss_newton + gauss_newton).dot(step * 0.5)
-            self.learnt = _updated(self.learnt, step, missed)
-        delivered = (before - after) / promised
-        self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
-        if self.damping and self.damping * self.stiffness.max(initial=0.0) < _NEGLIGIBLE:
-            self.damping = 0.0
+            # A damped step is meant to leave some of the slope.
+            left = downhill - self.damping * self.stiffness.dot(step) if self.damping else downhill
+            self.learnt = _updated(self.learnt, step, left)
+        if self.damping:
+            delivered = (before - after) / promised
+            self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
+            if self.damping * self.stiffness.max(initial=0.0) < _NEGLIGIBLE:
+                self.damping = 0.0
         self.here, self.downhill, self.gauss_newton = there, downhill, gauss_newton
 
     def _quadratic(self, trial: Trial) -> tuple[Floats, Floats]:
@@ -202,13 +234,12 @@ class _Lap:
         return jacobian[0] * trial.residual, jacobian.T.dot(jacobian)
 
 
-def _updated(matrix: Floats | None, step: Floats, product: Floats) -> Floats | None:
-    """The matrix, changed by a symmetric one of rank one so that it takes `step` to `product`, if that is stable."""
-    error = product if matrix is None else product - matrix.dot(step)
-    along = float(error.dot(step))
-    if not along * along > 1e-6 * float(error.dot(error)) * float(step.dot(step)):
+def _updated(matrix: Floats | None, step: Floats, left: Floats) -> Floats | None:
+    """S, changed by a symmetric matrix of rank one so that the step would have `left` no slope, if that is stable."""
+    along = float(left.dot(step))
+    if not along * along > 1e-6 * float(left.dot(left)) * float(step.dot(step)):
         return matrix
-    change = error[:, None] * (error / along)
+    change = left[:, None] * (left / -along)
     return change if matrix is None else matrix + change
 
 
@@ -230,16 +261,13 @@ def _free(trial: Trial, p: int, box: Box | None) -> np.ndarray | None:
 
 def _inverse_triangle(matrix: Floats, free: np.ndarray | None) -> Floats:
     """R⁻¹ from the QR factors of the free columns, with a row of zeros for each of the others."""
-    triangle = triangle_of(matrix.T if free is None else matrix.T[free])
-    inverse = solved(triangle, identity(len(triangle)))
-    if not (math.isfinite(np.vdot(inverse, inverse)) or np.isfinite(inverse).all()):
-        # Singular. Nearly so serves to name the parameters at fault.
-        inverse = solved(triangle + np.diag(1e-17 * np.abs(triangle).max(axis=0) + 1e-300), identity(len(triangle)))
-    return np.asarray(inverse if free is None else identity(len(free))[:, free] @ inverse)
+    if free is None:
+        return inverse_triangle(matrix)
+    return np.asarray(identity(len(free))[:, free] @ inverse_triangle(matrix[:, free]))
 
 
 def _minimum(trial: Trial, p: int, free: np.ndarray | None, may_settle: bool) -> Minimum:
-    estimates = np.concatenate([trial.linear, trial.theta])
+    estimates = np.array(trial.linear + trial.theta.tolist())
     jacobian = np.zeros((len(trial.jacobian), len(estimates)))
     jacobian[:p, :p], jacobian[:, p:] = trial.bases, trial.jacobian
     all_free = np.array([True] * len(estimates) if free is None else [True] * p + free.tolist())

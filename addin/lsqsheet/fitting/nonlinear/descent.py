@@ -8,6 +8,7 @@ does not. D is the diagonal of JᵀJ, so that the parameters' units do not matte
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from operator import le, lt
 
 import numpy as np
@@ -36,18 +37,28 @@ class Box:
     lower: Floats
     upper: Floats
 
+    @cached_property
+    def ends(self) -> tuple[list[float], list[float]]:
+        """For one θ, in plain numbers."""
+        return self.lower.tolist(), self.upper.tolist()
+
+    @property
+    def is_closed(self) -> bool:
+        return math.isfinite((self.upper - self.lower).sum())
+
     def held(self, theta: Floats, downhill: Floats) -> np.ndarray:
         """Which parameters are pressed against a bound."""
         return ((theta <= self.lower) & (downhill <= 0)) | ((theta >= self.upper) & (downhill >= 0))
 
     def surrounds(self, theta: Floats) -> bool:
         """Whether one θ touches no bound."""
-        values = theta.tolist()
-        return all(map(lt, self.lower.tolist() + values, values + self.upper.tolist()))
+        (lower, upper), values = self.ends, theta.tolist()
+        return all(map(lt, lower + values, values + upper))
 
     def admits(self, values: list[float]) -> bool:
         """Whether one θ breaks no bound."""
-        return all(map(le, self.lower.tolist() + values, values + self.upper.tolist()))
+        lower, upper = self.ends
+        return all(map(le, lower + values, values + upper))
 
     def reach(self, theta: Floats, change: Floats) -> float:
         """The share of a change that takes θ just past the first bound in its way, other than one that it is on."""

@@ -7,8 +7,6 @@ model is wrong, or the search has not yet found how it explains it.
 
 import math
 
-import numpy as np
-
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.convergence import Minimum
 from lsqsheet.fitting.nonlinear.search.pool import Pool
@@ -49,16 +47,19 @@ def explains_little(rss: float, pool: Pool) -> bool:
     return rss > _UNEXPLAINED * pool.variation
 
 
-def is_faint(minimum: Minimum, pool: Pool) -> bool:
-    """Whether the fit explains little of y, or some θ is not pinned down."""
+def is_faint(minimum: Minimum, pool: Pool, excused: tuple[str, ...] = ()) -> bool:
+    """Whether the fit explains little of y, or some θ other than the `excused` is not pinned down."""
     p, variance = pool.projection.count, minimum.rss / len(pool.points)
     if explains_little(minimum.rss, pool):
         return True
-    theta, factor = minimum.theta, minimum.factor[p:]
-    margins, sizes = np.sqrt(np.vecdot(factor, factor) * (_CLEAR * _CLEAR * variance)), np.abs(theta)
-    for place, half in half_cycles(pool.separation, theta).items():
-        sizes[place] = half
-    return bool(np.count_nonzero(margins > sizes) and (margins > np.maximum(sizes, _NEAR_ZERO * pool.usual)).any())
+    theta, nonlinear = minimum.theta, pool.separation.nonlinear
+    halves, spread = half_cycles(pool.separation, theta), _CLEAR * math.sqrt(variance)
+    for place, (value, row) in enumerate(zip(theta.tolist(), minimum.factor[p:].tolist(), strict=True)):
+        margin = spread * math.hypot(*row)
+        is_vague = margin > halves.get(place, abs(value)) and nonlinear[place] not in excused
+        if is_vague and margin > _NEAR_ZERO * pool.usual[place]:
+            return True
+    return False
 
 
 def _correlation(residuals: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Phases: a·SIN(u + p) is solved for as A·SIN(u) + B·SIN(u + π/2), where A = a·COS(p) and B = a·SIN(p).
+"""Phases: a·SIN(u + p) is solved for as A·SIN(u) + B·COS(u), where A = a·COS(p) and B = a·SIN(p).
 
 Both A and B enter linearly, so the search is left with the frequency alone, and every trial has its best phase.
 """
@@ -13,12 +13,12 @@ from lsqsheet.expression import (
     ZERO,
     Apply,
     Node,
-    Number,
     derivative,
     evaluate,
     factors,
     names,
     operation_of,
+    replaced,
     simplified,
     substitute,
     walk,
@@ -62,7 +62,9 @@ def _with_two_amplitudes(separation: Separation, excluded: frozenset[str]) -> tu
     for place, amplitude in enumerate(separation.linear):
         for phase in nonlinear if len(nonlinear) > 1 and amplitude not in excluded else ():
             if phase not in excluded and (rate := _rate_of(phase, bases[place], separation)):
-                bases.append(substitute(bases[place], {phase: Number(math.pi / 2 / rate)}))
+                (wave,) = (factor for _, factor in factors(bases[place]) if phase in names(factor))
+                ahead = replaced(bases[place], wave, _quarter_cycle_ahead(wave))
+                bases.append(simplified(substitute(ahead, {phase: ZERO})))
                 bases[place] = simplified(substitute(bases[place], {phase: ZERO}))
                 waves.append(_Wave(amplitude, phase, rate))
                 nonlinear.remove(phase)
@@ -82,6 +84,12 @@ def _rate_of(name: str, basis: Node, separation: Separation) -> float:
             rate = 0.0 if names(slope) else float(evaluate(slope, {}))
             return rate if math.isfinite(rate) else 0.0
     return 0.0
+
+
+def _quarter_cycle_ahead(wave: Node) -> Node:
+    """That is a sinusoid's derivative, which the search has to compute anyway."""
+    assert isinstance(wave, Apply)
+    return operation_of(wave).partials(wave, *wave.operands)[0]
 
 
 def _is_sinusoid(node: Apply) -> bool:

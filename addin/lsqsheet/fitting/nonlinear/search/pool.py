@@ -55,13 +55,18 @@ class Pool:
             np.sort(np.where(np.isfinite(self.plausible), np.abs(self.plausible), 0), axis=0)[_PLAUSIBLE // 2]
         )
 
-    def proposer(self, size: int, seed: int, residuals: Floats, peaks: dict[str, Floats]) -> Proposer:
-        """On a sample of about `size` rows, spread over x but denser where there is most to explain."""
+    def proposer(
+        self, size: int, seed: int, residuals: Floats, peaks: dict[str, Floats], evenly: bool = False
+    ) -> Proposer:
+        """On a sample of about `size` rows, spread over x but denser where there is most to explain.
+
+        So are the candidates, unless they are to lie `evenly` among those rows.
+        """
         projection = self.projection
         if len(self.points) > _WORTH_THINNING * size:
             sample, residuals = thinned(self.points, residuals, size, seed, self.is_smooth)
             projection = Projection(self.separation, sample, self.budget)
-        return Proposer(projection, self.box, by_interest(residuals, 4 * len(residuals)), peaks)
+        return Proposer(projection, self.box, None if evenly else by_interest(residuals, 4 * len(residuals)), peaks)
 
     def peaks_and_between(self) -> dict[str, Floats]:
         return {

@@ -63,22 +63,26 @@ class Proposer:
 
 
 def most_promising(projection: Projection, theta: Floats, count: int, shortlist: int = 0) -> tuple[Floats, Floats]:
-    """And their RSS, best first. With one parameter the candidates trace the whole RSS, and these are its dips.
+    """And their RSS, best first.
 
     The very best tend to share a valley. Given a `shortlist`, most are those on it that are far from any better one.
     """
-    rss = projection.rss(theta)
-    if theta.shape[1] == 1:
-        along = theta[:, 0].argsort()
-        profile = np.concatenate([[np.inf], rss[along], [np.inf]])
-        dips = along[(profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:])]
-        theta, rss = theta[dips], rss[dips]
-    order = best_first(rss)
+    order = dips_first(theta, rss := projection.rss(theta))
     chosen = order[:count]
     if shortlist and theta.shape[1] > 1:
         order = order[:shortlist]
         chosen = order[np.sort(_most_isolated(theta[order], int(count * _VERY_BEST))[:count])]
     return theta[chosen], rss[chosen]
+
+
+def dips_first(theta: Floats, rss: Floats) -> np.ndarray:
+    """As `best_first`. But with one parameter the candidates trace the whole RSS, and only its dips are kept."""
+    if theta.shape[1] > 1:
+        return best_first(rss)
+    along = theta[:, 0].argsort()
+    profile = np.concatenate([[np.inf], rss[along], [np.inf]])
+    dips = along[(profile[1:-1] < profile[:-2]) & (profile[1:-1] <= profile[2:])]
+    return np.asarray(dips[rss[dips].argsort(kind="stable")])
 
 
 def _most_isolated(theta: Floats, leaders: int) -> np.ndarray:

@@ -13,6 +13,7 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear import doubts
+from lsqsheet.fitting.nonlinear.convergence import ROUGH
 from lsqsheet.fitting.nonlinear.descent import descend
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
@@ -45,10 +46,9 @@ _DESCENTS_PER_PARAMETER, _FEWEST_DESCENTS = 4, 6
 _DESCENDED_PARAMETERS = 150  # In all of a round's descents together, as many parameters make each one dear.
 _SHORTLIST = 6  # Candidates for each descent. A second search considers them all, however poor they look.
 _STEPS, _STEPS_PER_PARAMETER, _MOST_STEPS = 30, 5, 70
-ROUGH = 1e-4  # A descent stops when it could gain only this share of the RSS: enough to rank the valleys.
 _SAME_VALLEY = 1e-3  # Two descents whose RSS differ by less than this share have found the same thing.
 _STRIDE, _STRIDE_ROUNDS = 0.8, 3  # The RSS fell to this share between the first and the last of so many rounds.
-_FEW_PARAMETERS = 2  # One large round covers all the values that so few can take.
+FEW_PARAMETERS = 2  # One large round covers all the values that so few can take.
 _SOME_PARAMETERS = 3  # Fresh draws still find the best valley of so many, within a round or two.
 _MANY_PARAMETERS = 5  # From here on, chance alone seldom places every term.
 
@@ -82,7 +82,7 @@ class Search:
     def __init__(self, pool: Pool, start: dict[str, float], best: Found | None = None) -> None:
         self.pool, self.start, self.best = pool, start, best
         self.q = len(pool.separation.nonlinear)
-        self.is_small = self.q <= _FEW_PARAMETERS and not pool.has_rich_spectrum
+        self.is_small = self.q <= FEW_PARAMETERS and not pool.has_rich_spectrum
         self.was_cut_short = self.is_thorough = False
         self._depths: list[float] = []  # The least RSS so far, after each round.
 

@@ -82,11 +82,11 @@ def _checked(minimum: Minimum, pool: Pool) -> Outcome | None:
 
 def _is_beyond_doubt(answer: Outcome, seen: Glance, pool: Pool) -> bool:
     minimum = answer.minimum
-    if answer.flaw or seen.is_contested or doubts.is_faint(minimum, pool):
+    if (answer.flaw and not seen.is_endless) or seen.is_contested or doubts.is_faint(minimum, pool, seen.traded):
         return False
     if seen.is_alone:
         return True
-    if not pool.has_points_to_spare:
+    if answer.flaw or not pool.has_points_to_spare:
         return False
     return doubts.pattern_in(pool.projection.residuals(minimum.theta, minimum.linear), pool) < doubts.SIGN
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.models.separation import Separation
-from lsqsheet.fitting.nonlinear.convergence import Minimum, converge
+from lsqsheet.fitting.nonlinear.convergence import ROUGH, Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer, best_first, most_promising
-from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER, ROUGH
+from lsqsheet.fitting.nonlinear.search.rounds import DRAWS_PER_PARAMETER
 from lsqsheet.fitting.nonlinear.search.shapes import is_a_step
 from lsqsheet.fitting.nonlinear.symmetries import equivalents
 

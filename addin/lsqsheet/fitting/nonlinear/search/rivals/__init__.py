@@ -1,0 +1,1 @@
+"""Where a valley other than the first one found can lie."""
