@@ -64,7 +64,7 @@ def test_clocks_and_ratios():
     assert "'1:100'" in refusal("t,v / 1:10,1 / 1:20,2 / 1:100,4 / 1:1000,5", notation="times")
 
 
-@pytest.mark.parametrize("word", ["average", "N", "R1", "Total", "Somme"])
+@pytest.mark.parametrize("word", ["average", "N", "Total", "Somme"])
 def test_a_word_in_a_later_column_is_a_value_of_that_column(word):
     rows = [[n, ["good", word][n % 3 > 0 or n > 9], 3 * n + n % 4] for n in range(1, 13)]
     assert read([["t", "grade", "v"], *rows], x="t", y="v").y.values.tolist() == [row[2] for row in rows]
@@ -131,4 +131,14 @@ def test_a_row_with_a_code_like_a_statistic_must_be_the_same_one_in_each_column(
 
 
 def test_a_code_after_the_first_number_marks_no_statistic():
-    assert len(read("t,car,v / 8,V8,16 / 12,V12,13 / 8,V8,16 / 8,R8,16", x="t", y="v").y.values) == 4
+    assert len(read("t,car,v / 8,V8,16 / 12,V12,13 / 8,V8,16 / 8,N,16", x="t", y="v").y.values) == 4
+
+
+def test_runs_called_r1_and_r2_are_no_statistics():
+    rows = [[f"R{run}", 1950 + run, 176 + run % 3 / 10] for run in range(1, 7)]
+    assert len(read([["run", "t", "v"], *rows, ["Total", 11721, 1056.6]]).y.values) == 6
+
+
+def test_a_mean_and_a_spread_under_each_group():
+    text = "n,t,v / a,1,2 / b,2,5 / c,4,7 / Mean,2.3,4.7 / SD,1.5,2.5 / d,5,12 / e,7,13 / Mean,6,12.5 / SD,1.4,0.7"
+    assert first_answer(text).y.values.tolist() == [2, 5, 7, 12, 13]

@@ -7,6 +7,7 @@ _SAMPLE = 6000
 _WORD = re.compile(r'"[^"\n]*"|\S+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _NUMERAL = re.compile(r"[-+−.$]{0,2}\d")
+_NUMBERS = re.compile(r"(?:.* )?[-+.]*\d[-+.\deE]* +[-+.]*\d[-+.\deE]*")  # A cell that ends in two is two cells.
 _MOST_HEADING_LINES = 200
 _LINES_MEASURED = 50
 
@@ -53,10 +54,10 @@ def _cut_under_headers(text: str) -> str:
     # The rows' names or numbers end at the last gap before the first header.
     named = [place for place in gaps if not header[:place].strip() and any(row[:place].strip() for row in rows)]
     spans = list(pairwise([0, *named[-1:], *cuts, None]))
-    table = ["\t".join(line[start:stop].strip() for start, stop in spans) for line in (header, *rows)]
-    cells = "\n".join(row.partition("\t")[2] if named else row for row in table[1:])
-    is_whole = not re.search(r'(?<![^\t\n])[-+.\deE]+ +[-+.]?\d[.\d]*(?!\S)|"', cells)  # No cell holds two numbers.
-    return "\n".join(_quoted(lines[:top]) + table) if cuts and is_whole else ""
+    table = [[line[start:stop].strip() for start, stop in spans] for line in (header, *rows)]
+    if not cuts or any(" " in cell and _NUMBERS.fullmatch(cell) for row in table for cell in row[bool(named) :]):
+        return ""
+    return "\n".join([*_quoted(lines[:top]), *map("\t".join, map(_quoted, table) if '"' in text else table)])
 
 
 def _is_padded(text: str) -> bool:

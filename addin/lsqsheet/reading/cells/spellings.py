@@ -22,7 +22,7 @@ _TOTAL = r"(?:sub-?)?tota+l[se]?|sums?|[σς∑]|\w*summe|(?:ins)?gesamt|somme|s
 _AVERAGE = r"averages?|avg|means?|median|mittelwert|moyenne|promedio"
 _STATISTIC = (
     r"s\.?d|s\.?e\.?m?|st(?:an)?d?(?:ard)?\.? ?(?:dev|err)\w*(?:\.[sp])?|std|var(?:iance)?|%? ?(?:cv|rsd) ?%?|n|count"
-    r"|min(?:imum)?|max(?:imum)?|range|mode|overall|all|slope|intercept|r[0²]|r\^0|r.squared?|rsq|correl\w*|ytd"
+    r"|min(?:imum)?|max(?:imum)?|range|mode|overall|all|slope|intercept|r²|r\^0|r.squared?|rsq|correl\w*|ytd"
 )
 
 

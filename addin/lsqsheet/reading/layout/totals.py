@@ -45,12 +45,13 @@ def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered
     if not len(data):
         return formulas
     certain[: data[0]] &= totals[: data[0]] & (np.arange(data[0]) > 0)  # Above the data, "Mean" may be a header.
-    tail = ((certain | probable | possible)[data[-1] :]).nonzero()[0] + data[-1]
-    apart = scan.rows[tail] - scan.rows[data[-1]] > tail - data[-1]
-    begun = certain[tail] | in_numbers[tail] | apart
-    begun[:-1] |= probable[tail[:-1]] & possible[tail[1:]]  # Mean, and then SD.
-    certain[tail] |= np.logical_or.accumulate(begun)
-    return np.flatnonzero(certain)
+    # Summaries come in runs. One begins for certain, or with Mean and then SD, or set apart at the foot of the table.
+    places, labelled = np.arange(len(certain)), certain | probable | possible
+    apart = scan.rows - scan.rows[data[-1]] > places - data[-1]
+    begun = certain | (probable & np.roll(possible, -1) & (places > data[0]))
+    begun |= labelled & (in_numbers | apart) & (places > data[-1])
+    last_begun, last_data = (np.maximum.accumulate(np.where(each, places, -1)) for each in (begun, ~labelled))
+    return np.flatnonzero(labelled & (last_begun > last_data))
 
 
 def _leading(scan: Scan, columns: list[int] | slice) -> Flags:
@@ -95,14 +96,16 @@ def false_totals(scan: Scan, main: list[int], summaries: Indexes, rows: Indexes)
 def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Sequence[Floats]) -> list[int]:
     """Positions among `rows` whose numbers sum up the rows above them. `columns` hold the values in those rows."""
     named: Flags = np.zeros(len(rows), np.bool_)
+    totalled = named
     if labels and _LABELS.intersection(scan.forms):
         codes, leading = scan.codes[labels][:, rows], _leading(scan, slice(None))[labels][:, rows]
-        named[:] = scan.marked(codes, {TOTAL, SUMMARY}.__contains__).any(axis=0)
-        named |= (scan.marked(codes, STATISTIC.__eq__) & leading).any(axis=0)
-    found = _subtotals(np.array(columns), named) if (labels and len(rows) <= _MOST_SUBTOTALLED) or named.any() else []
-    if len(unnamed := [at for at in found if not named[at]]) > 1:
+        totalled = np.any(scan.marked(codes, {TOTAL, SUMMARY}.__contains__), axis=0)
+        named = totalled | (scan.marked(codes, STATISTIC.__eq__) & leading).any(axis=0)
+    may_have_subtotals = (labels and len(rows) <= _MOST_SUBTOTALLED) or totalled.any()
+    found = _subtotals(np.array(columns), totalled) if may_have_subtotals else []
+    if len(unnamed := [at for at in found if not totalled[at]]) > 1:
         ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
-    found = [at for at in found if named[at]]
+    found = [at for at in found if totalled[at]]
     first_of_tail = max(2, len(rows) - _MOST_SUMMARY_ROWS)
     if np.count_nonzero(named[:first_of_tail]) > max(1, 2 * len(found)):
         found, named[:] = [], False  # A word that is mostly on rows of data is a grade or a code: `average`, `N`.
