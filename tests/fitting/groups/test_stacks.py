@@ -8,8 +8,13 @@ from pytest import approx
 
 from lsqsheet import LsqError, fit, fit_groups
 from lsqsheet.fitting.groups import separately
+from lsqsheet.fitting.groups.stacks.runaways import runaways
+from lsqsheet.fitting.inference.profile.walk import Walk
+from lsqsheet.fitting.nonlinear.descent import Box, descend
+from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection
+from lsqsheet.fitting.points import Points
 from tests.support.field_models import FIELD_MODELS, values_of
-from tests.support.groups import curves, dose_responses
+from tests.support.groups import SCREENS, curves, dose_responses
 
 
 @pytest.fixture
@@ -60,6 +65,83 @@ def test_untreated_controls_and_exact_data(searches):
     doses, generator = [np.r_[0, np.geomspace(0.01, 30, 9)]] * 40, np.random.default_rng(0)
     assert_as_alone(*curves("b + (t - b)/(1 + (x/e)^h)", truths, doses, [0, 2] * 20, generator), "4pl")
     assert len(searches) < 15
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("4pl", {}),
+        ("4pl", {"fixed": {"top": 100}}),
+        ("4pl", {"sigma": np.linspace(1, 3, 10_000)}),
+        ("4pl-log", {}),
+        ("3pl", {}),
+        ("dose-response", {}),
+    ],
+)
+def test_vague_and_flat_curves_are_fitted_or_refused_as_alone(model, options, searches):
+    x, y, labels, _ = SCREENS["all of those"].drawn(80, np.random.default_rng(len(model + str(options))))
+    if model == "4pl-log":
+        x, y, labels = np.log10(x[x > 0]), y[x > 0], labels[x > 0]
+    assert_as_alone(
+        x, y, labels, model, **{name: each[: len(x)] if name == "sigma" else each for name, each in options.items()}
+    )
+    assert len(searches) < 16
+
+
+def test_a_descent_that_stalls_beyond_a_shallow_foot_is_no_runaway():
+    x = np.geomspace(0.01, 100, 10)
+    y = 100 - 3000 / (1 + 5000 / x) + 0.5 * (-1) ** np.arange(10)
+    power_law = 100 - 0.6 * x**0.9 * (1 + x / 2000) + 0.5 * (-1) ** np.arange(10)
+    stack = StackedPoints.of([Points({"x": x}, y), Points({"x": x}, power_law)])
+    projection = StackedProjection(fit(x, y, "4pl").model.separation, stack, np.arange(2))
+    theta, far = np.ones((2, 2)), Box(np.array([3e5, 0]), np.array([3e5, 9]))
+    theta = descend(projection, theta.clip(far.lower, far.upper), far, 50, 1e-14, None)[0]
+    assert list(runaways(projection, theta, np.ones((2, 2)))) == [1]
+    with pytest.raises(LsqError):
+        fit(x, power_law, "4pl")
+
+
+def test_a_refusal_from_a_stack_has_the_presets_advice(searches):
+    x, y, labels, _ = SCREENS["EC50 up to and beyond the edge"].drawn(150, np.random.default_rng(3))
+    refusals = fit_groups(x, y, labels, "4pl").refusals
+    assert len(refusals) > len(searches) and all("use the model dose-response" in each for each in refusals.values())
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("4pl", {"derive": "span = top - bottom"}),
+        ("4pl", {"weights": "1/(y^2 + 400)"}),
+        ("4pl", {"bounds": {"top - bottom": (0, 95)}, "sigma": 4}),
+        ("3pl", {}),
+        ("dose-response", {"level": 0.9}),
+    ],
+)
+def test_limits_found_together_are_those_found_alone(model, options):
+    x, y, labels, _ = SCREENS["ragged, each with its own doses"].drawn(14, np.random.default_rng(2))
+    groups = fit_groups(x, y, labels, model, **options)
+    for label, rows in groups.rows.items():
+        found, alone = groups.fits[label], fit(x[rows], y[rows], model, **options)
+        for term, wanted in zip((*found.terms, *found.derived), (*alone.terms, *alone.derived), strict=True):
+            assert term.limits() == approx(wanted.limits(), rel=1e-5, nan_ok=True)
+
+
+def test_limits_take_one_walk_for_each_block_whichever_group_is_read_first(monkeypatch):
+    table, walks, intervals = SCREENS["8 points"].drawn(200, np.random.default_rng(1))[:3], [], Walk.intervals
+    monkeypatch.setattr(Walk, "intervals", lambda walk: walks.append(walk) or intervals(walk))
+    forward, backward = (list(fit_groups(*table, "3pl").fits.values()) for _ in range(2))
+    assert not walks
+    limits = [each.terms[0].limits() for each in forward]
+    assert len(walks) == 4  # Two blocks, each with rising curves and falling ones.
+    assert [each.terms[0].limits() for each in backward[::-1]] == limits[::-1]
+
+
+def test_a_group_with_no_scatter_does_not_spoil_the_limits_of_its_block():
+    x = np.r_[1.0, 4, np.tile(np.arange(1.0, 7), 2)]
+    y = 9 * x / (2 + x) + np.r_[np.zeros(8), 0.2 * (-1) ** np.arange(6)]
+    fits = fit_groups(x, y, np.repeat(["two", "exact", "noisy"], [2, 6, 6]), "michaelis-menten").fits
+    assert fits["noisy"].terms[1].limits() == approx(fit(x[8:], y[8:], "michaelis-menten").terms[1].limits())
+    assert fits["exact"].terms[1].limits() == approx((2, 2)) and np.isnan(fits["two"].terms[1].lower)
 
 
 def test_long_and_short_groups_together():

@@ -68,6 +68,29 @@ def test_another_valley_can_reach_further(screen, monkeypatch):
     assert narrow and not any(too_narrow(*screen[name]) for name in narrow)
 
 
+@pytest.mark.parametrize(
+    ("name", "model", "parameter", "inside", "start"),
+    [
+        (("BT20", "everolimus"), "dose-response", "bottom", -200, {"ec50": 398, "hill": 0.26}),  # From hill's bound.
+        (("MDAMB453", "azd7762"), "dose-response", "bottom", 36, {"ec50": 0.43, "hill": 0.67}),  # A narrow valley.
+        (("SUM149", "azd7762"), "dose-response", "ec50", 0.243, {"hill": 10}),  # Although no limit is lopsided.
+        (("BT20", "trametinib"), "4pl", "bottom", 88, {"ec50": 1.9e-5, "hill": 8}),  # At the other end of the doses.
+    ],
+)
+def test_limits_take_in_valleys_that_a_grid_found(screen, name, model, parameter, inside, start):
+    x, y = screen[name]
+    fit = lsqsheet.fit(x, y, model)
+
+    def rss(bottom, ec50, hill):
+        shape = 1 / (1 + (x / ec50) ** hill)
+        return np.linalg.lstsq(shape[:, None], y - bottom * (1 - shape))[1][0]
+
+    values = start | {parameter: inside}
+    bottoms = [inside] if parameter == "bottom" else np.linspace(0, 40, 81)
+    assert share_of_rise(fit, min(rss(each, values["ec50"], values["hill"]) for each in bottoms)) < 1
+    assert term(fit, parameter).lower < inside < term(fit, parameter).upper
+
+
 def test_with_no_plateau_the_upper_side_is_open_and_the_lower_is_not():
     x = np.geomspace(0.01, 2, 7).repeat(2)
     y = 5 + 95 * x / (3 + x) + np.tile([2.5, -2.5], 7)
@@ -245,7 +268,7 @@ def walks(screen):
         "_WALL": 0.0,
         "_EDGE": 1e-9,
         "_BLOCKED": 0.0,
-        "_LOWER": 2.0,
+        "_JUST_BEYOND": -0.01,
         "_ARRIVED": 1e-12,
     }.items(),
 )

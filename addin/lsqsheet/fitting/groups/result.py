@@ -12,10 +12,10 @@ from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups import f_tests
 from lsqsheet.fitting.groups.f_tests import GroupTest, Misfit
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
-from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.inference.notes import on_sigma
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
+from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.result import Fit
 
 _FEW_GROUPS = 10  # More make a screen, in which nobody asks how they differ.

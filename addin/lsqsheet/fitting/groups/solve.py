@@ -14,14 +14,15 @@ from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting.estimation import estimate, likeliest
 from lsqsheet.fitting.groups.arguments import read_labels, read_shared
 from lsqsheet.fitting.groups.f_tests import FLAT_GROUP, is_flat
+from lsqsheet.fitting.groups.neighbours import GroupFit, into_blocks
 from lsqsheet.fitting.groups.result import Groups, misfit_of
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
 from lsqsheet.fitting.groups.shared.pooled_fit import pooled_fits
 from lsqsheet.fitting.groups.shared.search import share
-from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.job import Job, prepare
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.models.origin import shifts_freely
+from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.points import require_same_order
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
@@ -69,6 +70,7 @@ def fit_groups(
             errors[label] = LsqError(FLAT_GROUP) if _has_no_response(jobs[place]) else _among_all(outcome, indexes)
         else:
             fits[label] = outcome
+    into_blocks(fit for fit in fits.values() if isinstance(fit, GroupFit))
     return Groups(job, rows, fits, errors, common, alone)
 
 
@@ -82,15 +84,20 @@ def _separately(job: Job, jobs: list[Job]) -> Iterator[tuple[int, Fit | LsqError
     if job.weighting.reweights:
         for place, each in enumerate(jobs):
             try:
-                yield place, run(each)
+                found = run(each)
             except LsqError as refusal:
                 yield place, copy(refusal)
+            else:  # Deming's errors come from a jackknife, so that the rise which marks its limits is its own.
+                yield (
+                    place,
+                    found if job.weighting.x_ratio else GroupFit(each, found.problem, found.solution, found.settled),
+                )
         return
     problems, refusals = _weighted(jobs)
     yield from refusals.items()
     places = list(problems)
     for row, outcome in estimate_each(list(problems.values()), job.origin):
-        yield places[row], outcome if isinstance(outcome, LsqError) else Fit(jobs[places[row]], *outcome)
+        yield places[row], outcome if isinstance(outcome, LsqError) else GroupFit(jobs[places[row]], *outcome)
 
 
 def _weighted(jobs: list[Job], check: bool = False) -> tuple[dict[int, Problem], dict[int, LsqError]]:

@@ -23,12 +23,12 @@ from lsqsheet.errors import listed
 from lsqsheet.expression import corners, names
 from lsqsheet.fitting.groups.stacks.batch import box_of, solutions_of
 from lsqsheet.fitting.groups.stacks.settling import held_by, lengths, minima, settle, unabsorbed, whole_triangle
-from lsqsheet.fitting.groups.stacks.stack import StackedPoints, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import ROUNDING
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.gaps import pinning
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection, inverses, of_like_size
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError

@@ -17,10 +17,11 @@ from lsqsheet.expression import Node
 from lsqsheet.fitting.groups.shared.joint import Joint
 from lsqsheet.fitting.groups.shared.sharing import Sharing
 from lsqsheet.fitting.groups.stacks.settling import lengths
-from lsqsheet.fitting.groups.stacks.stack import inverses
 from lsqsheet.fitting.inference.profile import Interval
-from lsqsheet.fitting.inference.profile.pulling import Puller
+from lsqsheet.fitting.inference.profile.pulling import Fitted, Puller
+from lsqsheet.fitting.inference.scales import scale_parameters
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.stack import inverses
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import solved, triangle_of
 
@@ -121,11 +122,12 @@ def as_quadratic(joint: Joint, row: int, bending: Bending) -> Others:
 class JointPuller(Puller):
     def __init__(self, sharing: Sharing, place: int, quantities: Sequence[Node], bending: Bending | None) -> None:
         """Without a `bending`, the other groups are refitted."""
-        super().__init__(sharing.problems[place], sharing.solutions[place], quantities, sharing.shared)
+        problem, solution = sharing.problems[place], sharing.solutions[place]
+        super().__init__([Fitted(problem, solution, scale_parameters(problem, solution))], quantities, sharing.shared)
         row = sharing.rows[place]
         self._others = as_quadratic(sharing.joint, row, bending) if bending else Refitted(sharing.joint, row)
         self._places = [self.separation.nonlinear.index(name) for name in sharing.shared]
-        self._units = np.array([self.units.get(name, 0.0) for name in sharing.shared])
+        self._units = np.array([self.units[name][0] if name in self.units else 0.0 for name in sharing.shared])
         self._are_factors = np.array([name in sharing.factors for name in sharing.shared])
 
     def projection(self, points: Points) -> Projection:
@@ -149,6 +151,9 @@ class _WithOthers(Projection):
 
     def keeping(self, trials: np.ndarray | slice) -> "_WithOthers":
         return _WithOthers(self.own.keeping(trials), self.behind)
+
+    def rss(self, theta: Floats) -> Floats:
+        return self.own.rss(theta) + self.behind(theta)[0]
 
     def trials(self, theta: Floats) -> Trials:
         own, (rise, others), p = self.own.trials(theta), self.behind(theta), self.count

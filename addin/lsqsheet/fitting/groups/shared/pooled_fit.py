@@ -13,7 +13,8 @@ from lsqsheet.expression import Name, Node, names
 from lsqsheet.fitting.groups.shared.others import Bending, JointPuller
 from lsqsheet.fitting.groups.shared.sharing import Sharing
 from lsqsheet.fitting.inference import goodness
-from lsqsheet.fitting.inference.profile import Interval, walk_to_limits
+from lsqsheet.fitting.inference.profile import Interval
+from lsqsheet.fitting.inference.profile.walk import Walk
 from lsqsheet.fitting.inference.statistics import Anova, FTest, ratio
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.points import Points
@@ -124,7 +125,8 @@ class PooledFit(Fit):
 
     def _walked(self, rises: Mapping[Node, float], bending: Bending | None) -> dict[Node, Interval]:
         puller = JointPuller(self.whole.sharing, self.place, list(rises), bending)
-        return walk_to_limits(puller, self.problem, self.solution, rises, self.job.problem.bounds)
+        (found,) = Walk(puller, np.array([list(rises.values())]), self.job.problem.bounds).intervals()
+        return dict(zip(rises, found, strict=True))
 
 
 def pooled_fits(sharing: Sharing, job: Job, jobs: Mapping[int, Job]) -> dict[int, Fit]:

@@ -16,9 +16,9 @@ from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups.separately import Solved, estimate_each
 from lsqsheet.fitting.groups.shared.sharing import ByName, Sharing
-from lsqsheet.fitting.groups.stacks.stack import pooled
 from lsqsheet.fitting.models.differences import OPEN, differences, narrowed
 from lsqsheet.fitting.models.doses import is_upright
+from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 

@@ -21,13 +21,13 @@ from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
 from lsqsheet.fitting.groups.stacks.grid import MOST_DOSES, Step, starts_on_grid
 from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
-from lsqsheet.fitting.groups.stacks.stack import StackedPoints, StackedProjection, of_like_size
 from lsqsheet.fitting.groups.stacks.starts import draw
 from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY, deepest
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.doubts import SIGN
 from lsqsheet.fitting.nonlinear.search.spectrum import angles
+from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection, of_like_size
 from lsqsheet.fitting.nonlinear.symmetries import can_exchange
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError

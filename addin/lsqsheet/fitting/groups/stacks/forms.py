@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.symmetries import canonical_form
 from lsqsheet.fitting.points import Points
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.descent import Box
+from lsqsheet.fitting.nonlinear.stack import StackedProjection
 
 MOST_DOSES = 32  # With more, only some of the gaps are tried.
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.groups.stacks.settling import Minima, minima
-from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import Minimum
 from lsqsheet.fitting.nonlinear.refusals import flaw_in
+from lsqsheet.fitting.nonlinear.stack import StackedProjection
 from lsqsheet.fitting.solution import UndeterminedError
 
 # Of its own size: how far the next Gauss–Newton step would throw some θ.

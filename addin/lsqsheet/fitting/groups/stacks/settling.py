@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.fitting.groups.stacks.stack import inverses, triangles
 from lsqsheet.fitting.nonlinear.convergence import ROUNDING
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.stack import inverses, triangles
 
 _MOST_STEPS = 30
 _ARRIVED = 1e-9  # Of the residuals' length. The step from here is taken too, and so is one more at the end.

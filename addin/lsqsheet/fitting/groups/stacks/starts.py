@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes
 from lsqsheet.fitting.nonlinear.search.proposals import brought_inside
+from lsqsheet.fitting.nonlinear.stack import StackedProjection
 from lsqsheet.fitting.points import Points
 
 _SPACING = 3  # In rank, between the starts that are spread over more valleys.

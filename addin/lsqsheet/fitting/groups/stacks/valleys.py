@@ -13,9 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.fitting.groups.stacks.stack import StackedProjection
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
+from lsqsheet.fitting.nonlinear.stack import StackedProjection
 
 SAME_VALLEY = 1e-3  # Of the RSS.
 

@@ -1,5 +1,6 @@
 """Profile-likelihood limits."""
 
-from lsqsheet.fitting.inference.profile.limits import Interval, profile_limits, walk_to_limits
+from lsqsheet.fitting.inference.profile.limits import Interval, limits_of_each, profile_limits
+from lsqsheet.fitting.inference.profile.pulling import Fitted
 
-__all__ = ["Interval", "profile_limits", "walk_to_limits"]
+__all__ = ["Fitted", "Interval", "limits_of_each", "profile_limits"]

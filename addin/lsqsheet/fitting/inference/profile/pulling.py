@@ -5,7 +5,7 @@ then minimises RSS + W²·(g − u)². Whatever W is, no other parameters with t
 lies on g's profile. The profile's slope there balances the pull: dRSS/dg = 2·W²·(u − g).
 
 So holding a parameter and holding any formula of them are one problem, linear parameters are still projected out, and
-all the quantities are pulled together as a stack of data sets.
+all the quantities, of one fit or of many like it, are pulled together as a stack of data sets.
 
 A basis that is a difference, such as a plateau's 1 − 1/(1 + t), is only rounding error once t is tiny, and a huge
 multiple of it then fits the noise. So each such parameter gets a point too, which pulls it very faintly towards 0.
@@ -21,13 +21,15 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.expression import Name, Node, Number, Program, evaluate, exponential, names, substitute, terms
 from lsqsheet.expression.nodes import add, multiply
-from lsqsheet.fitting.inference.scales import scale_parameters
+from lsqsheet.fitting.models.differences import OPEN
 from lsqsheet.fitting.models.separation import Separation, separate
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.growth import growth_factors
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.stack import StackedPoints
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.problem import Problem
+from lsqsheet.fitting.qr import identity
 from lsqsheet.fitting.solution import Solution
 
 # Columns of 1 and 0 that choose what the model is at each point. No parameter can have such a name.
@@ -35,6 +37,7 @@ _IS_DATA, _IS_ADDED = "is data?", "is added?"
 _LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
 _FAINT = 1e-13  # Of a basis's greatest term: several hundred rounding errors.
 _ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
+_CELLS = 2**15  # Points worked on at a time, of all the trials together.
 
 
 class Pulled(NamedTuple):
@@ -46,98 +49,129 @@ class Pulled(NamedTuple):
     rss: Floats  # Of the data alone. It is not finite outside the model's domain.
 
 
+class Fitted(NamedTuple):
+    """`scales` are its `scale_parameters`."""
+
+    problem: Problem
+    solution: Solution
+    scales: frozenset[str]
+
+
 class Puller:
     """Here a scale parameter, as θ and as a quantity, is the logarithm of its value in its `units`.
 
     A growth factor's unit is 1, so that its logarithm is one of the `rates`, which may be of any size.
+
+    The fits differ only in their data, their estimates and the ends of their bounds. Each array has an entry for each.
+    A trial's `which` counts through the first fit's quantities, and then through the next's.
     """
 
-    def __init__(
-        self, problem: Problem, solution: Solution, quantities: Sequence[Node], searched: Sequence[str] = ()
-    ) -> None:
-        estimates, points = solution.estimates, problem.points
-        scales = sorted(scale_parameters(problem, solution))
-        self.rates = growth_factors(problem.model.separation, problem.model.predictors).intersection(scales)
+    def __init__(self, fits: Sequence[Fitted], quantities: Sequence[Node], searched: Sequence[str] = ()) -> None:
+        self.fits, self.quantities, (problem, solution, scales) = fits, quantities, fits[0]
+        self.values = {name: np.full(len(fits), value) for name, value in problem.held.items()}
+        self.values |= {name: np.array([fit.solution.estimates[name] for fit in fits]) for name in solution.estimates}
+        self.rates = growth_factors(problem.model.separation, problem.model.predictors) & scales
         self.units = {
-            name: 1.0 if name in self.rates else estimates[name] * math.exp(-_LOGARITHM_AT_BEST) for name in scales
+            name: np.ones(len(fits)) if name in self.rates else self.values[name] * math.exp(-_LOGARITHM_AT_BEST)
+            for name in sorted(scales)
         }
         expression, free = problem.model.holding(problem.held)
         numbers = {name: Number(value) for name, value in problem.held.items()}
-        restraints = _restraints(separate(expression, free), estimates, points)
+        stack = StackedPoints.of([fit.problem.points for fit in fits]).merged()
+        restraints = _restraints(separate(expression, free), self.values, stack)
         self.separation, self._quantities = _with_quantities(
             expression,
             free,
             tuple(substitute(quantity, numbers) for quantity in quantities),
-            tuple(scales),
+            tuple(self.units),
             tuple(name for name in free if name in problem.bounds or name in searched),
             tuple(restraints),
         )
         nonlinear = self.separation.nonlinear
-        self.best = np.array([self.inward(name, estimates[name]) for name in nonlinear])
-        self.best_linear = np.array([estimates[name] for name in self.separation.linear])
+        self.best = np.transpose([self._inward(name, self.values[name]) for name in nonlinear])
+        linear = [self.values[name] for name in self.separation.linear]
+        self.greatest_linear = np.abs([np.zeros(len(fits)), *linear]).max(axis=0)
         self.box = None
-        if ranges := {name: problem.bounds[name] for name in nonlinear if name in problem.bounds}:
-            ends = [[self.inward(name, end) for end in ranges.get(name, (-math.inf, math.inf))] for name in nonlinear]
-            self.box = Box(*np.sort(ends).T)
+        if not problem.bounds.keys().isdisjoint(nonlinear):
+            ends = [
+                self._inward(name, np.transpose([fit.problem.bounds.get(name, OPEN) for fit in fits]))
+                for name in nonlinear
+            ]
+            self.box = Box(*np.sort(np.transpose(ends, (1, 2, 0)), axis=0))
+        self._points = _with_added_points(stack, restraints)
 
-        # The added points repeat the first x, so that the model has a value there for its 0 to multiply.
-        rows = np.arange(len(points) + len(restraints) + 1)
-        is_data = rows < len(points)
-        padded = points[rows * is_data]
-        self._columns = padded.columns | {_IS_DATA: is_data.astype(float), _IS_ADDED: (rows == rows[-1]).astype(float)}
-        for row, (name, weight) in enumerate(restraints.items(), len(points)):
-            self._columns[_restraint(name)] = np.where(rows == row, weight, 0.0)
-        self._y, self._root_weights = padded.y * is_data, np.where(is_data, padded.weighted(np.ones(len(rows))), 1.0)
-        self._constants = {_unit(name): unit for name, unit in self.units.items()}
-        self._names = [*map(_choice, range(len(quantities))), *self._constants]
-        self._of_trials = np.c_[np.eye(len(quantities)), np.tile(list(self.units.values()), (len(quantities), 1))]
-
-    def inward(self, name: str, value: float) -> float:
-        """A parameter's value, as it is here."""
-        if name not in self.units:
-            return value
-        return math.log(size) if (size := value / self.units[name]) > 0 else -math.inf
+    def _inward(self, name: str, values: Floats) -> Floats:
+        """A parameter's values, as they are here."""
+        return np.log(np.maximum(values / self.units[name], 0)) if name in self.units else values
 
     def pull(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats, tolerance: float) -> Pulled:
         """Each trial starts from its θ, and pulls one of the quantities towards its target with a W of its own."""
-        projection = self._stack(which, targets, strengths)
-        theta = descend(projection, self.inside(theta), self.box, _ITERATIONS, tolerance, rival=None)[0]
+        projection, (fits, quantities) = self._stack(which, targets, strengths), np.divmod(which, len(self.quantities))
+        theta = descend(projection, self._inside(which, theta), self._box(which), _ITERATIONS, tolerance, rival=None)[0]
         trials = projection.trials(theta)
         order = (*self.separation.nonlinear, *self.separation.linear)
-        values = self._quantities(self._constants | dict(zip(order, (*theta.T, *trials.linear.T), strict=True)))
-        value = np.array(values)[which, np.arange(len(which))]
+        inputs = {_unit(name): unit[fits] for name, unit in self.units.items()}
+        values = self._quantities(inputs | dict(zip(order, (*theta.T, *trials.linear.T), strict=True)))
+        value = np.array(values)[quantities, np.arange(len(which))]
         return Pulled(theta, trials.linear, value, trials.rss - np.square(strengths * (targets - value)))
 
     def cost(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats) -> Floats:
         """What `pull` would minimise, at the start."""
-        return self._stack(which, targets, strengths).trials(self.inside(theta)).rss
+        theta, step = self._inside(which, theta), _CELLS // self._points.y.shape[1] + 1
+        chunks = (slice(start, start + step) for start in range(0, len(which), step))
+        return np.concatenate(
+            [self._stack(which[each], targets[each], strengths[each]).rss(theta[each]) for each in chunks]
+        )
 
-    def inside(self, theta: Floats) -> Floats:
-        return theta.clip(self.box.lower, self.box.upper) if self.box else theta
+    def at_bound(self, which: Indexes, theta: Floats) -> Flags:
+        box = self._box(which)
+        return (theta <= box.lower) | (theta >= box.upper) if box else np.zeros(theta.shape, np.bool_)
+
+    def _box(self, which: Indexes) -> Box | None:
+        return self.box and self.box.keeping(which // len(self.quantities))
+
+    def _inside(self, which: Indexes, theta: Floats) -> Floats:
+        box = self._box(which)
+        return theta.clip(box.lower, box.upper) if box else theta
 
     def _stack(self, which: Indexes, targets: Floats, strengths: Floats) -> Projection:
-        y, root_weights = np.empty((2, len(which), len(self._y)))
-        y[:], root_weights[:] = self._y, self._root_weights
+        (fits, quantities), points = np.divmod(which, len(self.quantities)), self._points
+        assert points.root_weights is not None
+        y, root_weights = points.y[fits], points.root_weights[fits]
         y[:, -1], root_weights[:, -1] = targets, strengths
-        columns = self._columns | dict(zip(self._names, self._of_trials[which].T[..., None], strict=True))
+        columns = {name: column[0] if len(column) == 1 else column[fits] for name, column in points.columns.items()}
+        columns |= {_unit(name): unit[fits, None] for name, unit in self.units.items()}
+        choices = identity(len(self.quantities))[:, quantities, None]
+        columns |= {_choice(place): choice for place, choice in enumerate(choices)}
         return self.projection(Points(columns, y, root_weights))
 
     def projection(self, points: Points) -> Projection:
         return Projection(self.separation, points)
 
-    def at_bound(self, theta: Floats) -> Flags:
-        if not self.box:
-            return np.zeros(theta.shape, np.bool_)
-        return (theta <= self.box.lower) | (theta >= self.box.upper)
+
+def _with_added_points(stack: StackedPoints, restraints: dict[str, Floats]) -> Points:
+    """A row for each fit. After its data come a point for their pure error, the restraints' points, and the pull's."""
+    depth, count = stack.y.shape
+    places = np.arange(depth + len(restraints) + 2)
+    is_data = places < depth
+    # The added points repeat the first x, so that the model has a value there for its 0 to multiply.
+    columns = {symbol: column.T[:, places * is_data] for symbol, column in stack.columns.items()}
+    columns |= {_IS_DATA: 1.0 * is_data[None], _IS_ADDED: 1.0 * (places == places[-1])[None]}
+    for place, (name, weights) in enumerate(restraints.items(), depth + 1):
+        columns[_restraint(name)] = np.where(places == place, weights[:, None], 0.0)
+    y, root_weights = np.zeros((count, len(places))), np.ones((count, len(places)))
+    y[:, :depth], y[:, depth] = stack.y.T, np.sqrt(stack.pure_error)
+    root_weights[:, :depth] = stack.weighted(np.ones_like(stack.y)).T
+    return Points(columns, y, root_weights)
 
 
-def _restraints(separation: Separation, estimates: dict[str, float], points: Points) -> dict[str, float]:
-    """The weight of the faint pull on each linear parameter that needs one."""
+def _restraints(separation: Separation, values: dict[str, Floats], stack: StackedPoints) -> dict[str, Floats]:
+    """For each fit, the weight of the faint pull on each linear parameter that needs one."""
     found = {}
     for name, basis in zip(separation.linear, separation.bases, strict=True):
         if len(parts := terms(basis)) > 1 and not set(separation.nonlinear).isdisjoint(names(basis)):
-            values = (points.weighted(evaluate(part, estimates | points.columns) + 0 * points.y) for _, part in parts)
-            found[name] = _FAINT * max(float(np.linalg.norm(each)) for each in values)
+            columns = [stack.weighted(evaluate(part, values | stack.columns) + 0 * stack.y) for _, part in parts]
+            found[name] = _FAINT * np.linalg.norm(columns, axis=1).max(axis=0)
     return found
 
 
