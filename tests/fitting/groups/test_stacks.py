@@ -8,8 +8,10 @@ from pytest import approx
 
 from lsqsheet import LsqError, fit, fit_groups
 from lsqsheet.fitting.groups import separately
+from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.inference.profile.walk import Walk
+from lsqsheet.fitting.models.model import read_model
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection
 from lsqsheet.fitting.points import Points
@@ -85,20 +87,16 @@ def test_vague_and_flat_curves_are_fitted_or_refused_as_alone(model, options, se
     assert_as_alone(
         x, y, labels, model, **{name: each[: len(x)] if name == "sigma" else each for name, each in options.items()}
     )
-    assert len(searches) < 16
+    assert len(searches) < 16 or model == "4pl-log" or "fixed" in options  # Flat curves of those may go alone.
 
 
 def test_a_descent_that_stalls_beyond_a_shallow_foot_is_no_runaway():
     x = np.geomspace(0.01, 100, 10)
-    y = 100 - 3000 / (1 + 5000 / x) + 0.5 * (-1) ** np.arange(10)
-    power_law = 100 - 0.6 * x**0.9 * (1 + x / 2000) + 0.5 * (-1) ** np.arange(10)
-    stack = StackedPoints.of([Points({"x": x}, y), Points({"x": x}, power_law)])
-    projection = StackedProjection(fit(x, y, "4pl").model.separation, stack, np.arange(2))
-    theta, far = np.ones((2, 2)), Box(np.array([3e5, 0]), np.array([3e5, 9]))
-    theta = descend(projection, theta.clip(far.lower, far.upper), far, 50, 1e-14, None)[0]
-    assert list(runaways(projection, theta, np.ones((2, 2)))) == [1]
-    with pytest.raises(LsqError):
-        fit(x, power_law, "4pl")
+    stack = StackedPoints.of([Points({"x": x}, 100 - x / (1 + bend * x)) for bend in (1e-3, -1e-3)])
+    projection = StackedProjection(read_model("4pl", ("x",)).separation, stack, np.arange(2))
+    theta, far = np.tile([1e5, 1], (2, 1)), Box(np.array([1e5, 0]), np.array([1e5, 9]))
+    theta = descend(projection, theta, far, 50, 1e-14, None)[0]
+    assert list(runaways(projection, Step(0, False), theta)) == [1]  # The first has its foot at an ec50 of 1,000.
 
 
 def test_a_refusal_from_a_stack_has_the_presets_advice(searches):

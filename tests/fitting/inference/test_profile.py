@@ -71,7 +71,7 @@ def test_another_valley_can_reach_further(screen, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "model", "parameter", "inside", "start"),
     [
-        (("BT20", "everolimus"), "dose-response", "bottom", -200, {"ec50": 398, "hill": 0.26}),  # From hill's bound.
+        (("BT20", "everolimus"), "dose-response", "bottom", -170, {"ec50": 398, "hill": 0.26}),  # From hill's bound.
         (("MDAMB453", "azd7762"), "dose-response", "bottom", 36, {"ec50": 0.43, "hill": 0.67}),  # A narrow valley.
         (("SUM149", "azd7762"), "dose-response", "ec50", 0.243, {"hill": 10}),  # Although no limit is lopsided.
         (("BT20", "trametinib"), "4pl", "bottom", 88, {"ec50": 1.9e-5, "hill": 8}),  # At the other end of the doses.

@@ -18,7 +18,7 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.expression import corners
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
-from lsqsheet.fitting.groups.stacks.grid import MOST_DOSES, Step, starts_on_grid
+from lsqsheet.fitting.groups.stacks.grid import Step, is_covered, is_remote, starts_on_grid
 from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
 from lsqsheet.fitting.groups.stacks.starts import draw
@@ -95,16 +95,16 @@ def solve_stacked(
             found |= {chosen[row]: each for row, each in search(batch)}
         return found
 
+    def thoroughly(batch: _Batch) -> Results:
+        return batch.searched_through(step) if step else batch.from_candidates(_THOROUGH)
+
     quick = solved(range(len(sets)), lambda batch: batch.from_candidates(_QUICK))
     audited = list(quick)[:: len(quick) // _AUDITED + 1]
-    thorough = solved(
-        [*audited, *(place for place in range(len(sets)) if place not in quick)],
-        lambda batch: batch.searched_through(step) if step else batch.from_candidates(_THOROUGH),
-    )
+    thorough = solved([*audited, *(place for place in range(len(sets)) if place not in quick)], thoroughly)
     for place in thorough.keys() & audited:
         same_valley = quick[place].unexplained * (1 - SAME_VALLEY) - _NOTHING
         if thorough[place].has_rival or thorough[place].unexplained < same_valley:
-            return {}
+            return thorough | solved(list(quick), thoroughly) if step else {}
     return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
 
 
@@ -135,17 +135,17 @@ class _Batch:
 
     def searched_through(self, step: Step) -> Results:
         projection = self.projection
-        starts = starts_on_grid(projection, step, self.box)
-        theta = deepest(projection, starts, self.box)
+        theta = deepest(projection, step, starts_on_grid(projection, step, self.box), self.box)
         unexplained = projection.rss(theta) / self.stack.variation
-        trusted = (self.stack.sizes <= MOST_DOSES) | (unexplained < _THOROUGH.unexplained)
-        refusals = runaways(projection, theta, np.abs(starts[0])) if self.is_open else {}
+        trusted = is_covered(projection) | (unexplained < _THOROUGH.unexplained)
+        refusals = runaways(projection, step, theta) if self.is_open else {}
         for row, refusal in refusals.items():
             theta[row] = np.nan
             if trusted[row]:
                 yield row, Stacked(refusal, b"refused", unexplained[row], False)
         found, is_sound = self._finished(theta)
-        yield from self._results(found, trusted & is_sound, np.zeros_like(trusted))
+        trusted &= is_sound & ~is_remote(projection, step, theta)
+        yield from self._results(found, trusted, np.zeros_like(trusted))
 
     def _finished(self, theta: Floats) -> tuple[Minima, Flags]:
         """The minimum below each θ, in its canonical form and to its last digit; and whether that is sound."""

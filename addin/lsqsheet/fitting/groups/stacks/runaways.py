@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Floats
+from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.groups.stacks.settling import Minima, minima
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import Minimum
@@ -24,16 +25,17 @@ class _Scales(NamedTuple):
     usual: Floats
 
 
-def runaways(projection: StackedProjection, theta: Floats, usual: Floats) -> dict[int, UndeterminedError]:
+def runaways(projection: StackedProjection, step: Step, theta: Floats) -> dict[int, UndeterminedError]:
     """By row, in the words of the full search. Each θ is where the descent stopped gaining, and no bound holds it.
 
     A descent can also stall beyond a shallow foot. But the step from there leads back, to where θ is better determined.
     """
     p, y_sizes, nowhere = projection.count, projection.stack.y_sizes, np.zeros(theta.shape, dtype=bool)
     found = minima(trials := projection.trials(theta), nowhere, y_sizes)
-    drift = np.abs(found.step[:, p:] / theta).max(axis=1)
+    drift = np.abs(found.step[:, p:] / (sizes := np.abs(step.sizes(theta)))).max(axis=1)
     onward = theta + found.step[:, p:] * (_PROBE / drift)[:, None]
-    leads_away = _vagueness(minima(projection.trials(onward), nowhere, y_sizes), onward) > _vagueness(found, theta)
+    further = minima(projection.trials(onward), nowhere, y_sizes)
+    leads_away = _vagueness(further, step.sizes(onward)) > _vagueness(found, sizes)
     is_runaway = (leads_away & (drift > _FAR)) | ~(drift < _LOST)
     estimates, refusals = np.hstack([trials.linear, theta]), {}
     for row in np.flatnonzero((is_runaway | ~found.sharp.all(axis=1)) & (trials.rss < np.inf)).tolist():
@@ -47,11 +49,11 @@ def runaways(projection: StackedProjection, theta: Floats, usual: Floats) -> dic
             settled=not is_runaway[row],
             jacobian=trials.jacobian[row, p:],
         )
-        if flaw := flaw_in(end, _Scales(projection.separation, y_sizes[row], usual[row])):
+        if flaw := flaw_in(end, _Scales(projection.separation, y_sizes[row], sizes[row])):
             refusals[row] = flaw
     return refusals
 
 
-def _vagueness(found: Minima, theta: Floats) -> Floats:
+def _vagueness(found: Minima, sizes: Floats) -> Floats:
     """The volume of θ's region of confidence, with each θ measured against its own size."""
-    return np.asarray(np.abs(found.factor.diagonal(0, 1, 2)[:, -theta.shape[1] :] / theta).prod(axis=1))
+    return np.asarray(np.abs(found.factor.diagonal(0, 1, 2)[:, -sizes.shape[1] :] / sizes).prod(axis=1))

@@ -2,8 +2,8 @@
 
 On vague or flat data such a curve has a valley at each gap between the doses. Many have no foot: the RSS falls for
 ever as the step becomes a jump, or moves away and leaves only its tail among the data. So starts from all over race
-downhill, in laps, and the leader is followed until it stops gaining. A θ that cannot be zero moves by factors, in which
-the way to infinity is nearly straight.
+downhill, in laps, and the leader is followed until it stops gaining. The slope and the EC50 move by factors, in
+which the way to infinity is nearly straight.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqsheet.arrays import Flags, Floats, Indexes
+from lsqsheet.arrays import Floats, Indexes
+from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
 from lsqsheet.fitting.nonlinear.stack import StackedProjection
@@ -30,9 +31,9 @@ _BEYOND_REASON = 1e5  # Spans of y. A plateau that is further off cancels, until
 _AT_START = 3.0  # A logarithm's value. Not 0, since the descent measures a parameter's steps against its size.
 
 
-def deepest(projection: StackedProjection, starts: Floats, box: Box | None) -> Floats:
+def deepest(projection: StackedProjection, step: Step, starts: Floats, box: Box | None) -> Floats:
     """θ for each data set, from `starts`, which are (starts, data sets, θ)."""
-    race = _Race(projection, starts, box)
+    race = _Race(projection, step, starts, box)
     for steps in _SHORT_LAPS:
         race.run(steps, _ROUGH)
     for steps in _LONG_LAPS:
@@ -43,12 +44,10 @@ def deepest(projection: StackedProjection, starts: Floats, box: Box | None) -> F
 class _Race:
     """`theta`, `rss` and `going` are by start, and then by data set."""
 
-    def __init__(self, projection: StackedProjection, starts: Floats, box: Box | None) -> None:
-        self.projection, self.box, stack = projection, box, projection.stack
+    def __init__(self, projection: StackedProjection, step: Step, starts: Floats, box: Box | None) -> None:
+        self.projection, self.step, self.box, stack = projection, step, box, projection.stack
         self.theta, self.rss = starts.copy(), projection.rss_of_each(starts)
         self.going = self.rss < _HOPELESS * self.rss.min(axis=0)
-        at_zero = self.leaders * (1 - np.eye(starts.shape[2]))[:, None]
-        self.is_scale = (projection.rss_of_each(at_zero) == np.inf).T
         self.furthest = np.abs(stack.y).max(axis=0) + _BEYOND_REASON * np.sqrt(stack.variance)
 
     @property
@@ -69,7 +68,7 @@ class _Race:
         self.going[trials] = can_catch_up & ~is_spare[trials] & (1 - pace > least_gain)
 
     def _descended(self, theta: Floats, sets: Indexes, steps: int, tolerance: float) -> tuple[Floats, Floats]:
-        scaled = _ByFactors(self.projection.keeping(sets), theta, self.is_scale[sets], self.furthest[sets])
+        scaled = _ByFactors(self.projection.keeping(sets), self.step, theta, self.furthest[sets])
         if not self.box:
             ended, rss = descend(scaled, scaled.inward(theta), None, steps, tolerance, None)
             return scaled.outward(ended), rss
@@ -82,27 +81,30 @@ class _Race:
 
 @dataclass
 class _ByFactors(Projection):
-    """Each θ that is a scale is the logarithm of its ratio to the trial's `start`."""
+    """Each θ is the natural logarithm of a ratio to the trial's `start`: that of the slope, or of the EC50."""
 
     plain: StackedProjection
+    step: Step
     start: Floats
-    is_scale: Flags
     furthest: Floats  # The greatest linear parameter that counts.
 
     def __post_init__(self) -> None:
-        self.count = self.plain.count
+        self.count, self._sizes = self.plain.count, self.step.sizes(self.start)
+        self._is_logarithm = self.step.is_logarithm(self.start)
 
     def keeping(self, trials: np.ndarray | slice) -> _ByFactors:
-        return _ByFactors(self.plain.keeping(trials), self.start[trials], self.is_scale[trials], self.furthest[trials])
+        return _ByFactors(self.plain.keeping(trials), self.step, self.start[trials], self.furthest[trials])
 
     def inward(self, theta: Floats) -> Floats:
-        return np.where(self.is_scale, np.log(np.maximum(theta / self.start, 0)) + _AT_START, theta)
+        ratios = np.log(np.maximum(theta / self.start, 0))
+        return np.where(self._is_logarithm, (theta - self.start) / self._sizes, ratios) + _AT_START
 
     def outward(self, theta: Floats) -> Floats:
-        return np.where(self.is_scale, self.start * np.exp(theta - _AT_START), theta)
+        ratios = theta - _AT_START
+        return np.where(self._is_logarithm, self.start + self._sizes * ratios, self.start * np.exp(ratios))
 
     def trials(self, theta: Floats) -> Trials:
         found = self.plain.trials(values := self.outward(theta))
-        np.multiply(found.jacobian, np.where(self.is_scale, values, 1.0)[:, None], out=found.jacobian)
+        np.multiply(found.jacobian, self.step.sizes(values)[:, None], out=found.jacobian)
         found.rss[np.abs(found.linear).max(axis=1, initial=0) > self.furthest] = np.inf
         return found._replace(theta=theta)
