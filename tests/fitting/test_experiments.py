@@ -8,7 +8,10 @@ import lsqsheet
 from lsqsheet.expression import Program, derivative, evaluate
 from lsqsheet.fitting.models.model import read_model
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.search.direct.integrals import integral_estimate
+from lsqsheet.fitting.nonlinear.search.direct.quartiles import quartile_estimate
 from lsqsheet.fitting.nonlinear.search.rivals.richards import richards_form
+from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import inverse_triangle, solved
 from tests.support.designs import CURVES, experiment
 from tests.support.field_models import FIELD_MODELS, field_truth, preset_truth, rss_from_the_truth, values_of
@@ -24,6 +27,51 @@ def test_no_fit_is_worse_than_one_started_from_the_truth(name):
         if name == "3pl":
             formula = formula.replace("hill", f"({truth.pop('hill')})")
         assert lsqsheet.fit(x, y, name).rss <= rss_from_the_truth(formula, truth, x, y) * (1 + 1e-7)
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth"),
+    [
+        ("b + (t - b)/(1 + (x/c)^h)", {"b": 1, "t": 9, "c": 4, "h": -3}),
+        ("a/(1 + EXP(b - c*x))", {"a": -5, "b": 6, "c": 1.2}),
+        ("a*EXP(-EXP(-k*(x - m)))", {"a": 5, "k": -1.1, "m": 6}),
+        ("1 - EXP(-(k*x)^n)", {"k": 0.25, "n": 2.5}),
+        ("c + a*TANH((x - m)/w)", {"c": 9, "a": 2, "m": 6, "w": 1.5}),
+        ("a*EXP(-0.5*((x - m)/s)^2)", {"a": -3, "m": 6, "s": 1.1}),
+        ("a*EXP(-x/s) + b*EXP(-x/t) + c", {"a": 2, "s": 4, "b": 5, "t": 0.7, "c": 1}),
+        ("a*(EXP(-k*x) - EXP(-r*x))", {"a": 2, "k": 0.3, "r": 1.4}),
+        ("EXP(-k*x)*(a*SIN(2*PI()*x/T) + b*COS(2*PI()*x/T))", {"k": 0.2, "a": 1, "T": 1.1, "b": 2}),
+        ("a*SIN(w*x) + b*COS(w*x) + c", {"a": 1, "w": 6, "b": 2, "c": 5}),
+    ],
+)
+@np.errstate(all="ignore")
+def test_a_direct_estimate_is_near_the_truth(formula, truth):
+    separation, x = read_model(formula, ("x",)).separation, np.linspace(0, 12, 61)
+    points = Points({"x": x}, values_of(formula, truth, x))
+    (theta,) = (
+        each
+        for each in (quartile_estimate(separation, points), integral_estimate(separation, points))
+        if each is not None
+    )
+    assert theta == pytest.approx([truth[name] for name in separation.nonlinear], rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "a*EXP(-EXP(-k*(x - m))) + c",  # It can be turned round.
+        "a*EXP(-0.5*((x - m)/s)^2) + c",  # A dip is a rival of the peak.
+        "a*EXP(-(x - m)/w - EXP(-(x - m)/w))",  # It can lean either way.
+        "a*EXP(-k*x) + b*x*EXP(-r*x)",  # The rates can take each other's roles.
+        "a*EXP(-k*x) + b*EXP(-r*x) + c*x^2",
+    ],
+)
+@np.errstate(all="ignore")
+def test_a_model_with_room_for_a_rival_has_no_direct_estimate(formula):
+    separation, x = read_model(formula, ("x",)).separation, np.linspace(0, 12, 61)
+    points = Points({"x": x}, np.exp(-0.3 * x) - np.exp(-1.4 * x))
+    assert quartile_estimate(separation, points) is None
+    assert integral_estimate(separation, points) is None
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -121,7 +121,8 @@ class Projection:
     def _one_triangle(self, program: Program, theta: Floats, width: int) -> Floats:
         if self._rows >= _LONG:
             return np.asarray(self._triangle(program, theta[None], width)[0])
-        self.budget.left -= sum(self._prices[width])
+        per_call, per_trial = self._prices[width]
+        self.budget.left -= per_call + per_trial
         parameters = dict(zip(self.separation.nonlinear, theta.tolist(), strict=True))
         return triangle_of(self._columns(program, parameters, self.points, np.empty((width, self._rows))))
 
@@ -193,11 +194,13 @@ def _one_rss(entries: list[list[float]], p: int) -> float:
 
 
 def _back_substituted(entries: Any, p: int) -> list[Any]:
-    solved = [entries[i][p] for i in range(p)]
-    for j in reversed(range(p)):
-        solved[j] = solved[j] / (entries[j][j] + _TINY)
-        for i in range(j):
-            solved[i] = solved[i] - entries[i][j] * solved[j]
+    solved: list[Any] = [0.0] * p
+    for i in range(p - 1, -1, -1):
+        row = entries[i]
+        left = row[p]
+        for j in range(p - 1, i, -1):
+            left = left - row[j] * solved[j]
+        solved[i] = left / (row[i] + _TINY)
     return solved
 
 
@@ -206,11 +209,10 @@ def _gram_schmidt(columns: Floats) -> Floats:
     width, trials, _ = columns.shape
     triangle = np.zeros((width, width, trials))
     for j in range(width):
-        products = np.vecdot(columns[j:], columns[j])
-        square = products[0] + _TINY
-        np.divide(products, np.sqrt(square), out=triangle[j, j:])
-        for k in range(j + 1, width):
-            columns[k] -= (products[k - j] / square)[:, None] * columns[j]
+        products = np.vecdot(columns[j:], columns[j], out=triangle[j, j:])
+        if j + 1 < width:
+            columns[j + 1 :] -= (products[1:] / (products[0] + _TINY))[..., None] * columns[j]
+    triangle /= np.sqrt(triangle.diagonal().T + _TINY)[:, None]
     return triangle.transpose(2, 0, 1)
 
 

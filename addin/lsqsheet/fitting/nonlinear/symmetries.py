@@ -116,6 +116,10 @@ def equivalents(separation: Separation, theta: Floats) -> list[Floats]:
     return forms
 
 
+def has_symmetries(separation: Separation) -> bool:
+    return bool(_symmetries(separation).proved)
+
+
 def can_exchange(separation: Separation) -> bool:
     """Whether some θ are known to change places with no change to the curve."""
     return any(list(change.order) != sorted(change.order) for change in _symmetries(separation).proved)

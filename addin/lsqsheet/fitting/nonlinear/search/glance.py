@@ -1,23 +1,26 @@
-"""A first look, which settles most fits: converge from the best candidate, and from any rival that lies elsewhere.
+"""A first look, which settles most fits: converge from one good start, and from any rival that lies elsewhere.
 
 Where a fit leaves only noise, a rival must draw much the same curve with other values of θ. That takes a change of
-sign, or parts of the formula that can take each other's roles. `rivals/` looks into each.
+sign, or parts of the formula that can take each other's roles. Some kinds of model have no room for either, and start
+from a direct estimate. The rest start from the best of a batch of candidates, and `rivals/` looks into each way.
 
-The search in rounds is spared if there is no room for such a rival: the candidates have covered all that θ can be, none
-that is any good lies elsewhere, and the fit is so close that only much the same curve could match it.
+If no rival is in sight, the candidates have covered all that θ can be, and the fit is so close that only much the same
+curve could match it, then not even a pattern in the residuals calls for a longer search.
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Floats
+from lsqsheet.fitting.nonlinear import doubts
 from lsqsheet.fitting.nonlinear.breaks import lone_break, movable_corners
 from lsqsheet.fitting.nonlinear.convergence import ROUGH, Minimum, converge
 from lsqsheet.fitting.nonlinear.descent import descend
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.search.direct.integrals import integral_estimate
+from lsqsheet.fitting.nonlinear.search.direct.quartiles import quartile_estimate
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.pool import Pool
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer, best_first, dips_first
@@ -29,10 +32,11 @@ from lsqsheet.fitting.nonlinear.search.shapes import has_near_twins, is_a_step, 
 
 _MOST_PARAMETERS = 3  # With more, the best of one batch of candidates is seldom in the right valley.
 _LAPS = 3  # A minimum that takes longer to reach is in an awkward valley, and deserves the full search.
-_FEW_DRAWS = 32  # For each parameter of a step, which has one valley, or a wave, whose spectrum leaves few frequencies.
+_FEW_DRAWS = 32  # For each parameter of a wave, whose spectrum leaves few frequencies; and for a lone break.
 _BEYOND = np.array([-1.0, -0.1, 1.1, 2.0])  # Where a break may lie outside the data, in spans from their start.
 _CLOSE = 0.05  # A fit that leaves this share of what a useless θ would can be matched only by much the same curve,
 _VERY_CLOSE, _FEWEST_SPARE = 0.01, 6  # or this share, for a wave or with as few points to spare as this.
+_FAIRLY_GOOD = 0.15  # Of y's variation. A fit that leaves more does not vouch for the estimate that led to it.
 _CONSIDERED = 10  # Candidates, for each parameter.
 _RIVAL_STEPS = 20
 
@@ -52,22 +56,40 @@ def glance(pool: Pool) -> Glance | None:
     separation = pool.separation
     if len(separation.nonlinear) > _MOST_PARAMETERS or pool.has_rich_spectrum or has_near_twins(separation):
         return None
-    is_step = signs_that_matter(separation) is not None and is_a_step(separation)
-    # A step is furthest from the mean on its plateaus, which are just where it is not to be placed.
-    proposer = pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y, evenly=is_step)
-    form = richards_form(separation) if is_step and not pool.box else None
-    seen = form and _at_a_sigmoid(pool, proposer, form)
-    if seen and seen.is_alone:
-        return seen
-    other = _at_any_model(pool, proposer, is_step)
-    return seen if seen and not (other and other.minimum.rss < seen.minimum.rss * (1 + ROUGH)) else other
+    return _from_an_estimate(pool) or _from_candidates(pool)
 
 
-def _at_any_model(pool: Pool, proposer: Proposer, is_step: bool) -> Glance | None:
-    """A step's only rival is its mirror image."""
+def _from_an_estimate(pool: Pool) -> Glance | None:
+    """None if there is no direct estimate, or it proves a poor one."""
+    separation, box = pool.separation, pool.box
+    form = None if box else richards_form(separation)
+    plain = Projection(form.logistic, pool.points, pool.budget) if form else pool.projection
+    theta = quartile_estimate(plain.separation, pool.points)
+    if theta is None and (pool.has_points_to_spare or not pool.highest):
+        theta = integral_estimate(separation, pool.points)
+    if theta is None or (box and not box.surrounds(theta)) or doubts.explains_little(plain.linear_fit(theta)[0], pool):
+        return None
+    if form:
+        return _in_richards_form(pool, form, theta)
+    minimum = converge(plain, theta, box, _LAPS)
+    if not minimum.settled or _is_an_alias(minimum, pool):
+        return None
+    return Glance(minimum, _is_poor(minimum, pool), _is_close(minimum, pool))
+
+
+def _in_richards_form(pool: Pool, form: RichardsForm, logistic: Floats) -> Glance:
+    """That form leaves out the other sign of the exponent, so in any doubt the candidates have their turn too."""
+    minimum, is_sure, is_endless = form.bottom(pool.projection, logistic)
+    if is_sure and not _is_poor(minimum, pool):
+        return Glance(minimum, False, _is_close(minimum, pool), form.traded, is_endless)
+    other = _from_candidates(pool)
+    return other if other and other.minimum.rss < minimum.rss * (1 + ROUGH) else Glance(minimum, True, False)
+
+
+def _from_candidates(pool: Pool) -> Glance | None:
     separation, projection, q = pool.separation, pool.projection, len(pool.separation.nonlinear)
-    signed = signs_that_matter(separation)
-    drawn, useless = _candidates(proposer, _FEW_DRAWS if is_step or pool.highest else DRAWS_PER_PARAMETER)
+    signed, proposer = signs_that_matter(separation), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
+    drawn, useless = _candidates(proposer, _FEW_DRAWS if pool.highest else DRAWS_PER_PARAMETER)
     theta, rss = drawn[0][: _CONSIDERED * q], drawn[1][: _CONSIDERED * q]
     if len(theta) and proposer.projection is not projection:
         theta, rss = _ranked_on(projection, theta)
@@ -75,6 +97,7 @@ def _at_any_model(pool: Pool, proposer: Proposer, is_step: bool) -> Glance | Non
         return None
     laps = 1 if movable_corners(separation) else _LAPS  # On a crease more would only hop from side to side.
     minimum, is_contested = converge(projection, theta[0], pool.box, laps), False
+    is_step = signed is not None and is_a_step(separation)  # Then the only rival is its mirror image.
     rivals = theta[:0] if is_step else outside_the_valley(pool, minimum, theta, rss)
     if len(rivals):
         ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
@@ -84,20 +107,11 @@ def _at_any_model(pool: Pool, proposer: Proposer, is_step: bool) -> Glance | Non
         minimum, is_contested = mirrored, is_contested or not minimum.settled
     if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
         return None
-    if pool.highest and pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
+    if _is_an_alias(minimum, pool):
         return None
     is_covered = is_step or (q <= FEW_PARAMETERS and not len(rivals))
     is_only_dip = q == len(theta) == 1 and not pool.highest
-    return Glance(minimum, is_contested, is_only_dip or (is_covered and _is_close(minimum, useless, pool)))
-
-
-def _at_a_sigmoid(pool: Pool, proposer: Proposer, form: RichardsForm) -> Glance | None:
-    logistic = Projection(form.logistic, proposer.projection.points, pool.budget)
-    (theta, _), useless = _candidates(replace(proposer, projection=logistic), _FEW_DRAWS)
-    if not len(theta):
-        return None
-    minimum, is_sure, is_endless = form.bottom(pool.projection, theta[0])
-    return Glance(minimum, not is_sure, is_sure and _is_close(minimum, useless, pool), form.traded, is_endless)
+    return Glance(minimum, is_contested, is_only_dip or (is_covered and _is_close(minimum, pool, useless)))
 
 
 def _candidates(proposer: Proposer, draws: int) -> tuple[tuple[Floats, Floats], float]:
@@ -109,7 +123,7 @@ def _candidates(proposer: Proposer, draws: int) -> tuple[tuple[Floats, Floats], 
         theta = proposer.first(LatinHypercube(0, draws * len(separation.nonlinear)), {})
     rss = projection.rss(theta)
     order = dips_first(theta, rss)
-    return (theta[order], rss[order]), float(np.max(rss, where=rss < np.inf, initial=0.0))
+    return (theta[order], rss[order]), max(rss[rss < np.inf].tolist(), default=0.0)
 
 
 def _in_the_gaps(x: Floats) -> Floats:
@@ -119,7 +133,15 @@ def _in_the_gaps(x: Floats) -> Floats:
     return np.concatenate([middles, x[0] + (x[-1] - x[0]) * _BEYOND])[:, None]
 
 
-def _is_close(minimum: Minimum, useless: float, pool: Pool) -> bool:
+def _is_an_alias(minimum: Minimum, pool: Pool) -> bool:
+    return bool(pool.highest and pool.without_aliases(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf)
+
+
+def _is_poor(minimum: Minimum, pool: Pool) -> bool:
+    return minimum.rss > _FAIRLY_GOOD * pool.variation
+
+
+def _is_close(minimum: Minimum, pool: Pool, useless: float = math.inf) -> bool:
     if pool.has_points_to_spare:
         share = _VERY_CLOSE if pool.highest else _CLOSE
     else:  # Some wave passes close to any few points.

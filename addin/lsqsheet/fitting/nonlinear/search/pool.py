@@ -41,7 +41,10 @@ class Pool:
         self.rounding_rss = _EXACT * self.size * self.size
         self.deviations = self.points.deviations()
         self.variation = float(self.deviations.dot(self.deviations))
-        self.peaks_of_y = self._peaks(everything.y)
+
+    @cached_property
+    def peaks_of_y(self) -> dict[str, Floats]:
+        return self._peaks(self.everything.y)
 
     @cached_property
     def plausible(self) -> Floats:
@@ -55,18 +58,13 @@ class Pool:
             np.sort(np.where(np.isfinite(self.plausible), np.abs(self.plausible), 0), axis=0)[_PLAUSIBLE // 2]
         )
 
-    def proposer(
-        self, size: int, seed: int, residuals: Floats, peaks: dict[str, Floats], evenly: bool = False
-    ) -> Proposer:
-        """On a sample of about `size` rows, spread over x but denser where there is most to explain.
-
-        So are the candidates, unless they are to lie `evenly` among those rows.
-        """
+    def proposer(self, size: int, seed: int, residuals: Floats, peaks: dict[str, Floats]) -> Proposer:
+        """On a sample of about `size` rows, spread over x but denser where there is most to explain."""
         projection = self.projection
         if len(self.points) > _WORTH_THINNING * size:
             sample, residuals = thinned(self.points, residuals, size, seed, self.is_smooth)
             projection = Projection(self.separation, sample, self.budget)
-        return Proposer(projection, self.box, None if evenly else by_interest(residuals, 4 * len(residuals)), peaks)
+        return Proposer(projection, self.box, by_interest(residuals, 4 * len(residuals)), peaks)
 
     def peaks_and_between(self) -> dict[str, Floats]:
         return {

@@ -13,8 +13,8 @@ from lsqsheet.expression import names
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
+from lsqsheet.fitting.nonlinear.search.direct.rational import quotient_estimates
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube, Sizes
-from lsqsheet.fitting.nonlinear.search.rational import quotient_estimates
 from lsqsheet.fitting.nonlinear.symmetries import exchanges
 from lsqsheet.fitting.qr import identity, solved
 

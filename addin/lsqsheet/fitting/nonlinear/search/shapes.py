@@ -5,12 +5,14 @@ from itertools import cycle
 
 import numpy as np
 
+from lsqsheet.arrays import Floats
 from lsqsheet.expression import Apply, Name, Node, Value, names, substitute, walk
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.symmetries import can_exchange
 
 _MADE_UP, _EVERYWHERE = (1.3, 0.7, 1.6), np.sinh(np.linspace(-40, 40, 401))  # θ and x at which to see a model's shape.
 _LEVEL = 20.0  # A part that stays below this for all those x has levelled off. Even a logarithm does not.
+_NOTHING = 1e-9  # Of a peak's height.
 
 
 @lru_cache(maxsize=256)
@@ -30,14 +32,33 @@ def signs_that_matter(separation: Separation) -> tuple[int, ...] | None:
 @np.errstate(all="ignore")
 def is_a_step(separation: Separation) -> bool:
     """Whether each part only rises or only falls, between two levels."""
-    values: dict[str, Value] = {name: _EVERYWHERE for part in separation.parts for name in names(part)}
-    values |= dict(zip(separation.nonlinear, cycle(_MADE_UP)))
-    for part in map(np.atleast_1d, separation.values(values)):
-        heights = part[~np.isnan(part)]
+    for heights in _outlines(separation):
         rises = np.diff(heights)
         if not (len(heights) and np.abs(heights).max() < _LEVEL and (all(rises >= 0) or all(rises <= 0))):
             return False
     return True
+
+
+@lru_cache(maxsize=256)
+@np.errstate(all="ignore")
+def is_a_lone_peak(separation: Separation) -> bool:
+    """Whether the model is one multiple of a curve that rises from nothing and falls back to it."""
+    heights = _outlines(separation)[0]
+    if len(separation.linear) != 1 or separation.has_offset or len(heights) < len(_EVERYWHERE):
+        return False
+    rises, top = np.diff(heights), int(heights.argmax())
+    return (
+        all(rises[:top] >= 0)
+        and all(rises[top:] <= 0)
+        and bool(np.abs(heights[[0, -1]]).max() < _NOTHING * heights[top])
+    )
+
+
+def _outlines(separation: Separation) -> list[Floats]:
+    """Each part, wherever it has a value."""
+    values: dict[str, Value] = {name: _EVERYWHERE for part in separation.parts for name in names(part)}
+    values |= dict(zip(separation.nonlinear, cycle(_MADE_UP)))
+    return [part[~np.isnan(part)] for part in map(np.atleast_1d, separation.values(values))]
 
 
 @lru_cache(maxsize=256)

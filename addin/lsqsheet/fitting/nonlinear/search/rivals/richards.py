@@ -39,6 +39,7 @@ from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.convergence import ROUGH, Minimum, Sounding, converge, minimum_at, sounded
 from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.search.shapes import is_a_step
 from lsqsheet.fitting.nonlinear.symmetries import equivalents
 
 _LEAST = 1 + 1e-5  # Of 1 + s. The curve is then its limit to five digits, and 1 + s·u still has eleven of u's.
@@ -48,7 +49,7 @@ _AS_FORETOLD = 3 * ROUGH  # Of the RSS. A greater surprise shows that the valley
 
 class Bottom(NamedTuple):
     minimum: Minimum
-    is_sure: bool
+    is_sure: bool  # The valleys were ranked with confidence.
     is_endless: bool  # The RSS falls all the way to Gompertz's curve, and `minimum` is a point far along.
 
 
@@ -70,18 +71,19 @@ class RichardsForm:
         if self.inverting:
             soundings.append(sounded(rewritten, self._inverted(first.theta), self.box, rival=first.rss))
         least = min(each.rss for each in soundings)
-        bottoms = [self._followed(projection, rewritten, each) for each in soundings if each.rss <= least * (1 + ROUGH)]
-        deepest = min(bottoms, key=lambda each: each.minimum.rss)
-        return deepest if all(each.is_sure for each in soundings) else deepest._replace(is_sure=False)
+        ends = [self._followed(projection, rewritten, each) for each in soundings if each.rss <= least * (1 + ROUGH)]
+        minimum, is_endless = min(ends, key=lambda end: end[0].rss)
+        is_sure = all(each.is_sure for each in soundings) and math.isclose(minimum.rss, least, rel_tol=_AS_FORETOLD)
+        return Bottom(minimum, is_sure, is_endless)
 
-    def _followed(self, projection: Projection, rewritten: Projection, sounding: Sounding) -> Bottom:
+    def _followed(self, projection: Projection, rewritten: Projection, sounding: Sounding) -> tuple[Minimum, bool]:
         theta = sounding.theta
         if theta[-1] <= _LEAST:  # So flat a valley may yet have its lowest point just short of the limit.
             theta = converge(rewritten, theta, self.box, _LAPS).theta
         own = np.array(self.meanings(dict(zip(self.separation.nonlinear, theta, strict=True))))
-        is_endless = bool(theta[-1] <= _LEAST)
-        minimum = minimum_at(projection, own, None) if is_endless else converge(projection, own, None, _LAPS)
-        return Bottom(minimum, math.isclose(minimum.rss, sounding.rss, rel_tol=_AS_FORETOLD), is_endless)
+        if theta[-1] <= _LEAST:
+            return minimum_at(projection, own, None), True
+        return converge(projection, own, None, _LAPS), False
 
     def _inverted(self, theta: Floats) -> Floats:
         """The inflection's height is (1 + s)^(-1/s). Two such add up to nearly 1 if the 1 + s multiply to 4."""
@@ -99,11 +101,11 @@ def _slope(s: float) -> float:
 
 @lru_cache(maxsize=256)
 def richards_form(separation: Separation) -> RichardsForm | None:
-    """For a model that is a step. None unless it has such a power."""
+    """None unless the model is a step with such a power in it."""
     for node in (node for part in separation.parts for node in walk(part)):
         match node:
             case Apply("^", (Apply("+", (Number(1.0), u) | (u, Number(1.0))), exponent)) if len(names(exponent)) == 1:
-                return _form(separation, node, u, exponent)
+                return _form(separation, node, u, exponent) if is_a_step(separation) else None
     return None
 
 
@@ -125,8 +127,6 @@ def _form(separation: Separation, whole: Node, u: Node, exponent: Node) -> Richa
     others, meanings = tuple(name for name in separation.nonlinear if name != g), scaled | {g: solved}
     logistic = rewritten(power(add(ONE, u), sign), others)
     inverting = np.flatnonzero(equivalents(logistic, np.ones((1, len(others))))[-1] < 0).tolist()
-    if len(separation.linear) > 1 and not inverting:  # There may be a second valley, with no way known to reach it.
-        return None
     return RichardsForm(
         rewritten(power(add(ONE, multiply(s, u)), divide(sign, s)), (*others, g)),
         logistic,
