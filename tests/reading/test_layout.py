@@ -162,7 +162,7 @@ def test_rows_with_labels_and_no_numbers_do_not_end_the_table():
 def test_rows_that_may_go_on_under_a_title_are_asked_about_though_x_and_y_are_named():
     text, named = f"t,v / {BODY} /  / Second day / 1,3 / 2,6 / 4,9", {"x": "t", "y": "v"}
     found = answered(text, question(text, **named), **named)
-    assert [each.y.values.tolist() for each in found] == [POINTS[1], [3, 6, 9]]
+    assert [each.y.values.tolist() for each in found] == [POINTS[1], [3, 6, 9], [*POINTS[1], 3, 6, 9]]
 
 
 def test_names_that_head_columns_and_label_rows_mean_the_columns():

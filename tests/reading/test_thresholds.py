@@ -84,8 +84,8 @@ def test_rows_labelled_mean_are_summaries_if_most_agree_with_their_groups_to_wit
 
 def test_a_long_run_of_rows_after_a_total_is_data():
     rows = [["who", "x", "y"], *([f"p{n}", n, n * n % 11] for n in range(40))]
-    assert len(read([*rows[:31], ["Total", 435, 121], *rows[31:]]).y.values) == 40
-    assert "coming after the total" in refusal([*rows[:39], ["Total", 703, 150], *rows[39:]])
+    assert len(read([*rows[:31], ["Total", 435, 118], *rows[31:]]).y.values) == 40
+    assert "coming after the total" in refusal([*rows[:39], ["Total", 703, 151], *rows[39:]])
 
 
 def test_a_header_is_found_above_its_units_and_a_sheet_of_many_tables_is_refused_at_once():

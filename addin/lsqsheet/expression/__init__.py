@@ -9,7 +9,7 @@ from lsqsheet.expression.printing import cell_formula, equation
 from lsqsheet.expression.program import Program, Value, evaluate
 from lsqsheet.expression.regression import regression_terms
 from lsqsheet.expression.sides import left_side, response_named
-from lsqsheet.expression.spelling import in_one_variable, predictor_symbols, predictors_named
+from lsqsheet.expression.spelling import in_one_variable, predictor_symbols, predictors_named, stand_in
 
 __all__ = [
     "ONE",
@@ -41,6 +41,7 @@ __all__ = [
     "response_named",
     "simplified",
     "solved_for",
+    "stand_in",
     "substitute",
     "terms",
     "walk",

@@ -72,6 +72,15 @@ def in_one_variable(text: str, headers: Sequence[str] = ()) -> bool:
     return False
 
 
+@lru_cache(maxsize=256)
+def stand_in(text: str) -> str:
+    """The variable that a formula is written in if none of its words is a header, unless that is x: t, or E(V)'s V."""
+    with suppress(LsqError):
+        used = [token for token in _with_headers(text.partition("\n")[0], ["x"], ["x"]) if token.kind == "predictor"]
+        return next((typed for token in used if (typed := text[token.start : token.end]) != "x"), "")
+    return ""
+
+
 def read_words(text: str, headers: Sequence[str]) -> list[Token]:
     """The tokens of the right-hand side, with every predictor marked and every product split."""
     symbols = predictor_symbols(headers)
@@ -105,9 +114,23 @@ def _require_no_lost_sign(text: str, tokens: list[Token], index: int, predictors
     stem, last = token.text[:-1], token.text[-1]
     if stem in predictors and last in "123456789" and index and tokens[index - 1].kind != "sign":
         raise refusal(text, token.start, f"write {stem}^{last} for a power, or *{token.text} for a parameter")
+    if stem in predictors and last in "23" and not _is_a_place(tokens, index):
+        raise refusal(text, token.start, f"write {stem}^{last} for a power, or {stem}_{last} for a parameter")
     function = function_named(stem)
     if function and function not in (*EVERYDAY_WORDS, "PI") and last in predictors:
         raise refusal(text, token.start, f"put what {function} applies to in brackets, as in {function}({last})")
+
+
+def _is_a_place(tokens: list[Token], index: int) -> bool:
+    """Whether x2 is a place on the x axis: it has a fellow such as x1, or is set against x, as in x - x2 and x/x2."""
+    word = tokens[index].text
+    if any(re.fullmatch(rf"{re.escape(word[:-1])}[01]", token.text) for token in tokens):
+        return True
+    sides = [each for at, token in enumerate(tokens) if token.text == word for each in (tokens[at::-1], tokens[at:])]
+    return any(
+        sign.is_sign("-", "/", "<", "<=", ">", ">=") and (other.kind == "predictor" or other.text == word[:-1])
+        for _, sign, other, *_ in (each for each in sides if len(each) > 2)
+    )
 
 
 def header_spellings(headers: Sequence[str], symbols: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,6 +1,7 @@
 """The one reader: a grid of cells becomes observations, or is refused with the place and the cause."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.layout.regions import along_rows, groups_in_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
 from lsqsheet.reading.observations import Choice, Observations
-from lsqsheet.reading.places import area_place, left_out, quoted, rows_place, some
+from lsqsheet.reading.places import area_place, left_out, quoted, row_number, rows_place, some
 from lsqsheet.reading.ranges import gather
 
 _NO_CHOICE = Choice()
@@ -78,16 +79,22 @@ def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> li
     }
     headed = [table for table in tables if all(by_header(found[table], name) for name in names)]
     named = headed or [table for table in tables if all(find_field(found[table], name) for name in names)] or tables
-    # Rows with no header of their own may go on from a table above them.
-    shapes = [[field.column for field in filled[table]] for table in named]
-    more = [each for each in tables if each.heading.row is None and [field.column for field in filled[each]] in shapes]
-    rivals = {each: filled[each] for each in named + more if len(each.rows) >= _FEWEST_ROWS and len(filled[each]) > 1}
+    rivals = {each: filled[each] for each in named if len(each.rows) >= _FEWEST_ROWS and len(filled[each]) > 1}
+    first = next(iter(rivals or named))  # However few, rows under the same header or under none may go on from it.
+    below = (each for each in tables if each.scan.rows[each.top] > first.scan.rows[first.top] and filled[each][1:])
+    if parts := [each for each in below if _goes_on(filled[first], filled[each])]:
+        rivals |= {each: filled[each] for each in (first, *parts)}
     if len(rivals) > 1:
         raise _which_table(rivals, bool(names))
     table = max(rivals or named, key=lambda table: len(table.rows))
     others = [area_place(other.scan, other.columns, other.rows.tolist()) for other in tables if other is not table]
     notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
     return found[table]
+
+
+def _goes_on(above: list[Field], below: list[Field]) -> bool:
+    same_columns = [field.column for field in above] == [field.column for field in below]
+    return same_columns and all(b.header in ("", a.header) for a, b in zip(above, below, strict=True))
 
 
 def _which_table(rivals: dict[Table, list[Field]], named: bool) -> Question:
@@ -102,4 +109,8 @@ def _which_table(rivals: dict[Table, list[Field]], named: bool) -> Question:
         beside = not named and all(set(table.columns).isdisjoint(other.columns) for other in others)
         spans = ",".join(other.span(with_header=table.heading.row is not None) for other in others)
         answers.append([("x", letter_of(fields[0])) if beside else ("skip", spans)])
-    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED])
+    (first, *rest), together = rivals.values(), []
+    if all(_goes_on(first, each) for each in rest):
+        ends = [[row_number(table.scan, table.rows[end]) for end in (0, -1)] for table in rivals]
+        together = [("skip", ",".join(f"{above[1] + 1}-{below[0] - 1}" for above, below in pairwise(sorted(ends))))]
+    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED], *filter(None, [together]))

@@ -8,12 +8,17 @@ _WORD = re.compile(r'"[^"\n]*"|\S+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _NUMERAL = re.compile(r"[-+−.$]{0,2}\d")
 _NUMBERS = re.compile(r"(?:.* )?[-+.]*\d[-+.\deE]* +[-+.]*\d[-+.\deE]*")  # A cell that ends in two is two cells.
+_GAP = re.compile(r" *\t[ \t]*|(?<=\d) +(?=[-+.]?\d)")
+_OUTPUT_MARKS = ("##", "#>")  # What knitr puts before each line that R prints.
+_PROSE = re.compile(r"(?i)\s(?:vs\.?|versus|against|and|of|for|from|with)\s")
 _MOST_HEADING_LINES = 200
 _LINES_MEASURED = 50
 
 
 def in_columns(text: str) -> tuple[str, str]:
     """The text with each header over its own column, and the separator to split it at."""
+    if text.startswith(_OUTPUT_MARKS) and all(line.startswith(text[:2]) for line in text[:_SAMPLE].splitlines()[:-1]):
+        text = re.sub(r"(?m)^#[#>]", "", text)
     if printed := _cut_under_headers(text):
         return printed, "\t"
     padded = _is_padded(text)
@@ -40,6 +45,22 @@ def in_columns(text: str) -> tuple[str, str]:
     if padded:
         body = re.sub(r"(?<=\S)  +(?=\S)", "\t", body)
     return "\n".join([*heading, body]), separator
+
+
+def with_single_tabs(text: str) -> str:
+    """Tabs that only line the columns up, as one between each: then every line has as many cells as the header."""
+    header, *lines = [
+        line for line in text[:_SAMPLE].split("\n")[: -1 if text[_SAMPLE:] else None] if line.strip()
+    ] or [""]
+    tabs, widths = {line.count("\t") for line in lines}, {len(_GAP.split(line.strip())) for line in lines}
+    if _NUMERAL.match(header.strip()) or tabs == {header.count("\t")}:
+        return text
+    if widths == {len(names := re.split(r"\s*\t\s*", header.strip()))}:
+        body = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text.partition(header)[2])
+        return "\n" * text.count("\n", 0, text.index(header)) + "\t".join(names) + _GAP.sub("\t", body)
+    # R writes no header over its rows' numbers.
+    counted = all(line.partition("\t")[0].strip('"') == str(number) for number, line in enumerate(lines, 1))
+    return text.replace(header, f"\t{header}", 1) if counted and tabs == {header.count("\t") + 1} else text
 
 
 def _cut_under_headers(text: str) -> str:
@@ -71,6 +92,8 @@ def _headers(line: str, spans: list[tuple[int, int]], firsts: list[str]) -> list
     """A line above the data, as a cell for each column if that can be told, and otherwise as one title."""
     bare = re.sub(r"^\s*(?:[#%]+|\S+:)(?= )", lambda mark: " " * len(mark[0]), line)  # A comment's mark, or `Data:`.
     phrases, words = list(_PHRASE.finditer(bare)), list(_WORD.finditer(bare))
+    if len(phrases) == 1 and _PROSE.search(bare):
+        return [line.strip()]
     aligned = all(end <= start for (_, end), (start, _) in pairwise(spans))
     if len(phrases) == len(spans) and '"' not in line:
         return [phrase[0] for phrase in phrases]

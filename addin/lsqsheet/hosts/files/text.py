@@ -6,7 +6,7 @@ import chardet
 
 from lsqsheet.errors import LsqError
 from lsqsheet.hosts.files.lines import Lines
-from lsqsheet.hosts.files.spaced import in_columns
+from lsqsheet.hosts.files.spaced import in_columns, with_single_tabs
 from lsqsheet.reading.grid import Grid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -33,6 +33,8 @@ def text_grid(data: bytes, name: str) -> Grid:
         separator = _separator(_sample(text), name)
     if separator == "\t" and _has_spaces_for_tabs(text[-_SAMPLE:]):
         separator, text = " ", text.expandtabs()
+    if separator == "\t":
+        text = with_single_tabs(text)
     rows = Lines(*in_columns(text)) if separator == " " else Lines(text, separator)
     return Grid(rows, lambda row, column: (row + 1, column + 1), placed=True, separator=separator)
 

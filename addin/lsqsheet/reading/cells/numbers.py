@@ -36,7 +36,7 @@ def number_spelling(shape: str) -> Spelling | None:
     elif ("(" in signs) != bool(match["close"]):
         return None
     marks = _marks(match["digits"])
-    is_code = match.start("unit") == match.end("digits") and re.match("[A-Z]+0", unit)  # Such as 1988F1.
+    is_code = match.start("unit") == match.end("digits") and "0" in unit  # Such as 1988F1, 1h30 and 4k7.
     if marks is None or len(signs) > 1 or is_code:
         return None
     decimal, reading = marks
@@ -114,6 +114,12 @@ def last_digit(values: Floats) -> float:
     """The place of the last decimal that these numbers are written to: 0.01 for 1.5 and 2.25, and 1 for 20."""
     parts = (f"{value:.12g}".partition("e") for value in values.tolist() if isfinite(value))
     return 10.0 ** -min(300, max([0, *(len(digits.partition(".")[2]) - int(power or 0) for digits, _, power in parts)]))
+
+
+def common_step(values: Floats) -> float:
+    """The largest step of which the last of these numbers are all multiples: 5 for 10, 15 and 40."""
+    digit = last_digit(values := values[-50:])
+    return float(np.gcd.reduce(np.round(values[np.isfinite(values)] / digit).astype(np.int64)) * digit)
 
 
 def same_unit(unit: str) -> str:

@@ -69,7 +69,7 @@ def _form(word: str) -> Form:
 
 def _nearly_a_number(word: str) -> bool:
     """'<0.1', 'about 3', '5.2 ± ?' and '2.6*' are, but codes such as '1-2', '10.0.3' and '=1+1' are labels."""
-    if re.fullmatch(r"=.*|\[0+,\]|0+(?:[-–_/.:]0+)+|\+?\(?0+\)?[- ]0[-0 ]{5,}", word):
+    if re.fullmatch(r"=.*|\[0*,0*\]|0+:|0+(?:[-–_/.:]0+)+|\+?\(?0+\)?[- ]0[-0 ]{5,}", word):
         return False
     return bool(
         re.fullmatch(r"(?:approx\w*|about|around|circa|ca|c\.)?[\W0]*", word) or re.match(r"[<>≤≥~≈]=? ?0", word)

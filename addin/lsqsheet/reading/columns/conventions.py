@@ -87,7 +87,9 @@ class ColumnCells:
 def settle_marks(strip: ColumnCells, values: Floats, notes: list[str]) -> Floats:
     """Decide whether 1,234 and 1.234 are thousands. Until now both have been read as decimals."""
     scan, sizes = strip.scan, abs(values[: 10 * _LOOKED_AT])
-    has_commas = any(form.reading in ("either", "comma") and form.meaning == "number" for form in scan.forms)
+    has_commas = any(
+        (form.reading in ("either", "comma") or form.unit == "€") and form.meaning == "number" for form in scan.forms
+    )
     has_hundreds = (sizes[sizes % 1 == 0] >= 100).any() and (sizes < 100).any()
     if not (has_commas or has_hundreds or scan.notation or scan.grid.separator == ";"):
         return values
@@ -126,7 +128,8 @@ def _verdict(strip: ColumnCells, own: set[str], doubtful: Flags, plain: Flags, t
     by_size = (
         {thousands} if len(leaps) and np.median(leaps) > _LEAP and np.nanmax(sizes[plain], initial=0) >= 100 else set()
     )
-    by_separator = {",": {_POINT}, ";": {_COMMA}}.get(separator, set())
+    in_euros = {_COMMA} if any(form.unit == "€" for form in strip.forms()) and thousands != _POINT else set()
+    by_separator = {",": {_POINT}, ";": {_COMMA}}.get(separator, in_euros)
     if thousands == _POINT:
         return by_size | by_separator
     # Three decimals after a point are common, even between semicolons, so it takes both signs to say otherwise.
@@ -163,6 +166,9 @@ def settle_dates(strip: ColumnCells, values: Floats, notes: list[str]) -> None:
     is_torn = np.diff(dates).max(initial=0) > 50 * 365 or ((steps < -50 * 365).sum() == (steps < 0).sum() == 1)
     if is_torn and not re.search(r"\d{4}", strip.text(earliest)):
         raise strip.refusal(earliest, f"whose century is not clear: {_ISO}")
+    years, _, days = calendar(dates)
+    if "day first" in own and np.ptp(days) < 2 < len(set(years)) and days.max() < 31 and len(strip.text(earliest)) == 8:
+        raise strip.refusal(earliest, f"in which the year could be first or last: {_ISO}")
     _refuse_mixture(strip, own, *_DAY_ORDERS, _ISO)
     if "either" not in own:
         return

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from lsqsheet.errors import LsqError, Question
-from lsqsheet.reading.columns.doubts import doubts, is_futile, unread, without_by_products
+from lsqsheet.reading.columns.doubts import doubts, is_futile, telling_count, unread, without_by_products
 from lsqsheet.reading.columns.fields import Field, counts_rows, handle, letter_of, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.relations import are_collinear
@@ -73,6 +73,9 @@ class Defaults:
         self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
         if doubted:
             raise self._about_columns(doubted, pool, (x, y), sure, has_z=has_z)
+        if not self._x and (count := telling_count(self._free, x, y[0])):
+            answers = map(self._answer, [([count, *x], y), (x, y), ([count], y)])
+            raise self._question(f"{count} may number the rows, or be a predictor of {y[0]}", *answers)
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
             doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
             raise self._question(doubt, *(self._answer(([field], y)) for field in x))
@@ -85,7 +88,7 @@ class Defaults:
         x, y = usual
         for field in x + y:
             read_column(field.cells, [])  # A bad cell may be all that is wrong.
-        counted = counts_rows(pool[0]) and not (self._x or has_z)
+        counted = (counts_rows(pool[0]) or (not pool[0].header and bool(pool[-1].header))) and not (self._x or has_z)
         readings = [sure, (self._x or x[:1], y), usual, *(map(self._rule, (pool[1:3], pool[:2])) if counted else ())]
         doubt = some(list(dict.fromkeys(doubted.values()))[:2])
         if not self._y and ("second series" in doubt or len(y) > 1 or _ends_in_total(pool[1:] or pool)):

@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.reading.cells.numbers import last_digit
+from lsqsheet.reading.cells.numbers import common_step, last_digit
 from lsqsheet.reading.columns.fields import Field, counts_rows
 from lsqsheet.reading.columns.labels import is_constant
 from lsqsheet.reading.columns.relations import complete, helps, is_computed, relative_size, unexplained
@@ -91,6 +91,15 @@ def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -
     return {}
 
 
+def telling_count(free: list[Field], x: list[Field], y: Field) -> Field | None:
+    """An n that counts 1, 2, 3, and that y follows much more closely than it does x."""
+    counts = (field for field in free if field.content == "counter" and field.says("count") and field not in x)
+    for count in counts:
+        if unexplained(y.sample, [count.sample]) < _CLOSELY < unexplained(y.sample, [each.sample for each in x]):
+            return count
+    return None
+
+
 def is_futile(rival: Field, x: list[Field], y: Field, *, counted: bool) -> bool:
     """Whether x says next to nothing of y's rival, and either only counts the rows, or y is no mere by-product."""
     unrelated = unexplained(rival.sample, [field.sample for field in x]) > _HARDLY
@@ -137,6 +146,11 @@ def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
 def _is_like_spread(values: Floats, measured: Floats, x: Floats, follows: float, own: float) -> bool:
     """`follows` is the share of `measured` that x leaves unexplained, and `own` that of `values` that both leave."""
     if not relative_size(values, measured) < _SMALL:
+        return False
+    # Nobody rounds to steps far above the uncertainty, and a large one does not fall as the value rises.
+    known, beside = complete(values, measured)
+    falls = len(known) > 2 and np.corrcoef(known, beside)[0, 1] < -0.5 and relative_size(values, measured) > _TINY / 2
+    if own < _LOOSELY and (falls or known.max() < common_step(beside) / 2):
         return False
     if follows < _CLOSELY:
         return True

@@ -30,11 +30,12 @@ _HEADERS = {
     "remark": r"(?:.* )?(?:note|remark|comment|flag|info|bemerkung|notiz|observation)(?:s|en)?",
     "spread": r"(?:.* )?(?:s\.?d\.?|s\.?e\.?m\.?|st(?:an)?d?(?:ard)?[ .]*(?:dev|err)\S*|unc(?:ertainty)?)(?: .*)?"
     r"|(?:.* )?std|[xy] ?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?[(\[]?%[)\]]?",
-    "uncertainty": r"(?:sigma|σ|δ|∆|delta |[dus] ).*|weights|(?:.* )?(?:err|error|se|cv|ci|var|variance)(?: .*)?",
+    "uncertainty": r"(?:sigma|σ|δ|∆|delta |[dus] ).*|[us]\(.+\)|weights"
+    r"|(?:.* )?(?:err|error|se|cv|ci|var|variance)(?: .*)?",
     "weight": r"[suw]|weight",
     "earlier fit": r"(?:predicted|fitted|residuals?|y-?hat|ŷ)\b.*|(?:observed . )?expected(?:,.*)?|squared",
     "date": r"(?:\w+ )?(?:date|datum|fecha|timestamp|datetime)|date[ /].*|month",
-    "time": r"t|(?:.* )?(?:time|second|minute|hour|day|week|month|quarter|year|period|age|cycle)s?(?: .*)?",
+    "time": r"t|(?:.* )?(?:time|second|minute|hour|day|week|month|quarter|year|period|age|cycle)s?(?:[ /].*)?",
 }
 _TEXT_TO_NUMBERS = 2  # Up to this ratio the text in a column of numbers is taken for mistakes, which are refused.
 _STRAY_SHARE = 0.5  # Numbers with no header that fill less of the rows than this were typed beside the table.

@@ -8,9 +8,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lsqsheet.errors import LsqError, Question
-from lsqsheet.expression import predictors_named, response_named
+from lsqsheet.expression import predictors_named, response_named, stand_in
 from lsqsheet.reading.columns.defaults import Defaults, clock_of
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, unknown_field, without
+from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, names_of, unknown_field, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
@@ -62,7 +62,9 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
             x, series = defaults.series()
             y = list(series)
         elif not (x and y):
-            x, y = defaults.axes()
+            is_open, (x, y) = not x, defaults.axes()
+            if is_open:
+                _ask_about_variable(stand_in(formula), fields, free, x[0], y)
         notes += _unused(without(free, x + y), y if not (weights or sigma) else [])
         if x[0].content == "counter" and x[0] in free:
             notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
@@ -85,9 +87,29 @@ def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field])
     # After ~ a column of labels is a category. Elsewhere its name may be a parameter's, unless a level follows it.
     levels = [field for field in free if field.content == "labels" and f"[{field.header}: " in formula]
     named = named_in(formula, [field for field in free if field.content != "labels" or "~" in formula])
-    if not x and not y and len(named) > 1 and all(field in named for field in free if field.is_variable):
-        named.pop()  # No column would be left for y, so the last is y, and its name is a parameter's.
+    variables = [field for field in free if field.is_variable]
+    is_only_the_last = len(variables) == 2 and named == variables[1:] and not named[0].says("time")
+    if not x and not y and is_only_the_last and stand_in(formula) == "t":
+        if not variables[0].says("time"):
+            answers = ([("x", handle(free, field))] for field in variables)
+            raise Question(f"The formula's variable could be t or {named[0]}", *answers)
+        named = variables
+    if not x and not y and len(named) > 1 and all(field in named for field in variables):
+        named = named[:-1]  # No column would be left for y, so the last is y, and its name is a parameter's.
     return x or [field for field in free if field in named + levels], y
+
+
+def _ask_about_variable(variable: str, fields: list[Field], free: list[Field], x: Field, y: list[Field]) -> None:
+    """The t of a formula, or the V of E(V), may stand for another column than the usual x."""
+
+    def suits(field: Field) -> bool:
+        is_time = field.says("time") or field.content in ("dates", "times")
+        return is_time if variable == "t" else field.header.startswith(variable)
+
+    others = (each for each in free if each.is_variable and each is not x and variable and not suits(x))
+    if rivals := [each for each in others if suits(each) or (x.bare == "x" and each not in y)]:
+        answers = ([("x", handle(fields, field))] for field in [*rivals[:_MOST_CHOICES], x])
+        raise Question(f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", *answers)
 
 
 def _refuse_two_responses(formula: str, fields: list[Field], y: list[Field]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from lsqsheet.arrays import Floats
+from lsqsheet.arrays import Flags, Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.dates import serials
 from lsqsheet.reading.cells.forms import LOGICAL, MONTH, PLAIN, CellKind, Form
@@ -18,6 +18,8 @@ from lsqsheet.reading.places import address, quoted, sentence
 _REMEDY = "correct it, or clear it to leave the row out"
 _RATIO = re.compile(r"0?[1-9]\d*:[1-9]\d*")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
+_DECLARATION = re.compile(r"(?i)missing|no.?data|fill.?value|invalid|not (?:available|measured)")
+_MINUTES_HEADER = re.compile(r"(?i)(?<!:)\bm\w* ?: ?s")  # mm:ss, but not hh:mm:ss.
 _PREAMBLE = 100  # So many rows above the table are searched for such a code.
 _RATIO_HEADER = re.compile(r"(?i)\b(?:ratio|dilution|titer|titre)")
 _CLOCKS = ((1, 1, "midnight: give each time its date"), (0.5, 13 / 24, "noon: write 1:00 as 13:00"))  # In days.
@@ -45,7 +47,10 @@ def read_column(strip: ColumnCells, notes: list[str], unit: str = "", *, new: bo
         return Column(strip.name, values, "number", _shared_unit(strip, found, values, unit, new))
     kind = _shared_kind(strip, meanings, values)
     settle_dates(strip, values, notes)
-    if kind == "time" and not new:
+    if kind == "time" and _MINUTES_HEADER.search(f"{strip.name} {unit}"):
+        texts, codes = strip.texts()
+        values[np.array([bool(re.fullmatch(r"\d+:\d\d", text)) for text in texts])[codes]] /= 60
+    elif kind == "time" and not new:
         _check_times(strip, values)
     return Column(strip.name, values, "date" if kind == "datetime" and not (values % 1 > 0).any() else kind)
 
@@ -58,17 +63,19 @@ def as_dates(column: Column, notes: list[str], *, headed: bool = True) -> Column
         return column
     if headed and are_serials(values):
         return Column(column.name, column.values, "datetime" if (values % 1).any() else "date")
-    digits = values if values.max() > 1e7 else values * 100 + 1
-    if (values % 1).any() or digits.min() < 19e6 or digits.max() > 22e6:
+    places = len(f"{values.max():.0f}")  # 202401, 20240131, or that and hours, minutes and seconds.
+    if (values % 1).any() or places not in range(6, 15, 2) or values.min() < 19 * 10 ** (places - 2):
         return column
-    year, month_and_day = np.divmod(digits.astype(np.intp), 10_000)
-    dates, real = serials(year, *np.divmod(month_and_day, 100))
+    stamps = (values * 100 + 1 if places == 6 else values).astype(np.int64) * 10 ** (14 - max(places, 8))
+    month, day, hour, minute, second = (stamps // 100**place % 100 for place in reversed(range(5)))
+    dates, real = serials(stamps // 100**5, month, day)
+    real &= (stamps < 22 * 10**12) & (hour <= 24) & (minute < 60) & (second < 60)
     if not real.all() or not (headed or (len(np.unique(values)) >= _RUN_OF_DATES and (np.diff(values) >= 0).all())):
         return column
     notes.append(f"In {column.name}, numbers such as {values[0]:.0f} were read as dates.")
     converted = column.values.copy()
-    converted[known] = dates
-    return Column(column.name, converted, "date")
+    converted[known] = dates + (hour * 3600 + minute * 60 + second) / 86400
+    return Column(column.name, converted, "datetime" if places > 8 else "date")
 
 
 def refuse_clock_digits(strip: ColumnCells, values: Floats) -> None:
@@ -100,26 +107,33 @@ def are_serials(values: Floats) -> bool:
 
 
 def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
-    """A value far from the rest may stand for a missing one, if it is like -99.99, is named above the table, or
-    is the only negative one and breaks the others' order.
+    """A value may stand for a missing one if the lines above the table say so. One far from the rest may also if it is
+    like -99.99, or is named up there, or is the only negative one and breaks the others' order.
     """
     scan = strip.scan
     for extreme in () if scan.keeps_the_values else (np.fmin.reduce(values), np.fmax.reduce(values)):
         code, above = f"{extreme:.15g}", np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
-        named = any(
-            re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", scan.text(*at)) for at in above
-        )
+        texts = [scan.text(*at) for at in above]
+        named = any(re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", text) for text in texts)
         known = named or _MISSING_CODE.fullmatch(code)
         only_negative = extreme <= -1 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
         if not (known or only_negative) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
             continue
-        gap, span = abs(others - extreme).min(), np.ptp(others)
-        steps = np.diff(values[~np.isnan(values)])
-        out_of_line = (
-            only_negative and others.min() > span and len(np.unique(others)) > 3 and steps.min() < 0 < steps.max()
-        )
-        if out_of_line or (known and (only_negative or gap > _FAR * span)):
+        span, steps = np.ptp(others), np.diff(values[~np.isnan(values)])
+        far = abs(others - extreme).min() > _FAR * span and not _goes_with_another(strip, values == extreme)
+        out_of_line = (far or others.min() > span) and len(np.unique(others)) > 3 and steps.min() < 0 < steps.max()
+        declared = named and any(map(_DECLARATION.search, texts))
+        if declared or (known and far) or (only_negative and (known or out_of_line)):
             raise strip.question(values == extreme, "which may be a code for a missing value", "missing", code, "none")
+
+
+def _goes_with_another(strip: ColumnCells, rows: Flags) -> bool:
+    """Whether another column leaps in these rows too, as a top standard of 100 does beside a reading of 99.9."""
+    others = (each.values for each in strip.beside() if (each.kinds == CellKind.VALUE).all())
+    leaping = (
+        each[rows][0] for each in others if each[rows].min() - each[~rows].max() > _FAR * np.ptp(each[~rows]) > 0
+    )
+    return any(not _MISSING_CODE.fullmatch(f"{value:.15g}") for value in leaping)
 
 
 def _fault(strip: ColumnCells) -> LsqError:

@@ -89,9 +89,9 @@ def is_header_with_numbers(scan: Scan, main: list[int], row: int, below: Indexes
     if all(_written_differently(scan, column, row, below) for column in valued):
         return worded or len(valued) > 1
     steps = set(np.diff(values).tolist())
-    if _are_years(values) and worded:
+    if are_years(values) and worded:
         return 0 not in steps
-    if _are_years(values) and len(steps) == 1 and not any(_are_years(scan.values[column, below]) for column in valued):
+    if are_years(values) and len(steps) == 1 and not any(are_years(scan.values[column, below]) for column in valued):
         labelled = main[0] > 0 and scan.kinds[main[0] - 1, row] == CellKind.TEXT
         if steps == {1} or (labelled and steps <= {-1, 2, 5, 10}):
             return True
@@ -115,5 +115,5 @@ def _written_differently(scan: Scan, column: int, row: int, below: Indexes) -> b
     return bool(form.unit and form.unit not in CURRENCIES and not next_form.unit)
 
 
-def _are_years(values: Floats) -> bool:
+def are_years(values: Floats) -> bool:
     return all(_YEARS[0] <= value <= _YEARS[1] and value % 1 == 0 for value in values.tolist())

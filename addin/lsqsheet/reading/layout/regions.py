@@ -10,6 +10,7 @@ from lsqsheet.arrays import Indexes
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.grid import SHEET_COLUMNS
+from lsqsheet.reading.layout.headers import are_years
 
 # Variables in rows make a wide table. One that is this many times taller than wide has its points in rows.
 _TALLEST_TURNED = 20
@@ -68,7 +69,7 @@ def _named_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None
         if wanted <= set(names):
             picked = np.array([name in wanted for name in names])[codes]
             # Among many series, y is plotted against the top row, and is not predicted by those between.
-            if not has_x and (first > 1 or not picked[-1]):
+            if not has_x and (first > 1 or not picked[-1] or are_years(scan.values[first:, rows[0]])):
                 rows = rows[picked | (rows == rows[0])]
             return scan.part(rows).transposed().part(np.r_[column, first : len(scan.columns)])
     return None

@@ -12,7 +12,7 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import Question
 from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TOTAL, CellKind
-from lsqsheet.reading.cells.numbers import last_digit
+from lsqsheet.reading.cells.numbers import common_step, last_digit
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.places import row_number, rows_place, sentence
 
@@ -82,7 +82,8 @@ def false_totals(scan: Scan, main: list[int], summaries: Indexes, rows: Indexes)
     values = np.where(scan.kinds[main] == CellKind.VALUE, scan.values[main], 0)
     running = np.insert(values[:, rows], 0, 0, axis=1).cumsum(axis=1)[:, [0, *rows.searchsorted(inner), -1]]
     sums = np.diff(running)[:, :-1], np.diff(running)[:, 1:], running[:, 1:-1], running[:, -1:]
-    adds_up = np.any([np.isclose(values[:, inner], each, _ROUNDING, 0) & (each != 0) for each in sums], axis=(0, 1))
+    matches = np.any([np.isclose(values[:, inner], each, _ROUNDING, 0) & (each != 0) for each in sums], axis=0)
+    adds_up = 2 * matches.sum(axis=0) > np.count_nonzero(values[:, inner], axis=0)
     if not adds_up.all():
         ask_about(scan, inner[~adds_up], "may be data in spite of the label, since the numbers are no total")
     # A few rows under a table's one total are likelier to be `Target` than late additions. A `Subtotal` closes less.
@@ -178,7 +179,10 @@ def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | No
     dx, dy = x - x.mean(), y - y.mean()
     slope = dx @ dy / (dx @ dx)
     if not all(are_sums):  # The middle of a designed experiment is also a mean, but of round numbers.
-        leeway = [max(_step(each, value), last_digit(np.array([value]))) for each, value in ((x, row[0]), (y, row[-1]))]
+        leeway = [
+            max(common_step(np.append(each, value)), last_digit(np.array([value])))
+            for each, value in ((x, row[0]), (y, row[-1]))
+        ]
         chances = np.divide(leeway, [x.std(), (dy - slope * dx).std()])
         return None if len(x) > 2 and np.fmin(chances, 1).prod() < _BY_CHANCE else False
     leap, off_line = abs(row[0]) / abs(x).max(), abs(1 - (y.mean() + slope * (row[0] - x.mean())) / row[-1]) > _OFF_LINE
@@ -190,15 +194,11 @@ def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | No
     return True if leap > _BEYOND_REACH or (leap > _NEXT_STEP and off_line) else None
 
 
-def _step(column: Floats, value: float) -> float:
-    """The unit in which these numbers are all whole: 5 for 10, 15 and 40."""
-    digit = last_digit(values := np.append(column[-50:], value))
-    return float(np.gcd.reduce(np.round(values / digit).astype(np.int64)) * digit)
-
-
 def _is_round(column: Floats, total: float) -> bool:
     """Whether a next value could easily be this total: the numbers are round, or they double."""
-    return abs(total) <= _ROUND * _step(column, total) or bool(abs(total - 2 * column[-1]) <= _ROUNDING * abs(total))
+    return abs(total) <= _ROUND * common_step(np.append(column, total)) or bool(
+        abs(total - 2 * column[-1]) <= _ROUNDING * abs(total)
+    )
 
 
 def _is_statistic(above: list[Floats], row: list[float], *, labelled: bool) -> bool:
