@@ -1,5 +1,7 @@
 """Values that would pass for other values, and cells that say what they are."""
 
+from datetime import time
+
 import pytest
 
 from tests.support.reading import answered, columns, question, read, refusal
@@ -78,3 +80,8 @@ def test_a_series_under_a_row_of_years_is_not_predicted_by_the_others():
 def test_one_row_after_a_break_is_not_lost(title):
     text, named = f"t,v / 1,2.1 / 2,3.9 / 3,6.2 /  / {title} / 4,9", {"x": "t", "y": "v"}
     assert list(answered(text, question(text, **named), **named))[-1].y.values.tolist() == [2.1, 3.9, 6.2, 9]
+
+
+def test_dilutions_that_a_spreadsheet_has_turned_into_times():
+    cells = beside("Zork", [time(1, 5), time(1, 10), time(1, 50)])
+    assert next(answered(cells, question(cells))).x[0].values.tolist() == [0.2, 0.1, 0.02]

@@ -20,7 +20,7 @@ def as_told(cells: Scan, missing: Collection[str], notation: Collection[str]) ->
         values, kinds, codes = cells.values[column], cells.kinds[column], cells.codes[column]
         texts, which = cells.texts(column, np.arange(len(cells.rows)))
         if "ratios" in notation:
-            found = (re.fullmatch(r"(\d+) ?: ?([1-9]\d*)", re.sub(r",(?=000)", "", text)) for text in texts)
+            found = (re.fullmatch(r"(\d+) ?: ?0?([1-9]\d*)(?::00)?", re.sub(r",(?=000)", "", text)) for text in texts)
             ratios = np.array([float(each[1]) / float(each[2]) if each else np.nan for each in found])[which]
             at = ~np.isnan(ratios)
             values[at], kinds[at], codes[at] = ratios[at], CellKind.VALUE, 0

@@ -16,7 +16,7 @@ from lsqsheet.reading.observations import Column, ColumnKind
 from lsqsheet.reading.places import address, quoted, sentence
 
 _REMEDY = "correct it, or clear it to leave the row out"
-_RATIO = re.compile(r"0?[1-9]\d*:[1-9]\d*")
+_RATIO = re.compile(r"0?[1-9]\d*:0?[1-9]\d*(?::00)?")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
 _DECLARATION = re.compile(r"(?i)missing|no.?data|fill.?value|invalid|not (?:available|measured)")
 _MINUTES_HEADER = re.compile(r"(?i)(?<!:)\bm\w* ?: ?s")  # mm:ss, but not hh:mm:ss.
