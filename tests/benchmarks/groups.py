@@ -5,15 +5,18 @@ import statistics
 import time
 import tracemalloc
 import warnings
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from scipy.optimize import curve_fit
 
 from lsqsheet import fit_groups
+from lsqsheet.fitting.groups.arguments import read_labels
 from lsqsheet.functions import LSQ_FIT, LSQ_STAT
 from lsqsheet.functions.cache import cached_groups
 from tests.benchmarks.timing import FOLDER, GENERATOR, command, heading, python, row, shown
-from tests.support.groups import curves, dose_responses, reference_file
+from tests.support.groups import SCREENS, curves, dose_responses, reference_file
 
 # The same bounds as `dose-response`, and the usual starting values. A curve whose limits fail is passed over.
 LMFIT_SCREEN = """
@@ -61,21 +64,32 @@ def with_errors(x, y, labels):
 
 
 def loop_over_curve_fit(sets):
-    """Given each group's points, and its true values as the start."""
+    """Given each group's points, and its true values as the start. A curve that it gives up on is passed over."""
     for x, y, start in sets:
-        _, covariance = curve_fit(lambda x, b, t, ec50, hill: b + (t - b) / (1 + (x / ec50) ** hill), x, y, start)
-        np.sqrt(covariance.diagonal())
+        with suppress(RuntimeError, TypeError):
+            _, covariance = curve_fit(lambda x, b, t, ec50, hill: b + (t - b) / (1 + (x / ec50) ** hill), x, y, start)
+            np.sqrt(covariance.diagonal())
 
 
-def against_curve_fit():
+def against_curve_fit(title, draw, rounds):
+    times = []
+    for _ in range(rounds):
+        x, y, labels, truths = draw()
+        rows = read_labels(labels, None, len(x))
+        sets = [(x[each], y[each], [*truths[label].values()]) for label, each in rows.items()]
+        times.append((seconds(with_errors, x, y, labels), seconds(loop_over_curve_fit, sets)))
+    ours, theirs = map(statistics.median, zip(*times, strict=True))
+    row(f"{len(sets):,} 4pl curves, {title}", shown(ours), shown(theirs), f"{theirs / ours:.1f}×")
+
+
+def on_each_screen():
     for title, ragged in (("on one set of doses", False), ("ragged, each in its own units", True)):
-        times = []
-        for _ in range(7):
-            x, y, labels, truths = dose_responses(2000, GENERATOR, ragged)
-            sets = [(x[labels == label], y[labels == label], [*truth.values()]) for label, truth in enumerate(truths)]
-            times.append((seconds(with_errors, x, y, labels), seconds(loop_over_curve_fit, sets)))
-        ours, theirs = map(statistics.median, zip(*times, strict=True))
-        row(f"2,000 4pl curves, {title}", shown(ours), shown(theirs), f"{theirs / ours:.1f}×")
+        against_curve_fit(title, partial(dose_responses, 2000, GENERATOR, ragged), 7)
+    for title, screen in SCREENS.items():
+        against_curve_fit(title, partial(screen.drawn, 2000, GENERATOR), 7)
+    for count, rounds in ((200, 11), (10_000, 3)):
+        for title in ("10 doses in duplicate", "all of those"):
+            against_curve_fit(title, partial(SCREENS[title].drawn, count, GENERATOR), rounds)
 
 
 def against_lmfit():
@@ -120,6 +134,6 @@ def through_each_interface(counts=(2, 100, 1000, 10_000)):
 def main():
     warnings.simplefilter("ignore")
     heading("work", "lsqsheet", "peer", "ratio")
-    against_curve_fit()
+    on_each_screen()
     against_lmfit()
     through_each_interface()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
 
 Bounds = dict[str, tuple[float, float]]  # The least and the greatest value that a solver may give a parameter.
@@ -18,7 +19,7 @@ class Solution(NamedTuple):
     estimates: dict[str, float]
     rss: float
     free: tuple[str, ...] = ()
-    factor: Sequence[Sequence[float]] = ()
+    factor: Sequence[Sequence[float]] | Floats = ()
     notes: tuple[str, ...] = ()
 
 

@@ -63,11 +63,8 @@ def _stacks(
                 others[place], to_match[place] = other, stacked.pop(place).unexplained * (1 + _SAME)
         yield batch, stacked
     for batch in _alike(others, _FEWEST_VAGUE):
-        found = _solve_alike(batch).items()
-        yield (
-            batch,
-            {place: each for place, each in found if each.unexplained <= to_match[place] and not _is_upside_down(each)},
-        )
+        upright = {place: each for place, each in _solve_alike(batch).items() if not _is_upside_down(each)}
+        yield batch, {place: each for place, each in upright.items() if each.unexplained <= to_match[place]}
 
 
 def _is_upside_down(stacked: Stacked) -> bool:

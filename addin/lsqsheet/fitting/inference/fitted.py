@@ -224,7 +224,8 @@ class FittedModel:
     def standard_errors(self) -> dict[str, float]:
         errors = dict.fromkeys(self.problem.model.parameters, math.nan)
         scale, factor = (1.0, self.error_factor) if self._is_deming else (self.unit_sd, self.solution.factor)
-        for name, row in zip(self.solution.free, factor, strict=True):
+        rows = factor.tolist() if isinstance(factor, np.ndarray) else factor
+        for name, row in zip(self.solution.free, rows, strict=True):
             errors[name] = scale * math.hypot(*row)
         return errors
 

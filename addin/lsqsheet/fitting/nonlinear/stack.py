@@ -23,7 +23,7 @@ from lsqsheet.fitting.qr import triangle_of
 _EXACT = 1e4  # Rounding errors, which a fit's cancelling terms can multiply this far.
 _STACK_CELLS, _STACK_SETS = 2**18, 2**11  # Points and data sets in one stack, which bound the memory.
 _CACHED_CELLS = 2**14  # Points worked on at a time: a few such columns stay in the processor's cache.
-_PADDING = 1.5  # No data set is padded to more than this many times its length,
+_PADDING = 2.0  # No data set is padded to more than this many times its length,
 _SHORT = 2**12  # unless the stack has so few points that padding costs less than another stack.
 _MANY = 64  # Matrices. From here on, a few calls that each serve them all beat LAPACK's call for each.
 
@@ -45,10 +45,11 @@ class StackedPoints:
     def of(cls, sets: Sequence[Points]) -> StackedPoints:
         sizes, whole = np.array([len(points.y) for points in sets]), pooled(sets)
         columns = whole.columns
-        depths = np.arange(sizes.max())[:, None]
-        rows = sizes.cumsum() - sizes + np.minimum(depths, sizes - 1)
-        order = np.where(depths < sizes, next(iter(columns.values()))[rows], np.nan).argsort(axis=0, kind="stable")
-        rows = np.take_along_axis(rows, np.take_along_axis(order, np.minimum(depths, sizes - 1), axis=0), axis=0)
+        depths, firsts = np.arange(sizes.max())[:, None], sizes.cumsum() - sizes
+        x = np.full((len(sets), len(depths)), np.nan)
+        x[(depths < sizes).T] = next(iter(columns.values()))
+        order = x.argsort(kind="stable").T
+        rows = firsts + np.where(depths < sizes, order, order[sizes - 1, np.arange(len(sets))])
         root_weights = None if sizes.min() == sizes.max() else (depths < sizes).astype(float)
         if whole.root_weights is not None:
             root_weights = whole.root_weights[rows] * (depths < sizes)
@@ -179,19 +180,25 @@ class StackedProjection(Projection):
         triangle = self._triangles(self.separation.values, theta)
         return self._rss(triangle), _linear(triangle).T
 
-    def stacked_residuals(self, theta: Floats, linear: Floats) -> Floats:
-        """(points, trials), weighted."""
-        *bases, y = self._values(self.separation.values, theta, self.sets)
-        return np.asarray(y - sum(map(np.multiply, linear.T, bases)))
+    def neighbour_products(self, theta: Floats, linear: Floats) -> Floats:
+        """For each trial, the sum of each weighted residual times the next."""
+        sums = []
+        for rows in self._chunks():
+            *bases, y = self._values(self.separation.values, theta[rows], self.sets[rows])
+            residuals = y - sum(map(np.multiply, linear[rows].T, bases))
+            sums.append(np.einsum("nm,nm->m", residuals[1:], residuals[:-1]))
+        return np.concatenate(sums)
+
+    def _chunks(self) -> list[slice]:
+        step = max(1, _CACHED_CELLS // len(self.stack.y))
+        return [slice(start, start + step) for start in range(0, len(self.sets), step)]
 
     def _rss(self, triangle: Floats) -> Floats:
         return self._valid_rss(triangle) + self.stack.pure_error[self.sets]
 
     def _triangles(self, program: Program, theta: Floats) -> Floats:
         """Of [bases, y, any slopes], for each trial."""
-        step = max(1, _CACHED_CELLS // len(self.stack.y))
-        chunks = (slice(start, start + step) for start in range(0, len(theta), step))
-        parts = [triangles(self._values(program, theta[rows], self.sets[rows])) for rows in chunks]
+        parts = [triangles(self._values(program, theta[rows], self.sets[rows])) for rows in self._chunks()]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _values(self, program: Program, theta: Floats, sets: Indexes) -> Floats:

@@ -1,9 +1,9 @@
 """The nonlinear solver's steps, taken for a whole stack of data sets at once.
 
-A quick pass takes the best few candidates downhill, and keeps only a clean result: a sound minimum, clear of the noise,
-that leaves little of y and no pattern. The rest get a thorough pass, in which several starts must agree. So does a
-sample of the clean ones, and if any shows a second valley, the model is one that a stack cannot be trusted with.
-What is still in doubt is left to the full search.
+A quick pass takes the best few candidates downhill, and keeps only a clean result: a sound minimum, clear of the noise
+and of any bound, that leaves little of y and no pattern. The rest get a thorough pass, in which several starts must
+agree. So does a sample of the clean ones, and if any shows a second valley, the model is one that the quick pass cannot
+be trusted with. What is still in doubt is left to the full search.
 
 Screens are full of vague and flat curves, on which starts never agree. But a dose-response curve has few enough valleys
 to be searched through. So there the deepest stands, and if it has no foot the data set is refused.
@@ -39,6 +39,9 @@ _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival val
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _AUDITED = 16  # Clean results that get the thorough pass too.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
+_RIVAL_OF_ONE = (
+    2.0  # With one θ the candidates trace the whole RSS, and a pole among the data often makes a far valley.
+)
 
 
 class Effort(NamedTuple):
@@ -104,7 +107,10 @@ def solve_stacked(
     for place in thorough.keys() & audited:
         same_valley = quick[place].unexplained * (1 - SAME_VALLEY) - _NOTHING
         if thorough[place].has_rival or thorough[place].unexplained < same_valley:
-            return thorough | solved(list(quick), thoroughly) if step else {}
+            if not (step or len(separation.nonlinear) == 1):
+                return {}
+            quick = solved(list(quick), thoroughly)  # There that pass sees every valley.
+            break
     return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
 
 
@@ -130,7 +136,7 @@ class _Batch:
         if effort is _QUICK or q == _MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
             trusted &= self._is_clear(found, candidates.usual)
         if effort is _QUICK:
-            trusted &= self._leaves_no_pattern(found)
+            trusted &= found.free.all(axis=1) & self._leaves_no_pattern(found)
         return self._results(found, trusted, has_rival)
 
     def searched_through(self, step: Step) -> Results:
@@ -169,8 +175,7 @@ class _Batch:
     def _leaves_no_pattern(self, found: Minima) -> Flags:
         """See `doubts.pattern_in`."""
         (linear, theta), sizes = np.hsplit(found.estimates, [self.projection.count]), self.every_point.stack.sizes
-        residuals = self.every_point.stacked_residuals(theta, linear)
-        correlation = np.einsum("nm,nm->m", residuals[1:], residuals[:-1]) / found.rss
+        correlation = self.every_point.neighbour_products(theta, linear) / found.rss
         streaks = (correlation + found.estimates.shape[1] / sizes) * np.sqrt(sizes)
         return np.asarray((streaks < SIGN) | (np.sqrt(found.rss) <= self.stack.exact))
 
@@ -180,10 +185,8 @@ class _Batch:
         solutions = solutions_of(self.separation, kept.estimates, kept.rss, kept.free, kept.factor)
         linear, theta = np.hsplit(kept.estimates, [self.projection.count])
         order = np.abs(theta).argsort(axis=1) * can_exchange(self.separation)
-        patterns, unexplained = (
-            patterns_of(theta < 0, order, linear.argsort(axis=1)),
-            kept.rss / self.stack.variation[rows],
-        )
+        patterns = patterns_of(theta < 0, order, linear.argsort(axis=1))
+        unexplained = kept.rss / self.stack.variation[rows]
         results = map(Stacked, solutions, patterns, unexplained.tolist(), has_rival[rows].tolist())
         return zip(rows.tolist(), results, strict=True)
 
@@ -195,11 +198,11 @@ def solutions_of(
     parameters = (*separation.linear, *separation.nonlinear)
     solutions = [
         Solution(dict(zip(parameters, values, strict=True)), least, parameters, factor)
-        for values, least, factor in zip(estimates.tolist(), rss.tolist(), factors.tolist(), strict=True)
+        for values, least, factor in zip(estimates.tolist(), rss.tolist(), factors, strict=True)
     ]
     for row in np.flatnonzero(~free.all(axis=1)):
         names, factor = tuple(compress(parameters, free[row])), factors[row][np.ix_(free[row], free[row])]
-        solutions[row] = solutions[row]._replace(free=names, factor=factor.tolist())
+        solutions[row] = solutions[row]._replace(free=names, factor=factor)
     return solutions
 
 
@@ -220,7 +223,7 @@ def _descended(
     theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
     best_valley = rss.min(axis=0) * (1 + SAME_VALLEY) + np.square(projection.stack.exact)
     others = np.where(rss < best_valley, np.inf, rss)
-    has_rival = (others.min(axis=0) < _RIVAL * best_valley) & (effort is _THOROUGH)
+    has_rival = (others.min(axis=0) < (_RIVAL if q > 1 else _RIVAL_OF_ONE) * best_valley) & (effort is _THOROUGH)
     if len(rows := np.flatnonzero(has_rival)):  # It may be only a slope, or a descent that was cut short.
         rivals, runners_up = projection.keeping(rows), theta[others.argmin(axis=0), sets][rows]
         ended, settled = settle(rivals, runners_up, box and box.keeping(rows), rounding[rows])
