@@ -1,8 +1,9 @@
 """`fit`: from arrays and a model to a Fit."""
 
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,24 @@ from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
 from lsqsheet.fitting.solution import Solution
 from lsqsheet.fitting.weighting.iteration import FittedCurve, Reweighted, first_weights, settle
+from lsqsheet.fitting.weighting.requests import answered
 from lsqsheet.fitting.weighting.scheme import UNWEIGHTED, Weighting
 
 _DEEPER = 1e-6  # A search that lowers the RSS by more than this share has found another valley.
+
+Solved = tuple[Problem, Solution]
+
+
+class Wanted(NamedTuple):
+    """A plain fit that a reweighted one needs. The first are still to be completed by `estimate`, from an `origin`."""
+
+    problem: Problem
+    near: dict[str, float] | None = None
+    is_first: bool = False
+    origin: float | None = None
+
+    def alone(self) -> Solved:
+        return estimate(self.problem, self.origin) if self.is_first else (self.problem, solve(self.problem, self.near))
 
 
 @np.errstate(all="ignore")
@@ -33,7 +49,7 @@ def fit(x: Any, y: Any, model: str = "line", weights: Any = None, **options: Any
 def run(job: Job) -> Fit:
     if job.weighting.reweights:
         with OneAllowance():
-            return _reweighted(job)
+            return answered(reweighted(job), Wanted.alone)
     return Fit(job, *estimate(weighted(job), job.origin))
 
 
@@ -57,33 +73,34 @@ def with_weights_of(other: Fit, model: str, origin: float | None = None, **optio
     return Fit(replace(job, weighting=weighting), *estimate(frozen, origin))
 
 
-def _reweighted(job: Job) -> Fit:
+def reweighted(job: Job) -> Generator[Wanted, Solved, Fit]:
     weighting, points = job.weighting, job.problem.points
     first = weighted(job)
     if weighting.follows_fitted:
         with suppress(LsqError):  # Some curves can only be found with weights, and the readings then have to serve.
-            first = first.on(first_weights(weighting, points, _curve(*estimate(job.problem, job.origin)).at(points)))
-    problem, solution = estimate(first, job.origin)
-    solution, settled = _settled(job, problem, solution)
+            unweighted = yield Wanted(job.problem, is_first=True, origin=job.origin)
+            first = first.on(first_weights(weighting, points, _curve(*unweighted).at(points)))
+    problem, solution = yield Wanted(first, is_first=True, origin=job.origin)
+    solution, settled = yield from _settled(job, problem, solution)
     if weighting.follows_fitted and not (problem.model.linear or weighting.robust):
         with suppress(LsqError):  # The final weights may favour another valley than the first did.
-            searched = solve(problem.on(settled.plain))
+            _, searched = yield Wanted(problem.on(settled.plain))
             if searched.rss < solution.rss * (1 - _DEEPER):
-                solution, settled = _settled(job, problem, searched)
+                solution, settled = yield from _settled(job, problem, searched)
     return Fit(job, problem.on(settled.plain), solution, settled)
 
 
-def _settled(job: Job, problem: Problem, first: Solution) -> tuple[Solution, Reweighted]:
+def _settled(job: Job, problem: Problem, first: Solution) -> Generator[Wanted, Solved, tuple[Solution, Reweighted]]:
     latest = first
 
-    def refit(points: Points) -> FittedCurve:
+    def refit(points: Points) -> Generator[Wanted, Solved, FittedCurve]:
         nonlocal latest
-        latest = solve(problem.on(points), near=latest.estimates)
+        _, latest = yield Wanted(problem.on(points), near=latest.estimates)
         return _curve(problem, latest)
 
-    settled = settle(job.weighting, job.problem.points, _curve(problem, first), refit, len(first.estimates))
+    settled = yield from settle(job.weighting, job.problem.points, _curve(problem, first), refit, len(first.estimates))
     if job.weighting.robust:
-        refit(settled.plain)
+        yield from refit(settled.plain)
     return latest._replace(notes=first.notes), settled
 
 

@@ -16,7 +16,7 @@ from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection
 from lsqsheet.fitting.points import Points
 from tests.support.field_models import FIELD_MODELS, values_of
-from tests.support.groups import SCREENS, curves, dose_responses
+from tests.support.groups import SCREENS, Screen, curves, dose_responses
 
 
 @pytest.fixture
@@ -60,6 +60,23 @@ def test_ragged_shuffled_groups_at_different_scales(model, options, searches):
     x, y, labels, _ = dose_responses(90, np.random.default_rng(len(model + str(options))), ragged=True)
     assert_as_alone(x, y, labels, model, **options)
     assert len(searches) < 45
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("4pl", {"weights": "1/y"}),
+        ("dose-response", {"robust": True}),
+        ("3pl", {"sigma": "5%", "bounds": {"bottom": (20, None)}}),
+        ("exponential-offset", {"sigma": 3, "sigma_x": 0.01}),
+    ],
+)
+def test_weights_that_follow_the_fit_are_settled_in_stacks(model, options, monkeypatch):
+    x, y, labels, _ = Screen(decades=2).drawn(30, np.random.default_rng(1))
+    refits, solve = [], separately.solve
+    monkeypatch.setattr(separately, "solve", lambda *given: refits.append(given) or solve(*given))
+    assert_as_alone(x, y + 10, labels, model, **options)
+    assert len(refits) < 60 or model != "4pl"  # Alone, each takes about eight.
 
 
 def test_untreated_controls_and_exact_data(searches):

@@ -11,12 +11,13 @@ from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.estimation import estimate
 from lsqsheet.fitting.groups import f_tests
 from lsqsheet.fitting.groups.f_tests import GroupTest, Misfit
-from lsqsheet.fitting.groups.separately import Solved, estimate_each
+from lsqsheet.fitting.groups.separately import estimate_each
 from lsqsheet.fitting.inference.notes import on_sigma
 from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.models.model import Model
 from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.result import Fit
+from lsqsheet.fitting.solve import Solved
 
 _FEW_GROUPS = 10  # More make a screen, in which nobody asks how they differ.
 

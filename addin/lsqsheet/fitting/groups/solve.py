@@ -16,7 +16,8 @@ from lsqsheet.fitting.groups.arguments import read_labels, read_shared
 from lsqsheet.fitting.groups.f_tests import FLAT_GROUP, is_flat
 from lsqsheet.fitting.groups.neighbours import GroupFit, into_blocks
 from lsqsheet.fitting.groups.result import Groups, misfit_of
-from lsqsheet.fitting.groups.separately import Solved, estimate_each
+from lsqsheet.fitting.groups.reweighting import reweight_each
+from lsqsheet.fitting.groups.separately import estimate_each
 from lsqsheet.fitting.groups.shared.pooled_fit import pooled_fits
 from lsqsheet.fitting.groups.shared.search import share
 from lsqsheet.fitting.job import Job, prepare
@@ -26,7 +27,7 @@ from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.points import require_same_order
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.result import Fit
-from lsqsheet.fitting.solve import run, weighted
+from lsqsheet.fitting.solve import Solved, weighted
 
 Reporter = Callable[[int, int], None]  # Told how many steps are done, and how many there are.
 
@@ -82,16 +83,11 @@ def _split(job: Job, rows: list[Indexes]) -> list[Job]:
 
 def _separately(job: Job, jobs: list[Job]) -> Iterator[tuple[int, Fit | LsqError]]:
     if job.weighting.reweights:
-        for place, each in enumerate(jobs):
-            try:
-                found = run(each)
-            except LsqError as refusal:
-                yield place, copy(refusal)
-            else:  # Deming's errors come from a jackknife, so that the rise which marks its limits is its own.
-                yield (
-                    place,
-                    found if job.weighting.x_ratio else GroupFit(each, found.problem, found.solution, found.settled),
-                )
+        for place, found in reweight_each(jobs):
+            # Deming's errors come from a jackknife, so that the rise which marks its limits is its own.
+            if isinstance(found, Fit) and not job.weighting.x_ratio:
+                found = GroupFit(found.job, found.problem, found.solution, found.settled)
+            yield place, found
         return
     problems, refusals = _weighted(jobs)
     yield from refusals.items()

@@ -5,7 +5,7 @@ the fitted y inside its weights would be another estimator, and a biased one: it
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from lsqsheet.expression import Node, Program, Value, derivative, evaluate
 from lsqsheet.fitting.points import Points, require
 from lsqsheet.fitting.solution import UndeterminedError
 from lsqsheet.fitting.weighting import errors_in_x, robust
+from lsqsheet.fitting.weighting.requests import Answer, Request
 from lsqsheet.fitting.weighting.scheme import Weighting
 
 _MOST_ROUNDS = 400
@@ -72,9 +73,13 @@ def first_weights(weighting: Weighting, points: Points, rough: Floats | None = N
 
 
 def settle(
-    weighting: Weighting, points: Points, curve: FittedCurve, refit: Callable[[Points], FittedCurve], parameters: int
-) -> Reweighted:
-    """From the fit with the `first_weights`. The last curve that `refit` gives is the answer."""
+    weighting: Weighting,
+    points: Points,
+    curve: FittedCurve,
+    refit: Callable[[Points], Generator[Request, Answer, FittedCurve]],
+    parameters: int,
+) -> Generator[Request, Answer, Reweighted]:
+    """From the fit with the `first_weights`. The last curve that `refit` gives is the answer. See `requests.py`."""
     too_few = 2 * max(parameters, 1)  # Half of so few points could be met exactly.
     if weighting.robust and len(points) <= too_few:
         raise LsqError(f"A robust fit of this model needs more than {too_few} points; add data, or leave out robust.")
@@ -103,7 +108,7 @@ def settle(
             robust_weights = robust.bisquare(residuals, scale)
             weighted = replace(plain, root_weights=plain.weighted(np.sqrt(robust_weights)))
         try:
-            curve = refit(weighted)
+            curve = yield from refit(weighted)
         except UndeterminedError:
             if robust_weights is None or robust_weights.all():
                 raise

@@ -1,7 +1,7 @@
 """Groups fitted together: the weights settled over all their points, and a Fit for each with the scatter pooled."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from lsqsheet.fitting.job import Job
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.result import Fit
 from lsqsheet.fitting.weighting.iteration import FittedCurve, Reweighted, settle
+from lsqsheet.fitting.weighting.requests import answered
 
 REFITTED_POINTS = 1000  # Up to this many in all, or this many groups, every group is refitted for another's limits.
 REFITTED_GROUPS = 6
@@ -144,7 +145,10 @@ def pooled_fits(sharing: Sharing, job: Job, jobs: Mapping[int, Job]) -> dict[int
             raise LsqError("The weights leave some group too few points for its own parameters; use other weights.")
         return _curves(sharing)
 
-    settled = settle(job.weighting, job.problem.points, _curves(sharing), refit, sharing.parameter_count)
+    def ask(points: Points) -> Generator[Points, FittedCurve, FittedCurve]:
+        return (yield points)
+
+    settled = answered(settle(job.weighting, job.problem.points, _curves(sharing), ask, sharing.parameter_count), refit)
     if job.weighting.robust:
         refit(settled.plain)
     whole = WholeFit(sharing, float(settled.squares.sum()))

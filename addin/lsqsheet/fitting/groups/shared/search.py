@@ -14,13 +14,14 @@ import numpy as np
 
 from lsqsheet.errors import LsqError, listed
 from lsqsheet.fitting.estimation import estimate
-from lsqsheet.fitting.groups.separately import Solved, estimate_each
+from lsqsheet.fitting.groups.separately import estimate_each
 from lsqsheet.fitting.groups.shared.sharing import ByName, Sharing
 from lsqsheet.fitting.models.differences import OPEN, differences, narrowed
 from lsqsheet.fitting.models.doses import is_upright
 from lsqsheet.fitting.nonlinear.stack import pooled
 from lsqsheet.fitting.problem import Problem
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
+from lsqsheet.fitting.solve import Solved
 
 _SAMPLE = 24  # Groups on which the suggested values are judged.
 _OWN_VALUES = 5  # Groups whose own estimates are suggested, spread from the least to the greatest.

@@ -1,22 +1,12 @@
-"""The nonlinear solver's steps, taken for a whole stack of data sets at once.
+"""A stack of data sets of like size, and the ways of searching it. Each gives the results that it trusts."""
 
-A quick pass takes the best few candidates downhill, and keeps only a clean result: a sound minimum, clear of the noise
-and of any bound, that leaves little of y and no pattern. The rest get a thorough pass, in which several starts must
-agree. So does a sample of the clean ones, and if any shows a second valley, the model is one that the quick pass cannot
-be trusted with. What is still in doubt is left to the full search.
-
-Screens are full of vague and flat curves, on which starts never agree. But a dose-response curve has few enough valleys
-to be searched through. So there the deepest stands, and if it has no foot the data set is refused.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.expression import corners
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
 from lsqsheet.fitting.groups.stacks.grid import Step, is_covered, is_remote, starts_on_grid
 from lsqsheet.fitting.groups.stacks.runaways import runaways
@@ -26,18 +16,15 @@ from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY, deepest
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.doubts import SIGN
-from lsqsheet.fitting.nonlinear.search.spectrum import angles
-from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection, of_like_size
+from lsqsheet.fitting.nonlinear.stack import StackedPoints, StackedProjection
 from lsqsheet.fitting.nonlinear.symmetries import can_exchange
 from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 
-_MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
+MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
 _TOLERANCE = 1e-4  # Of a descent, which need only tell one valley from another.
-_NOTHING = 1e-20  # Of y's variation: an RSS below this is rounding error.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
-_AUDITED = 16  # Clean results that get the thorough pass too.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
 _RIVAL_OF_ONE = (
     2.0  # With one θ the candidates trace the whole RSS, and a pole among the data often makes a far valley.
@@ -54,8 +41,8 @@ class Effort(NamedTuple):
     unexplained: float  # The greatest share of y's variation that the curve may leave.
 
 
-_QUICK = Effort(rows=16, drawn=10, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
-_THOROUGH = Effort(rows=64, drawn=96, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
+QUICK = Effort(rows=16, drawn=10, starts=2, laps=(2, 9), behind=1, agreeing=1, unexplained=0.1)
+THOROUGH = Effort(rows=64, drawn=96, starts=16, laps=(7, 15), behind=_RIVAL, agreeing=4, unexplained=0.5)
 
 
 class Stacked(NamedTuple):
@@ -70,12 +57,6 @@ class Stacked(NamedTuple):
 Results = Iterator[tuple[int, Stacked]]  # By row.
 
 
-def can_stack(separation: Separation) -> bool:
-    """Waves need each data set's spectrum, and corners need their own care."""
-    smooth = not angles(separation) and not any(corner for part in separation.parts for corner in corners(part))
-    return 0 < len(separation.nonlinear) <= _MOST_NONLINEAR and smooth
-
-
 def box_of(separation: Separation, bounds: Sequence[Bounds]) -> Box | None:
     """With a row for each data set."""
     if not any(name in each for each in bounds for name in separation.nonlinear):
@@ -84,39 +65,7 @@ def box_of(separation: Separation, bounds: Sequence[Bounds]) -> Box | None:
     return Box(ends[..., 0], ends[..., 1])
 
 
-def solve_stacked(
-    separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds], step: Step | None
-) -> dict[int, Stacked]:
-    """The results that are beyond doubt, by the places of their data sets. `step` is for a dose-response curve."""
-    forms = Forms()
-
-    def solved(places: Sequence[int], search: Callable[[_Batch], Results]) -> dict[int, Stacked]:
-        found: dict[int, Stacked] = {}
-        for rows in of_like_size([sets[place] for place in places]):
-            chosen = [places[row] for row in rows]
-            batch = _Batch(separation, [sets[place] for place in chosen], [bounds[place] for place in chosen], forms)
-            found |= {chosen[row]: each for row, each in search(batch)}
-        return found
-
-    def thoroughly(batch: _Batch) -> Results:
-        return batch.searched_through(step) if step else batch.from_candidates(_THOROUGH)
-
-    quick = solved(range(len(sets)), lambda batch: batch.from_candidates(_QUICK))
-    audited = list(quick)[:: len(quick) // _AUDITED + 1]
-    thorough = solved([*audited, *(place for place in range(len(sets)) if place not in quick)], thoroughly)
-    for place in thorough.keys() & audited:
-        same_valley = quick[place].unexplained * (1 - SAME_VALLEY) - _NOTHING
-        if thorough[place].has_rival or thorough[place].unexplained < same_valley:
-            if not (step or len(separation.nonlinear) == 1):
-                return {}
-            quick = solved(list(quick), thoroughly)  # There that pass sees every valley.
-            break
-    return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
-
-
-class _Batch:
-    """Data sets of like size. Each way of searching them gives the results that it trusts."""
-
+class Batch:
     def __init__(self, separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds], forms: Forms) -> None:
         self.separation, self.sets, self.forms, self.box = separation, sets, forms, box_of(separation, bounds)
         self.every_point = StackedProjection(separation, stack := StackedPoints.of(sets), np.arange(len(sets)))
@@ -131,11 +80,11 @@ class _Batch:
         candidates = draw(sample, self.box, effort.starts, effort.drawn * q)
         starts = candidates.most_promising(effort.starts)
         theta, agreed, has_rival = _descended(starts, (sample, projection), self.box, effort)
-        found, is_sound = self._finished(theta)
+        found, is_sound = self._finished(self.forms.canonical(projection, theta, self.box, self.sets))
         trusted = agreed & is_sound & (found.rss < effort.unexplained * self.stack.variation)
-        if effort is _QUICK or q == _MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
+        if effort is QUICK or q == MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
             trusted &= self._is_clear(found, candidates.usual)
-        if effort is _QUICK:
+        if effort is QUICK:
             trusted &= found.free.all(axis=1) & self._leaves_no_pattern(found)
         return self._results(found, trusted, has_rival)
 
@@ -143,24 +92,27 @@ class _Batch:
         projection = self.projection
         theta = deepest(projection, step, starts_on_grid(projection, step, self.box), self.box)
         unexplained = projection.rss(theta) / self.stack.variation
-        trusted = is_covered(projection) | (unexplained < _THOROUGH.unexplained)
+        trusted = is_covered(projection) | (unexplained < THOROUGH.unexplained)
         refusals = runaways(projection, step, theta) if self.is_open else {}
         for row, refusal in refusals.items():
             theta[row] = np.nan
             if trusted[row]:
                 yield row, Stacked(refusal, b"refused", unexplained[row], False)
-        found, is_sound = self._finished(theta)
+        found, is_sound = self._finished(self.forms.canonical(projection, theta, self.box, self.sets))
         trusted &= is_sound & ~is_remote(projection, step, theta)
         yield from self._results(found, trusted, np.zeros_like(trusted))
 
+    def followed_from(self, theta: Floats) -> Results:
+        found, is_sound = self._finished(descend(self.projection, theta, self.box, QUICK.laps[-1], _TOLERANCE, None)[0])
+        return self._results(found, is_sound, np.zeros_like(is_sound))
+
     def _finished(self, theta: Floats) -> tuple[Minima, Flags]:
-        """The minimum below each θ, in its canonical form and to its last digit; and whether that is sound."""
+        """The minimum below each θ, to its last digit, and whether it is sound."""
         projection, box, p = self.projection, self.box, self.projection.count
-        theta, is_canonical = self.forms.canonical(projection, theta, box, self.sets)
         theta, settled = settle(projection, theta, box, self.stack.rounding)
         trials = projection.trials(theta)
         found = minima(trials, held_by(box, trials), self.stack.y_sizes)
-        is_sound = is_canonical & settled & found.settled & found.sharp.all(axis=1)
+        is_sound = settled & found.settled & found.sharp.all(axis=1)
         if box:  # The last step must not cross a bound.
             is_sound &= (found.estimates[:, p:] == found.estimates[:, p:].clip(box.lower, box.upper)).all(axis=1)
         if not found.free.all():  # On level ground it is only by chance that a θ ends against its bound.
@@ -223,7 +175,7 @@ def _descended(
     theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
     best_valley = rss.min(axis=0) * (1 + SAME_VALLEY) + np.square(projection.stack.exact)
     others = np.where(rss < best_valley, np.inf, rss)
-    has_rival = (others.min(axis=0) < (_RIVAL if q > 1 else _RIVAL_OF_ONE) * best_valley) & (effort is _THOROUGH)
+    has_rival = (others.min(axis=0) < (_RIVAL if q > 1 else _RIVAL_OF_ONE) * best_valley) & (effort is THOROUGH)
     if len(rows := np.flatnonzero(has_rival)):  # It may be only a slope, or a descent that was cut short.
         rivals, runners_up = projection.keeping(rows), theta[others.argmin(axis=0), sets][rows]
         ended, settled = settle(rivals, runners_up, box and box.keeping(rows), rounding[rows])

@@ -32,8 +32,8 @@ class Forms:
 
     def canonical(
         self, projection: StackedProjection, theta: Floats, box: Box | None, sets: Sequence[Points]
-    ) -> tuple[Floats, Flags]:
-        """Each θ in its canonical form, and whether that was found."""
+    ) -> Floats:
+        """Each θ in its canonical form, or NaN if that was not found."""
         (rss, linear), stack = projection.linear_fits(theta), projection.stack
         patterns = patterns_of(theta < 0, linear < 0, np.abs(theta).argsort(axis=1), linear.argsort(axis=1))
         canonical = theta.copy()
@@ -48,11 +48,10 @@ class Forms:
             sources, signs = self._moves[pattern]
             canonical[rows] = theta[rows][:, sources] * signs
         canonical = canonical.clip(box.lower, box.upper) if box else canonical
-        moved, is_same = np.flatnonzero((canonical != theta).any(axis=1)), np.ones(len(theta), dtype=bool)
-        if len(moved):
+        if len(moved := np.flatnonzero((canonical != theta).any(axis=1))):
             before, after = np.sqrt([rss[moved], projection.keeping(moved).rss(canonical[moved])])
-            is_same[moved] = np.abs(after - before) <= _SAME_CURVE * before + stack.exact[moved]
-        return canonical, is_same
+            canonical[moved[~(np.abs(after - before) <= _SAME_CURVE * before + stack.exact[moved])]] = np.nan
+        return canonical
 
 
 def _move(theta: Floats, form: Floats) -> tuple[Indexes, Floats]:
