@@ -6,6 +6,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import pytest
 
 import lsqsheet
 from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.nonlinear import convergence, doubts, solver
+from lsqsheet.fitting.nonlinear import convergence, doubts, projection, solver
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search import glance, pool, priors, proposals, rounds, spectrum, stages
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
@@ -80,6 +81,34 @@ def looks_past_a_vague_term():
     assert lsqsheet.fit(x, y, "two-phase-decay").rss < 0.9 * nearby
 
 
+def looks_past_a_vague_asymmetry():
+    x, y, truth = experiment("5pl", np.random.default_rng(103), rows=(17, 25), noise=(0.05, 0.09))
+    assert lsqsheet.fit(x, y, "5pl").rss < 0.999 * rss_from_the_truth(preset_truth("5pl")[0], truth, x, y)
+
+
+def picks_the_best_two_rates():
+    """For a hyperbola, which has every rate in it, against a grid of pairs."""
+    x, y, _ = experiment("3pl", np.random.default_rng(20))
+    rates = np.geomspace(0.1 / x.max(), 3 / x[x > 0].min(), 60)
+    designs = (np.exp(-np.outer(x, [0, *pair])) for pair in combinations(rates, 2))
+    least = min(np.square(y - design @ np.linalg.lstsq(design, y)[0]).sum() for design in designs)
+    assert lsqsheet.fit(x, y, "two-phase-decay").rss <= least
+
+
+def fits_no_cancelled_basis():
+    """Far beyond the data, 1 - 1/(1 + 10^u) is a few rounding errors, which can follow the noise."""
+    doses = np.geomspace(0.01, 100, 25)
+    y = 100 / (1 + doses / 40) + np.random.default_rng(134).normal(0, 5, len(doses))
+    assert lsqsheet.fit(np.log10(doses) - 6, y, "4pl-log").rss == pytest.approx(lsqsheet.fit(doses, y, "4pl").rss)
+
+
+def fits_no_rounded_sum():
+    x, formula, truth = np.linspace(0.5, 18, 25), "a/(1+x/c)^g+d", {"a": 5, "c": 6, "g": -0.8, "d": 1}
+    for seed in (2, 9, 13):
+        y = 1 + 5 * (1 + x / 6) ** 0.8 + np.random.default_rng(seed).normal(0, 0.3, len(x))
+        assert lsqsheet.fit(x, y, formula).rss <= rss_from_the_truth(formula, truth, x, y) * (1 + 1e-7)
+
+
 def follows_a_partial_start():
     x = np.linspace(0, 1000, 400)
     y = np.sin(8e-7 * x**2.9) + np.random.default_rng(0).normal(0, 0.05, len(x))
@@ -143,12 +172,11 @@ STRATEGIES = {
     "the mirror image": Strategy(
         solves("rising_either_way", *range(8)), (glance, "deeper_mirror_image", lambda *_: None)
     ),
-    "a sigmoid's second valley": Strategy(
-        solves("asymmetric_sigmoid", 2, 10, 40), (richards.RichardsForm, "_inverted", lambda _, theta: theta)
-    ),
+    "doubting a vague asymmetry": Strategy(looks_past_a_vague_asymmetry, (richards, "_LEEWAY", np.inf)),
+    "doubting an estimate of rates": Strategy(picks_the_best_two_rates, (glance, "_may_miss_a_rate", lambda *_: False)),
     "rivals elsewhere": Strategy(solves("unlike_decays", *range(12)), (outside, "_PROMISING", 0)),
     "doubting near twins": Strategy(solves("svensson", 1001, 1025, 1026), (glance, "has_near_twins", lambda _: False)),
-    "doubting few points": Strategy(solves("ringing_at_few_points", 72, 99), (pool, "_SPARE_POINTS", 0)),
+    "doubting few points": Strategy(solves("ringing_at_few_points", 9, 46, 54), (pool, "_SPARE_POINTS", 0)),
     "doubting a vague term": Strategy(looks_past_a_vague_term, (doubts, "_CLEAR", 0)),
     # The rounds
     "varied descents": Strategy(solves("lactin", 3), (proposals, "_VERY_BEST", 1)),
@@ -158,6 +186,8 @@ STRATEGIES = {
     "drawing afresh": Strategy(solves("lactin", 1, 3), replaced({Move.AFRESH, Move.RESCALED}, Move.REDRAW)),
     "the shape first": Strategy(solves("lactin", 1, 3), replaced({Move.RESCALED}, Move.AFRESH)),
     "no depth from rounding": Strategy(solves("svensson", 6, 15), (pool, "_FAR", np.inf)),
+    "nor from a basis that cancels": Strategy(fits_no_cancelled_basis, (projection, "_CANCELLED", 0)),
+    "nor from a sum that rounds": Strategy(fits_no_rounded_sum, (pool, "_MATTERS", np.inf)),
     "patience with streaks": Strategy(solves("peaks_on_a_decay", 3, 9), (rounds, "_STREAKY_PATIENCE", (1, 1))),
     "patience with waves": Strategy(solves("wave_in_a_wave", 23), (rounds, "_RICH_SPECTRUM_PATIENCE", 4)),
     "patience when adrift": Strategy(finds_the_best_step, (rounds, "_ADRIFT_PATIENCE", 1)),

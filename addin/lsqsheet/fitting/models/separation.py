@@ -9,7 +9,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from lsqsheet.expression import ZERO, Name, Node, Program, corners, derivative, names, simplified, substitute, walk
+from lsqsheet.expression import (
+    ZERO,
+    Name,
+    Node,
+    Number,
+    Program,
+    corners,
+    derivative,
+    names,
+    simplified,
+    substitute,
+    terms,
+    walk,
+)
 from lsqsheet.expression.factoring import regrouped
 
 
@@ -58,6 +71,16 @@ class Separation:
     def intercept(self) -> int | None:
         """The place of the basis that is a constant."""
         return next((place for place, basis in enumerate(self.bases) if not names(basis)), None)
+
+    @cached_property
+    def constant_terms(self) -> list[tuple[int, float]]:
+        """The place of each basis that is a number plus something else, as 1 - EXP(-k*x) is, and the number's size."""
+        return [
+            (place, abs(term.value))
+            for place, basis in enumerate(self.bases)
+            for _, term in terms(basis)
+            if isinstance(term, Number) and names(basis)
+        ]
 
     @cached_property
     def plain_predictors(self) -> frozenset[str]:

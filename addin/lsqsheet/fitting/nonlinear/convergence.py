@@ -2,9 +2,9 @@
 
 The RSS has the curvature JᵀJ + S, where S is the residuals times the model's second derivatives. Gauss–Newton leaves S
 out, so it gains a fixed number of digits with each step, and with large residuals none. Here S is learnt on the way:
-a step s is meant to cancel the gradient, so any that is left is the error in S times s, and a symmetric update of rank
-one makes up for that (Dennis, Gay and Welsch 1981). While the RSS still falls fast the residuals are shrinking, and S
-is best left at zero (Fletcher and Xu 1987). A step that goes uphill is damped as in `descent.py`.
+over a step s the gradient changes by (JᵀJ + S)·s, and a symmetric update of rank one makes S agree with that (Dennis,
+Gay and Welsch 1981). While the RSS still falls fast the residuals are shrinking, and S is best left at zero (Fletcher
+and Xu 1987). A step that goes uphill is damped as in `descent.py`.
 
 Close to a minimum the RSS is flat to within rounding error, so it cannot judge the last steps. The gradient does.
 
@@ -183,8 +183,10 @@ class _Lap:
                 return
 
     def _can_be_ranked(self, gain: float, rival: float) -> bool:
-        """A gain that leaves out a θ which its bound may soon let go is no guide to the depth."""
-        return gain < ROUGH * self.here.rss or (self.free is None and self.here.rss - _OPTIMISM * gain > rival)
+        """On a bound, only the slope from the very bottom shows whether the valley goes on down inside it."""
+        if len(self.downhill) < len(self.here.theta):
+            return gain < ROUGH * ROUGH * self.here.rss
+        return gain < ROUGH * self.here.rss or self.here.rss - _OPTIMISM * gain > rival
 
     def _within_bounds(self, change: Floats) -> tuple[Floats, float, bool]:
         """Where a change of θ ends, the share of it that is made, and whether a bound stopped it."""
@@ -218,9 +220,8 @@ class _Lap:
         if after < _FALLING_FAST * before or not learns:
             self.learnt = None
         elif self.distance > _AIM * abs(there.residual):
-            # A damped step is meant to leave some of the slope.
-            left = downhill - self.damping * self.stiffness.dot(step) if self.damping else downhill
-            self.learnt = _updated(self.learnt, step, left)
+            missed = self.downhill - downhill - (self.gauss_newton + gauss_newton).dot(step * 0.5)
+            self.learnt = _updated(self.learnt, step, missed)
         if self.damping:
             delivered = (before - after) / promised
             self.damping *= 1 / 30 if delivered > _WELL_FORETOLD else 1 / 3 if delivered > _POORLY_FORETOLD else 2
@@ -234,12 +235,13 @@ class _Lap:
         return jacobian[0] * trial.residual, jacobian.T.dot(jacobian)
 
 
-def _updated(matrix: Floats | None, step: Floats, left: Floats) -> Floats | None:
-    """S, changed by a symmetric matrix of rank one so that the step would have `left` no slope, if that is stable."""
-    along = float(left.dot(step))
-    if not along * along > 1e-6 * float(left.dot(left)) * float(step.dot(step)):
+def _updated(matrix: Floats | None, step: Floats, product: Floats) -> Floats | None:
+    """The matrix, changed by a symmetric one of rank one so that it takes `step` to `product`, if that is stable."""
+    error = product if matrix is None else product - matrix.dot(step)
+    along = float(error.dot(step))
+    if not along * along > 1e-6 * float(error.dot(error)) * float(step.dot(step)):
         return matrix
-    change = left[:, None] * (left / -along)
+    change = error[:, None] * (error / along)
     return change if matrix is None else matrix + change
 
 

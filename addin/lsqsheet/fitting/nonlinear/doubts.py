@@ -6,6 +6,8 @@ model is wrong, or the search has not yet found how it explains it.
 """
 
 import math
+from collections.abc import Mapping
+from types import MappingProxyType
 
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting.nonlinear.convergence import Minimum
@@ -47,19 +49,23 @@ def explains_little(rss: float, pool: Pool) -> bool:
     return rss > _UNEXPLAINED * pool.variation
 
 
-def is_faint(minimum: Minimum, pool: Pool, excused: tuple[str, ...] = ()) -> bool:
-    """Whether the fit explains little of y, or some θ other than the `excused` is not pinned down."""
-    p, variance = pool.projection.count, minimum.rss / len(pool.points)
+def is_faint(minimum: Minimum, pool: Pool, leeway: Mapping[str, float] = MappingProxyType({})) -> bool:
+    """Whether the fit explains little of y, or some θ is vague, and not just because it happens to be near zero."""
     if explains_little(minimum.rss, pool):
         return True
-    theta, nonlinear = minimum.theta, pool.separation.nonlinear
-    halves, spread = half_cycles(pool.separation, theta), _CLEAR * math.sqrt(variance)
-    for place, (value, row) in enumerate(zip(theta.tolist(), minimum.factor[p:].tolist(), strict=True)):
-        margin = spread * math.hypot(*row)
-        is_vague = margin > halves.get(place, abs(value)) and nonlinear[place] not in excused
-        if is_vague and margin > _NEAR_ZERO * pool.usual[place]:
-            return True
-    return False
+    return any(margin > _NEAR_ZERO * pool.usual[place] for place, margin in vague(minimum, pool, leeway).items())
+
+
+def vague(minimum: Minimum, pool: Pool, leeway: Mapping[str, float]) -> dict[int, float]:
+    """By its place, the margin of error of each θ that is not pinned down to within its own size or its `leeway`."""
+    theta, spread = minimum.theta, _CLEAR * math.sqrt(minimum.rss / len(pool.points))
+    halves, values, rows = half_cycles(pool.separation, theta), theta.tolist(), minimum.factor[-len(theta) :].tolist()
+    found = {}
+    for place, name in enumerate(pool.separation.nonlinear):
+        margin = spread * math.hypot(*rows[place])
+        if margin > (leeway.get(name) or halves.get(place, abs(values[place]))):
+            found[place] = margin
+    return found
 
 
 def _correlation(residuals: Floats) -> float:

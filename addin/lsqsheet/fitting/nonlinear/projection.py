@@ -7,7 +7,7 @@ Each trial can have data of its own: any array of the points can be (trials, n) 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ from lsqsheet.fitting.points import BLOCK, Points
 from lsqsheet.fitting.qr import triangle_of
 
 _DEPENDENT = 1e-12  # A basis that the others reproduce this closely would fit only rounding errors.
+_CANCELLED = 1e-10  # So would what is left of 1 - u when u is this near 1.
 _CELLS = 2**16  # Worked on at a time, however many trials there are, so that they stay in the processor's cache.
 _LONG = BLOCK // 4  # Rows. From here on the data are taken a block at a time.
 _NARROW, _MANY = 12, 60  # Columns and trials. On so few columns, Gram–Schmidt beats LAPACK if they are long or many.
@@ -52,6 +53,8 @@ class Trial(NamedTuple):
 
 
 class Projection:
+    _least_pivots: Sequence[tuple[int, float]] = ()  # For the bases that can cancel.
+
     def __init__(self, separation: Separation, points: Points, budget: Budget | None = None) -> None:
         self.separation, self.points, self.budget = separation, points, budget or Budget()
         self.count, self._rows = len(separation.linear), points.y.shape[-1]
@@ -59,6 +62,9 @@ class Projection:
         self._prices = {width: price(separation, self._rows, width) for width in (self.count + 1, self._width)}
         arrays = (points.y, points.root_weights, *points.columns.values())
         self._stacked = any(getattr(array, "ndim", 0) > 1 for array in arrays)
+        if separation.constant_terms and not self._stacked:
+            length = math.sqrt(self._rows if points.root_weights is None else np.square(points.root_weights).sum())
+            self._least_pivots = [(place, _CANCELLED * size * length) for place, size in separation.constant_terms]
 
     def keeping(self, trials: np.ndarray | slice) -> "Projection":
         """For just these trials, which matters only if each has its own data."""
@@ -88,7 +94,7 @@ class Projection:
         entries = _entries(triangle, p)
         multipliers = np.array([*_back_substituted(entries, p), np.ones(len(theta))]).T
         mixing = multipliers.dot(self._mixing).reshape(len(theta), self._width - p - 1, theta.shape[1])
-        rss, jacobian = _each_rss(entries, p), triangle[:, :, p + 1 :] @ mixing
+        rss, jacobian = self._each_rss(entries), triangle[:, :, p + 1 :] @ mixing
         return Trials(theta, rss, multipliers[:, :p], entries[p][p], jacobian, triangle[:, :p, :p])
 
     def trial(self, theta: Floats) -> Trial:
@@ -97,12 +103,12 @@ class Projection:
         entries = triangle[: p + 1].tolist()
         linear = _back_substituted(entries, p)
         jacobian = triangle[:, p + 1 :].dot(np.array([*linear, 1.0]).dot(self._mixing).reshape(-1, len(theta)))
-        return Trial(theta, _one_rss(entries, p), linear, entries[p][p], jacobian, triangle[:p, :p])
+        return Trial(theta, self._one_rss(entries), linear, entries[p][p], jacobian, triangle[:p, :p])
 
     def linear_fit(self, theta: Floats) -> tuple[float, list[float]]:
         """The RSS and the linear parameters, for a single trial."""
         entries = self._one_triangle(self.separation.values, theta, self.count + 1).tolist()
-        return _one_rss(entries, self.count), _back_substituted(entries, self.count)
+        return self._one_rss(entries), _back_substituted(entries, self.count)
 
     def cost_of_trials(self, count: int) -> float:
         per_call, per_trial = self._prices[self._width]
@@ -116,7 +122,15 @@ class Projection:
         return self.points.weighted(self.points.y - sum(map(np.multiply, linear, bases), offset))
 
     def _valid_rss(self, triangle: Floats) -> Floats:
-        return _each_rss(_entries(triangle, self.count), self.count)
+        return self._each_rss(_entries(triangle, self.count))
+
+    def _each_rss(self, entries: list[list[Floats]]) -> Floats:
+        rss, valid = _rss(entries, self.count, self._least_pivots)
+        return np.where(valid, rss, np.inf)
+
+    def _one_rss(self, entries: list[list[float]]) -> float:
+        rss, valid = _rss(entries, self.count, self._least_pivots)
+        return rss if valid else math.inf
 
     def _one_triangle(self, program: Program, theta: Floats, width: int) -> Floats:
         if self._rows >= _LONG:
@@ -171,8 +185,8 @@ def _entries(triangle: Floats, p: int) -> list[list[Floats]]:
     return [[triangle[:, i, j] for j in range(p + 1)] for i in range(p + 1)]
 
 
-def _rss(entries: Any, p: int) -> tuple[Any, Any]:
-    """And whether it counts: it is finite, and the bases are independent."""
+def _rss(entries: Any, p: int, least_pivots: Sequence[tuple[int, float]]) -> tuple[Any, Any]:
+    """And whether it counts: it is finite, and the bases are independent and more than rounding errors."""
     rss = entries[p][p] * entries[p][p]
     valid = rss < math.inf
     for j in range(p):
@@ -180,17 +194,9 @@ def _rss(entries: Any, p: int) -> tuple[Any, Any]:
         for i in range(j):
             size = size + abs(entries[i][j])
         valid &= pivot > _DEPENDENT * size
+    for j, least in least_pivots:
+        valid &= abs(entries[j][j]) > least
     return rss, valid
-
-
-def _each_rss(entries: list[list[Floats]], p: int) -> Floats:
-    rss, valid = _rss(entries, p)
-    return np.where(valid, rss, np.inf)
-
-
-def _one_rss(entries: list[list[float]], p: int) -> float:
-    rss, valid = _rss(entries, p)
-    return rss if valid else math.inf
 
 
 def _back_substituted(entries: Any, p: int) -> list[Any]:

@@ -9,6 +9,8 @@ curve could match it, then not even a pattern in the residuals calls for a longe
 """
 
 import math
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -47,8 +49,8 @@ class Glance(NamedTuple):
     minimum: Minimum
     is_contested: bool  # There may well be other valleys, as when a rival has won.
     is_alone: bool  # There is no room for another valley, even if the residuals hold a pattern.
-    traded: tuple[str, ...] = ()  # These θ can be vague just because the valley is long, which was followed to its end.
-    is_endless: bool = False  # It has none, which is a flaw that no search would mend.
+    leeway: Mapping[str, float] = MappingProxyType({})  # These two are those of a `richards.Bottom`.
+    is_endless: bool = False
 
 
 def glance(pool: Pool) -> Glance | None:
@@ -65,8 +67,8 @@ def _from_an_estimate(pool: Pool) -> Glance | None:
     form = None if box else richards_form(separation)
     plain = Projection(form.logistic, pool.points, pool.budget) if form else pool.projection
     theta = quartile_estimate(plain.separation, pool.points)
-    if theta is None and (pool.has_points_to_spare or not pool.highest):
-        theta = integral_estimate(separation, pool.points)
+    if has_rates := theta is None:
+        theta = integral_estimate(separation, pool.points) if pool.has_points_to_spare else None
     if theta is None or (box and not box.surrounds(theta)) or doubts.explains_little(plain.linear_fit(theta)[0], pool):
         return None
     if form:
@@ -74,16 +76,26 @@ def _from_an_estimate(pool: Pool) -> Glance | None:
     minimum = converge(plain, theta, box, _LAPS)
     if not minimum.settled or _is_an_alias(minimum, pool):
         return None
+    if has_rates and _may_miss_a_rate(minimum, pool):
+        return None
     return Glance(minimum, _is_poor(minimum, pool), _is_close(minimum, pool))
 
 
-def _in_richards_form(pool: Pool, form: RichardsForm, logistic: Floats) -> Glance:
+def _may_miss_a_rate(minimum: Minimum, pool: Pool) -> bool:
+    """Data with more rates than the model give it a valley for each that it could leave out."""
+    residuals = pool.projection.residuals(minimum.theta, minimum.linear)
+    return doubts.pattern_in(residuals, pool) > doubts.HINT or bool(doubts.vague(minimum, pool, {}))
+
+
+def _in_richards_form(pool: Pool, form: RichardsForm, logistic: Floats) -> Glance | None:
     """That form leaves out the other sign of the exponent, so in any doubt the candidates have their turn too."""
-    minimum, is_sure, is_endless = form.bottom(pool.projection, logistic)
+    minimum, is_sure, is_endless, leeway = form.bottom(pool.projection, logistic)
     if is_sure and not _is_poor(minimum, pool):
-        return Glance(minimum, False, _is_close(minimum, pool), form.traded, is_endless)
+        return Glance(minimum, False, _is_close(minimum, pool), leeway, is_endless)
     other = _from_candidates(pool)
-    return other if other and other.minimum.rss < minimum.rss * (1 + ROUGH) else Glance(minimum, True, False)
+    if _is_rounding_error(minimum, pool) or (other and other.minimum.rss < minimum.rss * (1 + ROUGH)):
+        return other
+    return Glance(minimum, True, False)
 
 
 def _from_candidates(pool: Pool) -> Glance | None:
@@ -105,9 +117,7 @@ def _from_candidates(pool: Pool) -> Glance | None:
             minimum = converge(projection, ended[depths.argmin()], pool.box, laps)
     if signed is not None and (mirrored := deeper_mirror_image(pool, proposer, minimum, drawn, signed)):
         minimum, is_contested = mirrored, is_contested or not minimum.settled
-    if not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf:
-        return None
-    if _is_an_alias(minimum, pool):
+    if _is_rounding_error(minimum, pool) or _is_an_alias(minimum, pool):
         return None
     is_covered = is_step or (q <= FEW_PARAMETERS and not len(rivals))
     is_only_dip = q == len(theta) == 1 and not pool.highest
@@ -131,6 +141,10 @@ def _in_the_gaps(x: Floats) -> Floats:
     x = np.sort(x)
     middles = ((x[1:] + x[:-1]) / 2)[:: len(x) // _FEW_DRAWS + 1]
     return np.concatenate([middles, x[0] + (x[-1] - x[0]) * _BEYOND])[:, None]
+
+
+def _is_rounding_error(minimum: Minimum, pool: Pool) -> bool:
+    return not minimum.settled and pool.without_noise(minimum.theta[None], np.array([minimum.rss]))[0] == math.inf
 
 
 def _is_an_alias(minimum: Minimum, pool: Pool) -> bool:

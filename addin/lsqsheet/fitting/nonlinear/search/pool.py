@@ -13,10 +13,12 @@ from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.proposals import Proposer
 from lsqsheet.fitting.nonlinear.search.sampling import by_interest, thinned
 from lsqsheet.fitting.points import BLOCK, Points
+from lsqsheet.fitting.qr import identity
 
 _WORTH_THINNING = 1.5  # Times a sample's size.
 _PLAUSIBLE = 128  # Candidates enough to show each parameter's usual size.
 _FAR = 1e3  # Times its usual size.
+_MATTERS = 1e-4  # Of the length of y. If doubling a θ moves the curve this far, a nudge shows in the last five digits.
 _NUDGE, _ROUGHNESS = 1e-7, 1e-5  # Near a true minimum, a nudge of this share of θ changes the RSS by far less.
 _SPARE_POINTS = 12  # With fewer residuals than this, even a large pattern can pass for noise.
 _EXACT = 1e-24  # An RSS below this share of y's own sum of squares is rounding error.
@@ -90,10 +92,26 @@ class Pool:
         (rows,) = (far.any(axis=1) & (rss < np.inf)).nonzero()
         if not len(rows):
             return rss
-        here, beside = (self.projection.rss(theta[rows] * (1 + nudge * far[rows])) for nudge in (0, _NUDGE))
+        # Each row as it is, with all its far θ nudged, and with each alone.
+        nudges = _NUDGE * np.vstack([np.zeros(far.shape[1]), np.ones(far.shape[1]), identity(far.shape[1])])
+        nudged = theta[rows] * (1 + nudges[:, None] * far[rows])
+        here, beside, *singly = self.projection.rss(np.concatenate(nudged)).reshape(len(nudged), -1)
         rss = rss.copy()
         rss[rows[np.abs(beside - here) > _ROUGHNESS * here + np.square(_NUDGE * self.size)]] = np.inf
+        for place, alone in enumerate(singly):
+            if len(unmoved := rows[(alone == here) & far[rows, place]]):
+                rss[unmoved[self._is_rounded_away(theta[unmoved], place)]] = np.inf
         return rss
+
+    def _is_rounded_away(self, theta: Floats, place: int) -> np.ndarray:
+        """Whether a nudge to a θ that matters changes not one digit, as in (1 + x/c)^g once c is 1E+15."""
+        nudged = theta.copy()
+        nudged[:, place] *= 1 + _NUDGE
+        here = self.projection.trials(theta)
+        matters = np.hypot.reduce(here.jacobian[..., place], axis=1) * np.abs(theta[:, place]) > _MATTERS * self.size
+        if matters.any():
+            matters &= (here.linear == self.projection.trials(nudged).linear).all(axis=1)
+        return np.asarray(matters)
 
     def _peaks(self, signal: Floats) -> dict[str, Floats]:
         columns = self.everything.columns

@@ -82,7 +82,7 @@ def _checked(minimum: Minimum, pool: Pool) -> Outcome | None:
 
 def _is_beyond_doubt(answer: Outcome, seen: Glance, pool: Pool) -> bool:
     minimum = answer.minimum
-    if (answer.flaw and not seen.is_endless) or seen.is_contested or doubts.is_faint(minimum, pool, seen.traded):
+    if (answer.flaw and not seen.is_endless) or seen.is_contested or doubts.is_faint(minimum, pool, seen.leeway):
         return False
     if seen.is_alone:
         return True

@@ -44,6 +44,7 @@ from lsqsheet.fitting.nonlinear.symmetries import equivalents
 
 _LEAST = 1 + 1e-5  # Of 1 + s. The curve is then its limit to five digits, and 1 + s·u still has eleven of u's.
 _LAPS = 3  # From so near, more would only follow a valley that has no end.
+_LEEWAY = 1.0  # Of 1 + s. A vaguer s could be large, where the curve has a corner and the RSS has many valleys.
 _AS_FORETOLD = 3 * ROUGH  # Of the RSS. A greater surprise shows that the valleys were not ranked reliably.
 
 
@@ -51,6 +52,7 @@ class Bottom(NamedTuple):
     minimum: Minimum
     is_sure: bool  # The valleys were ranked with confidence.
     is_endless: bool  # The RSS falls all the way to Gompertz's curve, and `minimum` is a point far along.
+    leeway: dict[str, float]  # How uncertain some θ can be just because the valley is long, with no call for doubt.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ class RichardsForm:
     logistic: Separation
     inverting: list[int]  # The places of the θ whose signs turn u into 1/u, if the logistic can be so written.
     meanings: Program  # The model's own θ.
-    traded: tuple[str, ...]  # The g, and the parameter that sets the scale of u.
+    scale: str  # The parameter that sets the scale of u.
     box: Box
 
     def bottom(self, projection: Projection, logistic: Floats) -> Bottom:
@@ -71,19 +73,20 @@ class RichardsForm:
         if self.inverting:
             soundings.append(sounded(rewritten, self._inverted(first.theta), self.box, rival=first.rss))
         least = min(each.rss for each in soundings)
-        ends = [self._followed(projection, rewritten, each) for each in soundings if each.rss <= least * (1 + ROUGH)]
-        minimum, is_endless = min(ends, key=lambda end: end[0].rss)
-        is_sure = all(each.is_sure for each in soundings) and math.isclose(minimum.rss, least, rel_tol=_AS_FORETOLD)
-        return Bottom(minimum, is_sure, is_endless)
+        ends = [self._followed(projection, each) for each in soundings if each.rss <= least * (1 + ROUGH)]
+        deepest = min(ends, key=lambda end: end.minimum.rss)
+        return deepest if all(each.is_sure for each in soundings) else deepest._replace(is_sure=False)
 
-    def _followed(self, projection: Projection, rewritten: Projection, sounding: Sounding) -> tuple[Minimum, bool]:
-        theta = sounding.theta
-        if theta[-1] <= _LEAST:  # So flat a valley may yet have its lowest point just short of the limit.
-            theta = converge(rewritten, theta, self.box, _LAPS).theta
-        own = np.array(self.meanings(dict(zip(self.separation.nonlinear, theta, strict=True))))
-        if theta[-1] <= _LEAST:
-            return minimum_at(projection, own, None), True
-        return converge(projection, own, None, _LAPS), False
+    def _followed(self, projection: Projection, sounding: Sounding) -> Bottom:
+        values = self.meanings(dict(zip(self.separation.nonlinear, sounding.theta, strict=True)))
+        theta, s = np.array(values), float(sounding.theta[-1]) - 1
+        is_endless = bool(sounding.theta[-1] <= _LEAST)
+        minimum = minimum_at(projection, theta, None) if is_endless else converge(projection, theta, None, _LAPS)
+        # g is uncertain by the same share of itself as s is.
+        g = self.separation.nonlinear[-1]
+        size = abs(values[projection.separation.nonlinear.index(g)])
+        leeway = {self.scale: math.inf, g: size * _LEEWAY * (1 + s) / s}
+        return Bottom(minimum, math.isclose(minimum.rss, sounding.rss, rel_tol=_AS_FORETOLD), is_endless, leeway)
 
     def _inverted(self, theta: Floats) -> Floats:
         """The inflection's height is (1 + s)^(-1/s). Two such add up to nearly 1 if the 1 + s multiply to 4."""
@@ -132,7 +135,7 @@ def _form(separation: Separation, whole: Node, u: Node, exponent: Node) -> Richa
         logistic,
         inverting,
         Program([meanings.get(name, Name(name)) for name in separation.nonlinear]),
-        tuple(meanings),
+        next(iter(scaled)),
         Box(np.array([-np.inf] * len(others) + [_LEAST]), np.full(len(others) + 1, np.inf)),
     )
 
