@@ -49,6 +49,7 @@ def assert_as_alone(x, y, labels, model, **options):
     [
         ("4pl", {}),
         ("4pl", {"bounds": {"hill": (-1.2, 1.2)}}),
+        ("4pl", {"bounds": {"hill": (-3, 0.9)}}),  # A steep falling curve has to be drawn upside down.
         ("4pl", {"bounds": {"bottom": (0, None)}}),
         ("4pl", {"fixed": {"bottom": 0}}),
         ("4pl", {"weights": "1/x^0.1"}),

@@ -8,11 +8,11 @@ import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
-from lsqsheet.fitting.groups.stacks.grid import Step, is_covered, is_remote, starts_on_grid
+from lsqsheet.fitting.groups.stacks.grid import Grid, Step, is_covered, is_remote
 from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
 from lsqsheet.fitting.groups.stacks.starts import draw
-from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY, deepest
+from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY, deepest, descend_by_factors
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.doubts import SIGN
@@ -23,6 +23,7 @@ from lsqsheet.fitting.solution import Bounds, Solution, UndeterminedError
 
 MOST_NONLINEAR = 3  # With more, the search needs its rounds that redraw one term at a time.
 _TOLERANCE = 1e-4  # Of a descent, which need only tell one valley from another.
+_FEW_DOSES = 10  # Enough to show where a clear step lies.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
@@ -81,16 +82,24 @@ class Batch:
         starts = candidates.most_promising(effort.starts)
         theta, agreed, has_rival = _descended(starts, (sample, projection), self.box, effort)
         found, is_sound = self._finished(self.forms.canonical(projection, theta, self.box, self.sets))
+        sizes = np.fmax(np.abs(found.estimates[:, projection.count :]), _NEAR_ZERO * candidates.usual)
         trusted = agreed & is_sound & (found.rss < effort.unexplained * self.stack.variation)
-        if effort is QUICK or q == MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
-            trusted &= self._is_clear(found, candidates.usual)
         if effort is QUICK:
-            trusted &= found.free.all(axis=1) & self._leaves_no_pattern(found)
+            trusted &= self._is_clean(found, sizes)
+        elif q == MOST_NONLINEAR:  # So many vague θ have more valleys than starts.
+            trusted &= self._is_clear(found, sizes)
         return self._results(found, trusted, has_rival)
+
+    def from_likeliest(self, step: Step) -> Results:
+        projection, start = self.projection, Grid(self.projection, step, self.box, _FEW_DOSES).likeliest()
+        theta = descend_by_factors(projection, step, start, self.box, QUICK.laps[-1], _TOLERANCE)[0]
+        found, is_sound = self._finished(self.forms.canonical(projection, theta, self.box, self.sets))
+        is_clean = self._is_clean(found, np.abs(step.sizes(found.estimates[:, projection.count :])))
+        return self._results(found, is_sound & is_clean, np.zeros_like(is_sound))
 
     def searched_through(self, step: Step) -> Results:
         projection = self.projection
-        theta = deepest(projection, step, starts_on_grid(projection, step, self.box), self.box)
+        theta = deepest(projection, step, Grid(projection, step, self.box).starts(), self.box)
         unexplained = projection.rss(theta) / self.stack.variation
         trusted = is_covered(projection) | (unexplained < THOROUGH.unexplained)
         refusals = runaways(projection, step, theta) if self.is_open else {}
@@ -119,10 +128,15 @@ class Batch:
             is_sound &= minima(trials, np.zeros(theta.shape, dtype=bool), self.stack.y_sizes).sharp.all(axis=1)
         return found, is_sound
 
-    def _is_clear(self, found: Minima, usual: Floats) -> Flags:
+    def _is_clean(self, found: Minima, sizes: Floats) -> Flags:
+        is_close = found.free.all(axis=1) & (found.rss < QUICK.unexplained * self.stack.variation)
+        return is_close & self._is_clear(found, sizes) & self._leaves_no_pattern(found)
+
+    def _is_clear(self, found: Minima, sizes: Floats) -> Flags:
+        """Whether each θ is well determined, beside its size."""
         p, variance = self.projection.count, found.rss / self.every_point.stack.sizes
         errors = np.sqrt(np.square(found.factor[:, p:]).sum(axis=2) * variance[:, None])
-        return np.asarray((_CLEAR * errors <= np.fmax(np.abs(found.estimates[:, p:]), _NEAR_ZERO * usual)).all(axis=1))
+        return np.asarray((_CLEAR * errors <= sizes).all(axis=1))
 
     def _leaves_no_pattern(self, found: Minima) -> Flags:
         """See `doubts.pattern_in`."""

@@ -9,7 +9,8 @@ from lsqsheet.fitting.nonlinear.descent import Box
 from lsqsheet.fitting.nonlinear.stack import StackedProjection
 
 _MOST_DOSES = 32  # With more, only some of the gaps are tried.
-_GENTLEST, _STEEPEST = 0.8, 9.0  # The Hill slope times the span of the doses' logarithms, and times one gap.
+_GENTLEST, _USUAL = 0.8, 10.0  # The Hill slope times the span of the doses' logarithms,
+_STEEPEST = 9.0  # and times one gap.
 _SLOPES = 5
 _BEYOND = np.array([[1.0], [2.5]])  # How far outside the doses a step is tried too, times its slope.
 _DIPS, _FEWEST_STARTS = 2, 4  # Starts for each slope, and in all.
@@ -31,29 +32,45 @@ class Step(NamedTuple):
         return np.asarray(self.in_logarithms & (np.arange(theta.shape[-1]) == self.place))
 
 
-def starts_on_grid(projection: StackedProjection, step: Step, box: Box | None) -> Floats:
-    """(starts, data sets, θ): for each slope, the places at which the RSS dips lowest."""
-    doses, q = projection.stack.thinned(_MOST_DOSES), len(projection.separation.nonlinear)
-    sample, levels = StackedProjection(projection.separation, doses, projection.sets), _levels(doses.columns["x"], step)
-    among = np.empty((2 * len(levels) - 1, levels.shape[1]))
-    among[::2], among[1::2] = levels, (levels[1:] + levels[:-1]) / 2
-    slopes = np.ones_like(levels[:1])
-    if q > 1:
-        ratios = (_STEEPEST / _GENTLEST * (doses.sizes - 1)) ** np.linspace(0, 1, _SLOPES)[:, None]
-        slopes = _GENTLEST / (levels[-1] - levels[0]) * ratios
-        slopes = np.where(box.upper[:, 1 - step.place] > 0, slopes, -slopes) if box else slopes
-        if projection.count < 2:  # Two free plateaus can change places, which is as good as a change of sign.
-            slopes = np.vstack([slopes, -slopes])
+class Grid:
+    """Steps among at most so many of each data set's doses."""
 
-    def grid(slope: Floats) -> Floats:
-        beyond = _BEYOND / np.abs(slope)
-        places = np.vstack([levels[0] - beyond[::-1], among, levels[-1] + beyond])
-        theta = np.broadcast_to(slope[:, None], (*places.shape, q)).copy()
-        theta[..., step.place] = places / _LN_10 if step.in_logarithms else np.exp(places)
-        return theta.clip(box.lower, box.upper) if box else theta
+    def __init__(self, projection: StackedProjection, step: Step, box: Box | None, doses: int = _MOST_DOSES) -> None:
+        self.sample = StackedProjection(projection.separation, projection.stack.thinned(doses), projection.sets)
+        self.step, self.box, self.q = step, box, len(projection.separation.nonlinear)
+        self.levels = _levels(self.sample.stack.columns["x"], step)
 
-    kept = max(_DIPS, _FEWEST_STARTS // len(slopes))
-    return np.concatenate([_dips(sample, grid(slope), kept) for slope in slopes])
+    def likeliest(self) -> Floats:
+        """θ for each data set: the best of the steps at its doses, with a usual slope."""
+        theta = np.concatenate([self._steps(self.levels, slope) for slope in self._slopes(np.array([[_USUAL]]))])
+        return np.asarray(theta[self.sample.rss_of_each(theta).argmin(axis=0), self.sample.sets])
+
+    def starts(self) -> Floats:
+        """(starts, data sets, θ): for each slope, the places at which the RSS dips lowest."""
+        levels, gaps = self.levels, self.sample.stack.sizes - 1
+        among = np.empty((2 * len(levels) - 1, levels.shape[1]))
+        among[::2], among[1::2] = levels, (levels[1:] + levels[:-1]) / 2
+        slopes = self._slopes(_GENTLEST * (_STEEPEST / _GENTLEST * gaps) ** np.linspace(0, 1, _SLOPES)[:, None])
+        starts = []
+        for slope in slopes:
+            beyond = _BEYOND / np.abs(slope)
+            steps = self._steps(np.vstack([levels[0] - beyond[::-1], among, levels[-1] + beyond]), slope)
+            starts.append(_dips(self.sample, steps, max(_DIPS, _FEWEST_STARTS // len(slopes))))
+        return np.concatenate(starts)
+
+    def _slopes(self, over_the_span: Floats) -> Floats:
+        """(slopes, data sets), of each sign that matters. Two free plateaus can change places instead."""
+        if self.q == 1:
+            return np.ones_like(self.levels[:1])
+        slopes, hill = over_the_span / (self.levels[-1] - self.levels[0]), 1 - self.step.place
+        if self.box and ((self.box.lower[:, hill] >= 0) | (self.box.upper[:, hill] <= 0)).all():
+            return np.where(self.box.upper[:, hill] > 0, slopes, -slopes)
+        return np.asarray(np.vstack([slopes, -slopes]) if self.box or self.sample.count < 2 else slopes)
+
+    def _steps(self, places: Floats, slope: Floats) -> Floats:
+        theta = np.broadcast_to(slope[:, None], (*places.shape, self.q)).copy()
+        theta[..., self.step.place] = places / _LN_10 if self.step.in_logarithms else np.exp(places)
+        return theta.clip(self.box.lower, self.box.upper) if self.box else theta
 
 
 def is_covered(projection: StackedProjection) -> Flags:

@@ -46,11 +46,14 @@ class Passes:
     def searched(self, step: Step | None) -> dict[int, Stacked]:
         """`step` is for a dose-response curve."""
 
+        def quickly(batch: Batch, _: list[int]) -> Results:
+            return batch.from_likeliest(step) if step else batch.from_candidates(QUICK)
+
         def thoroughly(batch: Batch, _: list[int]) -> Results:
             return batch.searched_through(step) if step else batch.from_candidates(THOROUGH)
 
         everyone = range(len(self.sets))
-        quick = self._pass(everyone, lambda batch, _: batch.from_candidates(QUICK))
+        quick = self._pass(everyone, quickly)
         audited = list(quick)[:: len(quick) // _AUDITED + 1]
         thorough = self._pass([*audited, *(place for place in everyone if place not in quick)], thoroughly)
         if any(_shows_a_second_valley(quick[place], thorough[place]) for place in thorough.keys() & audited):

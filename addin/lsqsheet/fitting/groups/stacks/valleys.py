@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lsqsheet.arrays import Floats, Indexes
+from lsqsheet.arrays import Floats
 from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.nonlinear.descent import Box, descend
 from lsqsheet.fitting.nonlinear.projection import Projection, Trials
@@ -23,7 +23,8 @@ SAME_VALLEY = 1e-3  # Of the RSS.
 _SHORT_LAPS, _LONG_LAPS = (5, 7), (20,) * 5  # Steps.
 _ROUGH, _FINE = 1e-5, 1e-11  # The tolerances of a short lap and of a long one.
 _CREEPING = 1e-8  # Of the RSS. A long lap that gains less has reached a foot, or is on a slope that has none.
-_HOPELESS = 1.8  # Times the leader's RSS. A start that is so far behind has put the step in the wrong place.
+_HOPELESS = 0.1  # Of y's variation. A start that leaves so much more of it than the leader is in the wrong place,
+_BEHIND = 1.5  # if its RSS is also this many times as great.
 _CATCHING_UP = 2  # Laps at its latest pace, in which a trial must be able to catch the leader.
 _ALIKE = 1e-4  # Of the RSS. Trials that are so close are taken to be in one valley.
 _IN_ONE_VALLEY = 2  # Trials that go on. The first may have overshot a shallow foot, onto the level ground beyond.
@@ -45,10 +46,10 @@ class _Race:
     """`theta`, `rss` and `going` are by start, and then by data set."""
 
     def __init__(self, projection: StackedProjection, step: Step, starts: Floats, box: Box | None) -> None:
-        self.projection, self.step, self.box, stack = projection, step, box, projection.stack
+        self.projection, self.step, self.box = projection, step, box
         self.theta, self.rss = starts.copy(), projection.rss_of_each(starts)
-        self.going = self.rss < _HOPELESS * self.rss.min(axis=0)
-        self.furthest = np.abs(stack.y).max(axis=0) + _BEYOND_REASON * np.sqrt(stack.variance)
+        least = self.rss.min(axis=0)
+        self.going = self.rss < np.maximum(_BEHIND * least, least + _HOPELESS * projection.stack.variation)
 
     @property
     def leaders(self) -> Floats:
@@ -59,7 +60,10 @@ class _Race:
         if not len(sets := trials[1]):
             return
         before = self.rss[trials]
-        self.theta[trials], self.rss[trials] = self._descended(self.theta[trials], sets, steps, tolerance)
+        projection, box = self.projection.keeping(sets), self.box and self.box.keeping(sets)
+        self.theta[trials], self.rss[trials] = descend_by_factors(
+            projection, self.step, self.theta[trials], box, steps, tolerance
+        )
         pace, ranked = self.rss[trials] / before, np.sort(self.rss, axis=0)
         can_catch_up = self.rss[trials] * pace**_CATCHING_UP <= ranked[0, sets] * (1 + SAME_VALLEY)
         is_spare = np.zeros(ranked.shape, dtype=bool)
@@ -67,16 +71,21 @@ class _Race:
         np.put_along_axis(is_spare, self.rss.argsort(axis=0), is_spare.copy(), axis=0)
         self.going[trials] = can_catch_up & ~is_spare[trials] & (1 - pace > least_gain)
 
-    def _descended(self, theta: Floats, sets: Indexes, steps: int, tolerance: float) -> tuple[Floats, Floats]:
-        scaled = _ByFactors(self.projection.keeping(sets), self.step, theta, self.furthest[sets])
-        if not self.box:
-            ended, rss = descend(scaled, scaled.inward(theta), None, steps, tolerance, None)
-            return scaled.outward(ended), rss
-        box = self.box.keeping(sets)
-        lower, upper = scaled.inward(box.lower), scaled.inward(box.upper)
-        inner = Box(np.minimum(lower, upper), np.maximum(lower, upper))
-        ended, rss = descend(scaled, scaled.inward(theta), inner, steps, tolerance, None)
-        return np.select([ended == lower, ended == upper], [box.lower, box.upper], scaled.outward(ended)), rss
+
+def descend_by_factors(
+    projection: StackedProjection, step: Step, theta: Floats, box: Box | None, steps: int, tolerance: float
+) -> tuple[Floats, Floats]:
+    """As `descend`."""
+    stack = projection.stack
+    furthest = np.abs(stack.y).max(axis=0) + _BEYOND_REASON * np.sqrt(stack.variance)
+    scaled = _ByFactors(projection, step, theta, furthest[projection.sets])
+    if not box:
+        ended, rss = descend(scaled, scaled.inward(theta), None, steps, tolerance, None)
+        return scaled.outward(ended), rss
+    lower, upper = scaled.inward(box.lower), scaled.inward(box.upper)
+    inner = Box(np.minimum(lower, upper), np.maximum(lower, upper))
+    ended, rss = descend(scaled, scaled.inward(theta), inner, steps, tolerance, None)
+    return np.select([ended == lower, ended == upper], [box.lower, box.upper], scaled.outward(ended)), rss
 
 
 @dataclass
