@@ -15,7 +15,7 @@ from lsqsheet.expression import Node, evaluate
 from lsqsheet.fitting.inference.profile import Fitted, Interval, limits_of_each
 from lsqsheet.fitting.result import Fit
 
-_GROUPS, _POINTS = 128, 2**13  # In a block, at most. That bounds the wait for one group's limits, and the memory.
+_GROUPS, _POINTS = 128, 2**12  # In a block, at most. That bounds the wait, and keeps its arrays in the cache.
 
 
 class GroupFit(Fit):

@@ -64,7 +64,7 @@ class Grid:
             return np.ones_like(self.levels[:1])
         slopes, hill = over_the_span / (self.levels[-1] - self.levels[0]), 1 - self.step.place
         if self.box and ((self.box.lower[:, hill] >= 0) | (self.box.upper[:, hill] <= 0)).all():
-            return np.where(self.box.upper[:, hill] > 0, slopes, -slopes)
+            return np.asarray(np.where(self.box.upper[:, hill] > 0, slopes, -slopes))
         return np.asarray(np.vstack([slopes, -slopes]) if self.box or self.sample.count < 2 else slopes)
 
     def _steps(self, places: Floats, slope: Floats) -> Floats:

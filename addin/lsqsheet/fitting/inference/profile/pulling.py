@@ -37,7 +37,7 @@ _IS_DATA, _IS_ADDED = "is data?", "is added?"
 _LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
 _FAINT = 1e-13  # Of a basis's greatest term: several hundred rounding errors.
 _ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
-_CELLS = 2**15  # Points worked on at a time, of all the trials together.
+_CELLS = 2**14  # Points worked on at a time, of all the trials together.
 
 
 class Pulled(NamedTuple):
