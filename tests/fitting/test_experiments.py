@@ -37,6 +37,7 @@ def test_no_fit_is_worse_than_one_started_from_the_truth(name):
         ("a*EXP(-EXP(-k*(x - m)))", {"a": 5, "k": -1.1, "m": 6}),
         ("1 - EXP(-(k*x)^n)", {"k": 0.25, "n": 2.5}),
         ("c + a*TANH((x - m)/w)", {"c": 9, "a": 2, "m": 6, "w": 1.5}),
+        ("b + a/(1 + x/c)", {"b": 1, "a": 4, "c": 0.4}),
         ("a*EXP(-0.5*((x - m)/s)^2)", {"a": -3, "m": 6, "s": 1.1}),
         ("a*EXP(-x/s) + b*EXP(-x/t) + c", {"a": 2, "s": 4, "b": 5, "t": 0.7, "c": 1}),
         ("a*(EXP(-k*x) - EXP(-r*x))", {"a": 2, "k": 0.3, "r": 1.4}),

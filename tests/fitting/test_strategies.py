@@ -189,6 +189,7 @@ STRATEGIES = {
     "nor from a basis that cancels": Strategy(fits_no_cancelled_basis, (projection, "_CANCELLED", 0)),
     "nor from a sum that rounds": Strategy(fits_no_rounded_sum, (pool, "_MATTERS", np.inf)),
     "patience with streaks": Strategy(solves("peaks_on_a_decay", 3, 9), (rounds, "_STREAKY_PATIENCE", (1, 1))),
+    "patience with opposed terms": Strategy(solves("peaks_on_a_decay", 12, 55), (rounds, "_OPPOSED_PATIENCE", 2)),
     "patience with waves": Strategy(solves("wave_in_a_wave", 23), (rounds, "_RICH_SPECTRUM_PATIENCE", 4)),
     "patience when adrift": Strategy(finds_the_best_step, (rounds, "_ADRIFT_PATIENCE", 1)),
     "a second search": Strategy(solves("lactin", 9, 25, 27), (stages, "_is_enough", lambda *_: True)),

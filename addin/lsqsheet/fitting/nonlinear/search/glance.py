@@ -76,8 +76,8 @@ def _from_an_estimate(pool: Pool) -> Glance | None:
     minimum = converge(plain, theta, box, _LAPS)
     if not minimum.settled or _is_an_alias(minimum, pool):
         return None
-    if has_rates and _may_miss_a_rate(minimum, pool):
-        return None
+    if has_rates and not pool.highest and _may_miss_a_rate(minimum, pool):
+        return _from_candidates(pool, minimum)
     return Glance(minimum, _is_poor(minimum, pool), _is_close(minimum, pool))
 
 
@@ -98,7 +98,8 @@ def _in_richards_form(pool: Pool, form: RichardsForm, logistic: Floats) -> Glanc
     return Glance(minimum, True, False)
 
 
-def _from_candidates(pool: Pool) -> Glance | None:
+def _from_candidates(pool: Pool, known: Minimum | None = None) -> Glance | None:
+    """If a minimum is `known`, they are all its rivals."""
     separation, projection, q = pool.separation, pool.projection, len(pool.separation.nonlinear)
     signed, proposer = signs_that_matter(separation), pool.proposer(SAMPLE, 0, pool.deviations, pool.peaks_of_y)
     drawn, useless = _candidates(proposer, _FEW_DRAWS if pool.highest else DRAWS_PER_PARAMETER)
@@ -108,9 +109,9 @@ def _from_candidates(pool: Pool) -> Glance | None:
     if not len(theta):
         return None
     laps = 1 if movable_corners(separation) else _LAPS  # On a crease more would only hop from side to side.
-    minimum, is_contested = converge(projection, theta[0], pool.box, laps), False
+    minimum, is_contested = known or converge(projection, theta[0], pool.box, laps), False
     is_step = signed is not None and is_a_step(separation)  # Then the only rival is its mirror image.
-    rivals = theta[:0] if is_step else outside_the_valley(pool, minimum, theta, rss)
+    rivals = theta[:0] if is_step else outside_the_valley(pool, minimum, theta, rss, 0 if known else 1)
     if len(rivals):
         ended, depths = descend(projection, rivals, pool.box, _RIVAL_STEPS, ROUGH, minimum.rss)
         if is_contested := bool(depths.min() < minimum.rss * (1 - ROUGH)):

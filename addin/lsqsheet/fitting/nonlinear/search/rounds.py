@@ -12,6 +12,7 @@ from enum import Enum, auto
 import numpy as np
 
 from lsqsheet.arrays import Floats
+from lsqsheet.expression import names
 from lsqsheet.fitting.nonlinear import doubts
 from lsqsheet.fitting.nonlinear.convergence import ROUGH
 from lsqsheet.fitting.nonlinear.descent import descend
@@ -55,6 +56,7 @@ _MANY_PARAMETERS = 5  # From here on, chance alone seldom places every term.
 # How many rounds in a row must bring nothing.
 _STREAKY_PATIENCE = (4, 12)  # The least and the most, while the residuals hint that something is unexplained.
 _RICH_SPECTRUM_PATIENCE = 30  # While they prove it, for waves, whose valleys are many and narrow.
+_OPPOSED_PATIENCE = 10  # For many terms, of which some are added and some taken away.
 _ADRIFT_PATIENCE = 3  # For few parameters that explain little, so that every step or spike in the data is a valley.
 _THOROUGH_PATIENCE = 4  # More in a second search.
 _BARREN_ROUNDS = 6  # When no candidate is even in the model's domain.
@@ -129,7 +131,15 @@ class Search:
         if self.best.pattern > (doubts.SIGN if is_modest else doubts.HINT):
             least, most = _STREAKY_PATIENCE
             patience = min(max(least, (2 + waves) * self.q), most)
+        elif self.q >= _MANY_PARAMETERS and not waves and self._has_opposed_terms(self.best):
+            patience = _OPPOSED_PATIENCE
         return patience + _THOROUGH_PATIENCE * (self.is_thorough and not is_modest)
+
+    def _has_opposed_terms(self, found: Found) -> bool:
+        """Overlapping peaks can also be drawn as dips in something higher, which is then a valley of its own."""
+        searched, bases = set(self.pool.separation.nonlinear), self.pool.separation.bases
+        sizes = [size for size, basis in zip(found.linear, bases, strict=True) if searched.intersection(names(basis))]
+        return bool(min(sizes, default=0) < 0 < max(sizes))
 
     def _round(self) -> tuple[Floats, Floats]:
         """The places reached and their RSS on the pool, best first."""

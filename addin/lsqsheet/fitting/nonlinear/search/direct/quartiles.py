@@ -3,7 +3,7 @@
 Such a curve is a fixed function of a line in x, as in k*(x - m), or of a power of x, as in (x/c)^k. Call that part its
 argument. The data show where y has gone a quarter and three quarters of its way, and the formula shows what the
 argument must be there. Two values of the argument give k, and then either gives the other parameter. For a peak, the
-area so far is the step.
+area so far is the step. A hyperbola, such as x/(K + x), is a step in the logarithm of x with only a place to find.
 """
 
 import math
@@ -27,15 +27,17 @@ from lsqsheet.expression import (
     solved_for,
     walk,
 )
-from lsqsheet.expression.nodes import divide, power, subtract
+from lsqsheet.expression.nodes import divide, multiply, power, subtract
 from lsqsheet.expression.operations import logarithm
 from lsqsheet.fitting.models.separation import Separation
 from lsqsheet.fitting.nonlinear.search.shapes import is_a_lone_peak, is_a_step
 from lsqsheet.fitting.nonlinear.symmetries import has_symmetries
 from lsqsheet.fitting.points import Points
+from lsqsheet.fitting.qr import triangle_of
 
 _QUARTILES = np.array([0.25, 0.75])
 _WHOLE_CURVE = np.linspace(-40, 40, 801)  # Values of the argument, or of its logarithm, from one plateau to the other.
+_MADE_UP, _EXACT = 1.3, 1e-12  # A θ, and the share of a curve that is only rounding.
 _LOW_X, _HIGH_X, _ARGUMENT = Name("low x"), Name("high x"), Name("the argument")  # No parameter can be so named.
 
 
@@ -76,6 +78,8 @@ def _area_so_far(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=256)
 def _reading(separation: Separation, symbol: str) -> _Reading | None:
     """None too if the curve has a mirror image, which is a rival: one that could be turned round and is lopsided."""
+    if len(separation.nonlinear) == 1:
+        return _of_a_hyperbola(separation, symbol)
     needed, is_peak = {*separation.nonlinear, symbol}, is_a_lone_peak(separation)
     varying = [part for part in separation.parts if names(part)]
     if len(separation.nonlinear) != 2 or any(set(names(part)) != needed for part in varying):
@@ -111,3 +115,14 @@ def _reading(separation: Separation, symbol: str) -> _Reading | None:
     if not (of_steepness and of_place):
         return None
     return _Reading(is_peak, {steepness: Program([of_steepness]), place: Program([of_place])})
+
+
+def _of_a_hyperbola(separation: Separation, symbol: str) -> _Reading | None:
+    """None unless each part is a constant plus a multiple of x/(θ + x), on made-up numbers. That is half-way at θ."""
+    (name,), x = separation.nonlinear, np.geomspace(0.1, 10, 9)
+    design = np.array([np.ones(len(x)), x / (_MADE_UP + x)])
+    for part in separation.values({symbol: x, name: _MADE_UP}):
+        heights = part + 0 * x
+        if not abs(triangle_of(np.vstack([design, heights]))[-1, -1]) <= _EXACT * np.abs(heights).max():
+            return None
+    return _Reading(False, {name: Program([power(multiply(_LOW_X, _HIGH_X), Number(0.5))])})

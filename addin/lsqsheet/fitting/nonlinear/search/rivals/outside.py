@@ -18,13 +18,13 @@ _STEEPER = 10.0  # Real valleys level off, so the bowl may overstate a candidate
 _ALONG = np.array([0.35, 0.7]).reshape(2, 1, 1)  # Where the straight way to a candidate is probed for a ridge.
 
 
-def outside_the_valley(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats) -> Floats:
-    """The candidates after the first that are promising, and not in the minimum's valley in any of its forms."""
+def outside_the_valley(pool: Pool, minimum: Minimum, theta: Floats, rss: Floats, tried: int) -> Floats:
+    """The candidates after those `tried` that are promising, and not in the minimum's valley in any of its forms."""
     heights = rss - minimum.rss
     count = int(heights.searchsorted(min(_PROMISING * max(heights[0], minimum.rss), _HOPELESS * pool.variation)))
-    if count < 2:
+    if count <= tried:
         return theta[:0]
-    theta, heights, bottom = theta[1:count], heights[1:count], minimum.theta
+    theta, heights, bottom = theta[tried:count], heights[tried:count], minimum.theta
     forms = np.array(equivalents(pool.separation, theta))
     away = forms - bottom
     for place, half in half_cycles(pool.separation, bottom).items():
