@@ -14,6 +14,7 @@ from scipy import optimize
 import lsqsheet
 from lsqsheet.fitting.inference.profile import limits, pulling, walk
 from tests.support.designs import DESIGNS
+from tests.support.groups import SCREENS
 from tests.support.shared import SHARED, shared_json
 
 
@@ -89,6 +90,15 @@ def test_limits_take_in_valleys_that_a_grid_found(screen, name, model, parameter
     bottoms = [inside] if parameter == "bottom" else np.linspace(0, 40, 81)
     assert share_of_rise(fit, min(rss(each, values["ec50"], values["hill"]) for each in bottoms)) < 1
     assert term(fit, parameter).lower < inside < term(fit, parameter).upper
+
+
+def test_an_ec50_that_would_overflow_does_not_close_a_plateaus_limit():
+    """With hill near 0 the doses share one level, apart from the controls, and that allows any top at all."""
+    x, y, labels, _ = SCREENS["all of those"].drawn(300, np.random.default_rng([17, 9]))
+    x, y = x[labels == "compound 242"], y[labels == "compound 242"]
+    fit = lsqsheet.fit(x, y, "4pl")
+    assert share_of_rise(fit, sum(each.var() * len(each) for each in (y[x == 0], y[x > 0]))) < 1
+    assert term(fit, "top").upper == math.inf
 
 
 def test_with_no_plateau_the_upper_side_is_open_and_the_lower_is_not():

@@ -35,6 +35,8 @@ from lsqsheet.fitting.solution import Solution
 # Columns of 1 and 0 that choose what the model is at each point. No parameter can have such a name.
 _IS_DATA, _IS_ADDED = "is data?", "is added?"
 _LOGARITHM_AT_BEST = 3.0  # Not 0, since the descent measures a parameter's steps against its size.
+_FURTHEST = 690.0  # Of a scale's logarithm. A fit can slide along a bound, but would stick where EXP overflows.
+_ON_THE_WAY = 0.1  # Of that. A scale that has come so far may go the rest of the way in one descent.
 _FAINT = 1e-13  # Of a basis's greatest term: several hundred rounding errors.
 _ITERATIONS = 10  # Each start is near its answer. A trial that takes longer is sliding away to infinity.
 _CELLS = 2**14  # Points worked on at a time, of all the trials together.
@@ -91,6 +93,7 @@ class Puller:
         self.best = np.transpose([self._inward(name, self.values[name]) for name in nonlinear])
         linear = [self.values[name] for name in self.separation.linear]
         self.greatest_linear = np.abs([np.zeros(len(fits)), *linear]).max(axis=0)
+        self._furthest = np.array([_FURTHEST if name in scales - self.rates else math.inf for name in nonlinear])
         self.box = None
         if not problem.bounds.keys().isdisjoint(nonlinear):
             ends = [
@@ -107,7 +110,13 @@ class Puller:
     def pull(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats, tolerance: float) -> Pulled:
         """Each trial starts from its θ, and pulls one of the quantities towards its target with a W of its own."""
         projection, (fits, quantities) = self._stack(which, targets, strengths), np.divmod(which, len(self.quantities))
-        theta = descend(projection, self._inside(which, theta), self._box(which), _ITERATIONS, tolerance, rival=None)[0]
+        box = self._box(which)
+        if (np.abs(theta) > _ON_THE_WAY * self._furthest).any():  # Seldom, and a descent within bounds is slower.
+            lower, upper = (box.lower, box.upper) if box else OPEN
+            box = Box(np.maximum(lower, -self._furthest), np.minimum(upper, self._furthest))
+        theta = descend(
+            projection, theta.clip(box.lower, box.upper) if box else theta, box, _ITERATIONS, tolerance, None
+        )[0]
         trials = projection.trials(theta)
         order = (*self.separation.nonlinear, *self.separation.linear)
         inputs = {_unit(name): unit[fits] for name, unit in self.units.items()}
@@ -117,7 +126,8 @@ class Puller:
 
     def cost(self, which: Indexes, theta: Floats, targets: Floats, strengths: Floats) -> Floats:
         """What `pull` would minimise, at the start."""
-        theta, step = self._inside(which, theta), _CELLS // self._points.y.shape[1] + 1
+        box = self._box(which)
+        theta, step = theta.clip(box.lower, box.upper) if box else theta, _CELLS // self._points.y.shape[1] + 1
         chunks = (slice(start, start + step) for start in range(0, len(which), step))
         return np.concatenate(
             [self._stack(which[each], targets[each], strengths[each]).rss(theta[each]) for each in chunks]
@@ -129,10 +139,6 @@ class Puller:
 
     def _box(self, which: Indexes) -> Box | None:
         return self.box and self.box.keeping(which // len(self.quantities))
-
-    def _inside(self, which: Indexes, theta: Floats) -> Floats:
-        box = self._box(which)
-        return theta.clip(box.lower, box.upper) if box else theta
 
     def _stack(self, which: Indexes, targets: Floats, strengths: Floats) -> Projection:
         (fits, quantities), points = np.divmod(which, len(self.quantities)), self._points
