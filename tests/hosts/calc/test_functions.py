@@ -9,9 +9,9 @@ import pytest
 from pytest import approx
 
 from lsqsheet.functions import OPTIONS_HELP, REGISTRY
-from tests.support.calc import PASTA, array, filter_out
+from tests.support.calc import PASTA, array, profile_with_extension
 from tests.support.examples import INTERCEPT, SLOPE, TEXTBOOK
-from tests.support.libreoffice import ErrorValue
+from tests.support.libreoffice import ErrorValue, Office
 
 
 def value(book, formula):
@@ -56,44 +56,64 @@ def test_a_column_of_predictions_with_a_gap(book):
 
 
 @pytest.mark.parametrize(
-    ("function", "at_zero"), [("LSQ_PREDICT", INTERCEPT), ("LSQ_INVERSE", -INTERCEPT / SLOPE)], ids=["x", "y"]
+    ("function", "answer"),
+    [("LSQ_PREDICT", lambda x: SLOPE * x + INTERCEPT), ("LSQ_INVERSE", lambda y: (y - INTERCEPT) / SLOPE)],
+    ids=["x", "y"],
 )
-def test_one_blank_cell_is_not_zero(book, function, at_zero):
-    book.set("E2", [[10], [None], [None]])
-    for row in (2, 3, 4):
-        book.enter(f"F{row}", f"={function}(E{row};$B$2:$C$6)")
-    book.enter("G2", f"={function}(E2:E2;B2:C6)+{function}(5;B2:C6)")
-    assert book.column("F3:F4") == ["", ""]
-    book.set("E3", [[0], [0]])
-    assert book.column("F3:F4") == approx([at_zero] * 2)
-    book.clear("E3:E4")
-    assert book.column("F3:F4") == ["", ""]
+def test_a_column_filled_down_past_its_values_tells_blanks_from_a_true_zero(calc, book, tmp_path, function, answer):
+    book.set("E2", [[10], [0], [None], [None]])
+    book.range("F2:F5").setFormulaArray([[f"={function}(E{row};$B$2:$C$6)"] for row in range(2, 6)])
+    assert book.column("F2:F5") == [approx(answer(10)), approx(answer(0)), "", ""]
+    with calc.open(book.save(tmp_path / "saved.xlsx")) as reopened:
+        reopened.set("E3", [[None], [0]])
+        for _ in range(2):
+            assert reopened.column("F2:F5") == [approx(answer(10)), "", approx(answer(0)), ""]
+            reopened.recalculate()
 
 
-def test_one_blank_cell_of_another_sheet_is_not_zero(book):
-    book.document.Sheets.insertNewByName("Zoë's x", 1)
-    assert value(book, "=LSQ_PREDICT($'Zoë''s x'.$B$2;B2:C6)") == ""
-
-
-@pytest.mark.parametrize("zero", ["0", "E2", "E3", "E2*2", "MAX(E2:E3;0)"])
-def test_a_blank_that_cannot_be_told_from_a_zero_is_refused_with_the_remedy(book, zero):
+@pytest.mark.parametrize(
+    "route",
+    [
+        *("named", "INDEX(E1:E3;2)", "OFFSET(E1;1;0)", 'INDIRECT("E2")', "IF(B2>0;E2;E1)", "CHOOSE(2;E1;E2)"),
+        *("IFERROR(E2;1)", "VLOOKUP(3;B2:E6;4;0)", "$Sheet1.$E$2", "E2:E2"),
+    ],
+)
+def test_a_blank_is_not_zero_however_it_is_reached(book, route):
+    book.document.NamedRanges.addNewByName("named", "$Sheet1.$E$2", book.range("A1").CellAddress, 0)
+    assert value(book, f"=LSQ_PREDICT({route};B2:C6)") == ""
     book.set("E2", 0)
-    book.enter("E3", "=1-1")
-    assert value(book, f"=LSQ_PREDICT({zero};B2:C6)") == approx(INTERCEPT)
-    [[error, sentence]] = array(book, "F4:G4", "=LSQ_PREDICT(E4;B2:C6)")
-    assert error == "#VALUE!" and "write E4:E4 for E4" in sentence
-    assert array(book, "F4:G4", "=LSQ_PREDICT(E4:E4;B2:C6)")[0][0] == ""
-    book.recalculate()
     assert book.value("Z1") == approx(INTERCEPT)
 
 
-def test_a_zero_in_a_row_that_a_filter_hides_is_not_taken_for_a_blank(book):
-    book.set("E9", [["x"], [0], [1]])
-    book.enter("F10", "=LSQ_PREDICT(E10;B2:C6)")
-    filter_out(book, "E9:F11", 0)
-    book.enter("F20", "=LSQ_PREDICT(E20;B2:C6)")
+@pytest.mark.parametrize("locale", ["C.UTF-8", "de_DE.UTF-8"])
+def test_new_values_keep_their_digits_in_any_format_and_locale(locale):
+    given = [-1234567.891234567, 1 / 3, 1.234, 2e-5 / 3, 1e-20 / 3, 1e22 / 3, 2.0**53 - 1]
+    with profile_with_extension() as profile, Office(profile=profile, environment={"LC_ALL": locale}) as office:
+        book = office.new()
+        book.set("B2", [[1, 1], [2, 2], [4, 4]])
+        book.set("E1", [[each] for each in given])
+        book.range("E1:E7").NumberFormat = 3  # #,##0
+        for new_x in "E1:E7", "E1:E7*1":
+            found = array(book, "F1:F7", f'=LSQ_PREDICT({new_x};B2:C4;"origin")')
+            assert found == [[approx(each, rel=1e-14, abs=0)] for each in given]
+
+
+def test_a_label_that_looks_like_a_number_stays_a_label(book):
+    book.set("E1", [["lot", "x", "y"], *([lot, x, x + len(lot)] for lot in ("1.5 b", "01", "1.50") for x in (1, 2, 4))])
+    book.set("I1", [[3, "01"], [3, "1.50"]])
+    assert array(book, "K1:K2", '=LSQ_PREDICT(I1:J2;E1:G10;;"x";"x";"x";"lot";"y";"y")') == [[approx(5)], [approx(7)]]
+
+
+def test_an_array_that_a_setting_rounds_is_refused_and_cells_are_not(book):
+    book.document.StandardDecimals = 2
+    book.set("E2", 1 / 3)
+    for given in "E2", "$Sheet1.E2:E3", "0.333333333333333":
+        assert value(book, f"=LSQ_PREDICT({given};B2:C6)") == approx(SLOPE / 3 + INTERCEPT)
+    [[error, sentence]] = array(book, "F2:G2", "=LSQ_PREDICT(E2:E3*1;B2:C6)")
+    assert error == "#VALUE!" and "Limit decimals" in sentence
+    book.document.StandardDecimals = -1
     book.recalculate()
-    assert book.value("F10") == "#VALUE!"
+    assert book.value("F2") == approx(SLOPE / 3 + INTERCEPT)
 
 
 def test_trailing_options_after_an_empty_place(book):

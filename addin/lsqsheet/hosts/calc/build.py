@@ -49,7 +49,9 @@ def _contents(python: str, patience: float) -> dict[str, bytes]:
     here = Path(__file__).parent
     settings = {"python": python, "patience": patience, "functions": list(REGISTRY), **menus.wording()}
     settings["rows of totals"] = ROWS_OF_TOTALS
-    settings["take new values"] = [name for name, each in REGISTRY.items() if each.arguments[0].name.startswith("new_")]
+    settings["take new values"] = [
+        name for name, each in REGISTRY.items() if each.arguments[0].name in declarations.NEW_VALUES
+    ]
     files = {f"{_PACKAGE}/{path.name}": path.read_bytes() for path in (here / "extension").glob("*.py")}
     files["component.py"] = files.pop(f"{_PACKAGE}/component.py")
     return files | {

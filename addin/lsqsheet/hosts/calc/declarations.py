@@ -8,6 +8,12 @@ from lsqsheet.hosts.calc.extension import FUNCTIONS_SERVICE
 # range among them. More pairs than these would push the tip that Calc shows while typing off the screen.
 OPTION_PAIRS = 8
 _OPTIONS = (Argument("name", OPTIONS_HELP), Argument("value", "That option's value.")) * OPTION_PAIRS
+NEW_VALUES = ("new_x", "new_y")
+_TYPES = {
+    # Any other type loses the cells' addresses and formats, and makes Calc refuse the call if one cell holds an error.
+    "data": "com::sun::star::table::XCellRange",
+    **dict.fromkeys(NEW_VALUES, "sequence< sequence<string> >"),  # For the reason, see extension/new_values.py.
+}
 
 
 def interface() -> bytes:
@@ -17,13 +23,9 @@ def interface() -> bytes:
 
 
 def _method(function: Function) -> str:
-    # Calc fills in an XPropertySet itself, with the document. The data come as a range because any other type loses
-    # the cells' addresses and formats, and makes Calc refuse the call if one cell holds an error.
-    parameters = ["com::sun::star::beans::XPropertySet document"]
+    parameters = ["com::sun::star::beans::XPropertySet document"]  # Calc fills this in itself.
     for place, argument in enumerate((*function.arguments, *_OPTIONS)):
-        parameters.append(
-            f"{'com::sun::star::table::XCellRange' if argument.name == 'data' else 'any'} argument{place}"
-        )
+        parameters.append(f"{_TYPES.get(argument.name, 'any')} argument{place}")
     return f"sequence< sequence<any> > {function.name}({', '.join(f'[in] {each}' for each in parameters)})"
 
 

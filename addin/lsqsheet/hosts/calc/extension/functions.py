@@ -9,9 +9,9 @@ from com.sun.star.lang import XServiceName
 from org.lsqsheet import XFunctions
 
 from . import FUNCTIONS_SERVICE
-from .blanks import BlankOrZero, is_blank
 from .connection import Refusal, WorkerFailure
 from .errors import ERROR_NUMBERS, error_value
+from .new_values import RoundedBySetting, refuse_rounded, with_numbers
 from .ranges import block, used_part
 from .settings import SETTINGS, WORKER
 from .window import show_banner
@@ -30,11 +30,13 @@ class Functions(unohelper.Base, XFunctions, XServiceName):
 def _method(name: str) -> Callable[..., Any]:
     def call(self: Functions, document: Any, *arguments: Any) -> Any:
         try:
-            if name in SETTINGS["take new values"] and arguments[0] == 0 and is_blank(self.context, document, name):
-                arguments = "", *arguments[1:]
-            return WORKER.ask("function", name, _fetched(document, arguments))
+            fetched = _fetched(document, arguments)
+            if name in SETTINGS["take new values"]:
+                refuse_rounded(self.context, document, name)
+                fetched[0] = with_numbers(self.context, document, fetched[0])
+            return WORKER.ask("function", name, fetched)
         except Refusal as refusal:
-            if isinstance(refusal, (WorkerFailure, BlankOrZero)):
+            if isinstance(refusal, (WorkerFailure, RoundedBySetting)):
                 # Outside an array formula only the error shows, and the fault is not in this formula's cells.
                 show_banner(self.context, document, str(refusal))
             return ((error_value(ERROR_NUMBERS["#VALUE!"]), str(refusal)),)
