@@ -52,6 +52,10 @@ def _formatted(meaning: str, cell: Content) -> Content:
         return cell
 
 
+def is_text_date(cell: object) -> bool:
+    return isinstance(cell, str) and spelling(re.sub("[1-9]", "0", cell)).forms[0].meaning in ("date", "datetime")
+
+
 def refuse_text_dates(content: Any, first_year: int) -> None:
     """A date that is read from text is counted as usual, so it would be years out in a workbook that does otherwise."""
     if first_year == EPOCH.year:
@@ -61,7 +65,7 @@ def refuse_text_dates(content: Any, first_year: int) -> None:
     elif isinstance(content, list | tuple):
         for part in content:
             refuse_text_dates(part, first_year)
-    elif isinstance(content, str) and spelling(re.sub("[1-9]", "0", content)).forms[0].meaning in ("date", "datetime"):
+    elif is_text_date(content):
         raise LsqError(
             f"'{content}' is text, and this workbook counts its dates from {first_year}; "
             "enter it as a real date, or with the DATE function."

@@ -43,7 +43,8 @@ def test_the_payload_is_small_and_holds_only_what_the_functions_need(main):
     assert len(main) < 250_000  # An eighth of what Office allows.
     folders = {path.split("/")[0] for path in carried(main) if "/" in path}
     assert folders == {"analysis", "expression", "fitting", "functions", "hosts", "reading"}
-    assert {path.split("/")[1] for path in carried(main) if path.startswith("hosts/")} == {"__init__.py", "lite"}
+    hosts = {path.split("/")[1] for path in carried(main) if path.startswith("hosts/")}
+    assert hosts == {"__init__.py", "formats.py", "lite"}
 
 
 def test_the_payload_is_the_source_line_for_line(main):

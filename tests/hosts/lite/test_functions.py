@@ -194,6 +194,22 @@ def test_dates_come_as_numbers_and_fit_as_dates_do(lite):
     new_year = date(2027, 1, 1)
     dated = [[new_year + timedelta(x), y] for x, y in TEXTBOOK]
     bare = [[(day - date(1899, 12, 30)).days, y] for day, y in dated]
-    assert lite("LSQ_PREDICT", "2027-01-01", bare) == [[pytest.approx(INTERCEPT)]]
+    assert lite("LSQ_PREDICT", bare[0][0] - 3, bare) == [[pytest.approx(INTERCEPT)]]
     for name in ("a", "b"):
         assert same(lite("LSQ_STAT", name, bare, "a*b^x")[0][0], REGISTRY["LSQ_STAT"].call(name, dated, "a*b^x"))
+
+
+def test_dates_in_text_never_meet_the_workbook_s_own_which_may_count_from_1904(lite):
+    written = [[f"2027-01-{x:02.0f}", y] for x, y in TEXTBOOK]
+    real = [[(date(2026, 12, 31) - date(1904, 1, 1)).days + x, y] for x, y in TEXTBOOK]
+    for call in (
+        ("LSQ_PREDICT", "2026-12-31", real),
+        ("LSQ_PREDICT", real[0][0], written),
+        ("LSQ_INVERSE", 10, written),
+        ("LSQ_STAT", "slope", [*real[:3], *written[3:]]),
+    ):
+        [[error, sentence]] = lite(*call)
+        assert error == "#VALUE!" and "1904" in sentence
+    assert lite("LSQ_PREDICT", "2026-12-31", written) == [[pytest.approx(INTERCEPT)]]
+    sales = [["x", "Jan 2027"], *([x, 30_000 + y] for x, y in TEXTBOOK)]
+    assert lite("LSQ_PREDICT", 0, sales) == [[pytest.approx(30_000 + INTERCEPT)]]

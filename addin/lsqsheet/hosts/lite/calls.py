@@ -7,6 +7,7 @@ its text, and a date or a time is a bare number. In the result it turns the text
 from typing import Any
 
 from lsqsheet.functions import REGISTRY
+from lsqsheet.hosts.lite.dates import MIXED, mixes_dates
 from lsqsheet.reading.grid import CellError, Content, Grid, Rows
 
 _ERRORS = {error.value: error for error in CellError}
@@ -18,6 +19,9 @@ def call(name: str, *given: Rows | None) -> list[list[float | str]]:
     while len(arguments) > len(function.arguments) and arguments[-1] is None:
         arguments.pop()
     result = function.call(*arguments)
+    named = {each.name: rows or () for each, rows in zip(function.arguments, given, strict=False)}
+    if mixes_dates(named.get("data", ()), result if "new_y" in named else named.get("new_x", ())):
+        result = [[CellError.VALUE, MIXED]]
     return [[_plain(cell) for cell in row] for row in (result if isinstance(result, list) else [[result]])]
 
 
