@@ -1,13 +1,16 @@
 """What a reader does to a report in a live spreadsheet: no number may go wrong in silence."""
 
+import re
+
 import numpy as np
 import pytest
 
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
 from lsqsheet.reading.grid import Grid
+from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.examples import EXAMPLES
-from lsqsheet.sheets.reports import compare_sheet, report_sheets
+from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet
 from tests.support.libreoffice import ErrorValue
 from tests.support.shared import ROOT
 from tests.support.sheets.reports import (
@@ -21,6 +24,7 @@ from tests.support.sheets.reports import (
     preset_rows,
     table_rows,
 )
+from tests.support.sheets.user import User
 from tests.support.workbooks import saved
 
 STALE = "no longer match"
@@ -82,7 +86,8 @@ def insert_blank(book, sheet, first, points):
 )
 @pytest.mark.parametrize("case", [{"rows": TEXTBOOK}, CASES["weighted line"]], ids=["plain", "weighted"])
 def test_a_line_refits_by_itself(edit, case, libreoffice, tmp_path):
-    with opened(libreoffice, tmp_path, case) as book:
+    sheets = [make(analysed(**case)) for make in (residuals_sheet, working_sheet)]
+    with libreoffice.open(saved(sheets, tmp_path / "report.xlsx")) as book:
         for sheet, squares in (("Residuals", 5), ("Working", 7)):
             points = edit(book, sheet, find(book.used(sheet), "row 1"), list(case["rows"][1:]))
             rows = book.used(sheet)
@@ -251,7 +256,7 @@ def test_working_follows_residuals_or_says_that_it_cannot(edit, libreoffice, tmp
         assert book.value("Working!fit_status") == "OK"
         assert book.value("Working!p_slope") == pytest.approx(line_through(points)[0], rel=1e-12)
         book.set(f"Working!C{first}", 99)
-        assert "differs from Residuals" in book.value("Working!fit_status")
+        assert "typed over" in book.value("Working!fit_status")
 
 
 def test_the_shipped_pasta_curve_notices_the_first_edit_after_opening(libreoffice):
@@ -261,11 +266,47 @@ def test_the_shipped_pasta_curve_notices_the_first_edit_after_opening(libreoffic
         assert STALE in book.value("Curve!fit_status")
 
 
-def test_a_long_workbook_survives_a_hard_recalculation(libreoffice, tmp_path):
+@pytest.mark.parametrize("with_gap", [False, True])
+def test_a_long_workbook_survives_a_hard_recalculation(with_gap, libreoffice, tmp_path):
     """From 100 rows on, LibreOffice works out neighbouring columns together."""
     points = [(x, 3 + 2 * x + x % 7) for x in range(1, 151)]
-    with opened(libreoffice, tmp_path, {"rows": [("x", "y"), *points], "weights": "1/x"}) as book:
+    sheets = report_sheets(analysed([("x", "y"), *points], weights="1/x"))
+    with libreoffice.open(saved(sheets, tmp_path / "report.xlsx")) as book:
+        for sheet in sheets * with_gap:
+            book.insert_rows(sheet.name, first_row(sheet) + 120)
         book.recalculate()
         for sheet in book.sheet_names:
             assert book.value(f"{sheet}!fit_status") == "OK"
             assert book.value(f"{sheet}!p_slope") == pytest.approx(line_through([(*p, 1 / p[0]) for p in points])[0])
+
+
+@pytest.mark.parametrize("case", ["weighted line", "4pl"])
+def test_a_report_survives_saving_after_a_deleted_row_is_put_back(case, libreoffice, tmp_path):
+    """LibreOffice then saves each array formula as a plain one."""
+    sheet = residuals_sheet(analysed(**CASES[case]))
+    with libreoffice.open(saved([sheet], tmp_path / "report.xlsx")) as book:
+        book.delete_rows("", first_row(sheet))
+        book.document.UndoManager.undo()
+        path, rows = book.save(tmp_path / "again.xlsx"), book.values(f"A1:I{first_row(sheet)}")
+    with libreoffice.open(path, recalculate=True) as book:
+        for before, after in zip(rows, book.values(f"A1:I{first_row(sheet)}"), strict=True):
+            assert after == [cell if isinstance(cell, str) else pytest.approx(cell) for cell in before]
+
+
+@pytest.mark.parametrize(
+    ("make", "case"),
+    [
+        (residuals_sheet, "pendulum"),
+        (residuals_sheet, "half-life"),
+        (working_sheet, "line"),
+        (lambda analysis: calibration_sheets(analysis)[0], "origin"),
+    ],
+)
+def test_typing_over_any_figure_of_the_summary_is_noticed(make, case, libreoffice, tmp_path):
+    sheet = make(analysed(**CASES[case]))
+    with libreoffice.open(saved([sheet], tmp_path / "report.xlsx")) as book:
+        for place in User(sheet, 0).summary:
+            book.set(place, 0.4321)
+            assert re.search(f"typed over|{STALE}", book.value("fit_status")), place
+            book.document.UndoManager.undo()
+            assert book.value("fit_status") == "OK", place

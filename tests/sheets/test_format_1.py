@@ -8,9 +8,13 @@ import openpyxl
 import pytest
 from scipy.optimize import curve_fit
 
+from lsqsheet.analysis.fits import compare
+from lsqsheet.analysis.request import Request
+from lsqsheet.errors import LsqError
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.refit import Formula, refit
-from tests.support.sheets.reports import find, press_refit
+from lsqsheet.sheets.reports import compare_sheet, working_sheet
+from tests.support.sheets.reports import TEXTBOOK, analysed, find, press_refit
 
 FILES = Path(__file__).with_name("format_1")
 
@@ -84,3 +88,36 @@ def test_refit_mends_a_weighted_line_too(libreoffice, tmp_path):
     with libreoffice.open(path) as book:
         book.set(f"C{first}", 99)
         assert [book.value("p_slope"), book.value("p_intercept")] == pytest.approx(np.polyfit(x, y, 1, w=weights**0.5))
+
+
+def edited_after_refit(office, folder, name, sheet):
+    """The book, saved after Refit and opened again, with 99 typed over its first y before anything is read."""
+    with office.open(FILES / name) as book:
+        first = find(book.used(sheet), "row 1")
+        for _, at, _ in press_refit(book, sheet):
+            assert not book.sheet(sheet).Columns.getByIndex(at - 1).IsVisible
+        assert book.value(f"{sheet}!fit_status") == "OK"
+        path = book.save(folder / "mended.xlsx")
+    book = office.open(path)
+    book.set(f"{sheet}!C{first}", 99)
+    return book
+
+
+def test_refit_mends_compare(libreoffice, tmp_path):
+    with edited_after_refit(libreoffice, tmp_path, "compare.xlsx", "Compare") as book:
+        assert "no longer match" in book.value("fit_status")
+
+
+def test_refit_mends_working(libreoffice, tmp_path):
+    _, (x, y, sigma) = table_of("line_with_working.xlsx", (1, 2, 9))
+    with edited_after_refit(libreoffice, tmp_path, "line_with_working.xlsx", "Working") as book:
+        found = [book.value("Working!p_slope"), book.value("Working!p_intercept")]
+    assert found == pytest.approx(np.polyfit(x, [99, *y[1:]], 1, w=1 / sigma))
+
+
+def test_today_s_working_and_compare_need_no_mending():
+    analysis, ranking = analysed(TEXTBOOK), compare(Grid.from_rows(TEXTBOOK), Request(), ["line", "origin"])
+    for sheet in working_sheet(analysis), compare_sheet(ranking):
+        cells = sheet.values("A1:Z300")
+        with pytest.raises(LsqError, match="Refit works on"):
+            refit(Grid.from_rows([cells[start : start + 26] for start in range(0, len(cells), 26)]))

@@ -139,7 +139,7 @@ def test_any_first_edit_is_noticed_and_refit_fits_each_group_as_if_alone(seed, l
     assert totals[5] == pytest.approx(squares)
     with libreoffice.open(path) as book:
         book.set(f"C{find(rows, 'state') + 1}", 1)
-        assert "no longer match" in book.value("fit_status")
+        assert "typed over" in book.value("fit_status")
 
 
 def test_refit_copes_with_a_group_that_has_gone_and_refuses_a_new_one(libreoffice, tmp_path):

@@ -19,11 +19,11 @@ from lsqsheet.sheets.styles import PROBABILITY
 from tests.support.sheets.reports import CASES, TEXTBOOK, analysed, find, predictor_rows, preset_rows, weighted_rows
 from tests.support.workbooks import formulas, recalculated, saved, stale_cells, structural_faults
 
-# Each is in Excel 2007, LibreOffice and Google Sheets under this name.
+# Each is in Excel 2016, LibreOffice and Google Sheets under this name.
 SHARED_FUNCTIONS = set(
-    """ABS AND ATAN CHIDIST COUNT COUNTA COUNTIF COUNTIFS EXP FDIST FIXED FORECAST IF IFERROR INDEX INT
-    INTERCEPT ISNUMBER LEN LN LOG10 MATCH MAX MIN NA NORMSDIST NORMSINV OR PI ROUND ROW SIGN SIN SLOPE
-    SQRT SUM SUMIF SUMPRODUCT SUMSQ TDIST TINV""".split()  # noqa: SIM905
+    """ABS AND ATAN CHIDIST COLUMN COUNT COUNTA COUNTIF COUNTIFS EXP FDIST FIXED FORECAST IF IFERROR INDEX INT
+    INTERCEPT ISERROR ISNUMBER LEN LN LOG10 MATCH MAX MIN NA NORMSDIST NORMSINV OR PI ROUND ROW ROWS SIGN SIN SLOPE
+    SQRT SUM SUMIF SUMPRODUCT SUMSQ T TDIST TINV _xlfn.ISFORMULA""".split()  # noqa: SIM905
 )
 
 

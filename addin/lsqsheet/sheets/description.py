@@ -20,6 +20,7 @@ from lsqsheet.sheets.styles import ACCENT, TEXT, Style
 
 USUAL_ROW = 15  # Points.
 ROW_MARK = re.compile(r"\{row([+-]\d+)?\}")  # In a run's formula. Its group is the offset.
+IS_FORMULA = "_xlfn.ISFORMULA"  # As a file spells that function.
 
 # NaN is a blank constant, or the cached #N/A of a formula.
 CellValue = float | int | bool | str | CellError | None

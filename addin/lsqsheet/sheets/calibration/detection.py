@@ -40,7 +40,7 @@ def detection_block(fit: Fit) -> Block:
         yield from block_header(parts.frame, top, "Limits", ["concentration"])
         for row, (label, name, value, definition) in enumerate(rows, top + 1):
             yield Cell(f"A{row}", label)
-            yield parts.record.shown(name, f"B{row}", value, NUMBER.showing(result_format(value, 3)))
+            yield parts.record.result(name, f"B{row}", value, NUMBER.showing(result_format(value, 3)))
             yield DefinedName(name, f"B{row}")
             yield Cell(f"C{row}", definition, replace(QUIET, align="left", indent=1), span=parts.frame.summary - 2)
         yield parts.struck_when_stale(f"B{top + 1}:B{top + len(rows)}")

@@ -27,9 +27,10 @@ from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_b
 from lsqsheet.sheets.reports.charts.bands import confidence_band
 from lsqsheet.sheets.reports.charts.curves import Spacing, across_data, spacing_for
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
+from lsqsheet.sheets.reports.overtyping import FORMULA_LOST, RESULT_LOST, guard
 from lsqsheet.sheets.reports.record import Record, Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import shown_fit
-from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, chart_faults, data_faults, row_faults
 from lsqsheet.sheets.reports.summary import answer, remarks, terms
 from lsqsheet.sheets.reports.weights import keep_weights
 
@@ -75,6 +76,7 @@ class CalibrationLayout:
             *observed.around_table(parts, self._stack.end, hint),
             *parts.frame.placed([self._chart()]),
         ]
+        guard(parts, items)
         record.close(table, self._settings(uncertainties), len(parts.frame.table_widths))
         right = letter(parts.frame.right)
         page = Page(f"A1:{right}{table.totals},A{unknowns.top}:{right}{unknowns.last_printed}")
@@ -92,7 +94,8 @@ class CalibrationLayout:
 
     def _head(self, parts: ReportParts, top: int) -> Iterator[Item]:
         table, fit = parts.table, self._model.fit
-        faults = [*data_faults(table), row_fault(table, "F"), CHANGED, *self._unknowns.faults()]
+        faults = [*data_faults(table), FORMULA_LOST, *row_faults(table, "DEF"), CHANGED, RESULT_LOST]
+        faults += self._unknowns.faults()
         text = f"{fit.n} standards from {fit.x.min():.4g} to {fit.x.max():.4g},   R² = {fit.r_squared:.5f}"
         title = observed.title("Calibration", self._analysis.observations)
         extent = Phrase(parts.record.kept("extent", text), text)

@@ -38,6 +38,10 @@ class HiddenCells:
         self._right = max(self._right, self._left + index)
         return letter(self._left + index)
 
+    def spare_column(self) -> str:
+        """One beyond all that are in use so far."""
+        return self.column(self._right - self._left + 1)
+
     def rows(self, label: str, count: int = 1) -> int:
         """The first of `count` free rows."""
         self._items.append(Cell(f"{self.column(0)}{self._row}", label))
@@ -53,7 +57,9 @@ class HiddenCells:
         at = f"{self.column(1)}{row}"
         if formula and array:
             beside = f"{self.column(2)}{row}"
-            self.add(Cell(beside, value, formula=formula, array=True))
+            # After a row is deleted or inserted and that is undone, LibreOffice saves an array formula as a plain one.
+            # Inside SUMPRODUCT it works on arrays all the same.
+            self.add(Cell(beside, value, formula=f"SUMPRODUCT({formula})", array=True))
             formula = relay(beside, formula)
         self.add(Cell(at, value, formula=formula))
         return absolute(at)

@@ -19,6 +19,9 @@ LONG_TABLE = 2000  # Rows. With more points than this, a chart is slow to draw a
 
 # The criterion that picks out numbers. Unlike ISNUMBER it works on whole ranges in every engine.
 ANY_NUMBER = '"<1E+307"'
+# From 100 rows on, LibreOffice works out neighbouring columns together if they read as many cells. It then takes them
+# for circular if one depends on the sum of another. This spelling of "" reads a range, and so sets a column apart.
+EMPTY_APART = "T(ROWS(observed_y))"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +33,6 @@ class Given:
     number_format: str = "General"
     formula: str | None = None
     totalled: bool = True  # A sum of dates, doses or sigmas means nothing.
-    # Its formula goes on into the blank row. LibreOffice works out long columns of one length together, and takes
-    # them for circular if one depends on the sum of another.
-    overhangs: bool = False
     stored: bool = False  # The values are Python's, and not the user's to type.
 
     @property
@@ -149,8 +149,6 @@ def given_columns(table: DataTable) -> Iterator[Item]:
         yield DefinedName(name, table.area(column))
         yield Cell(f"{column}{table.header}", header, HEADER)
         yield Run(f"{column}{table.first}", table.count, given.values, style, given.formula, shared=table.long)
-        if given.overhangs:
-            yield Cell(f"{column}{table.last + 1}", "", NUMBER, given.formula)
         if not given.totalled:
             yield Cell(f"{column}{table.totals}", style=TOTAL)
             continue

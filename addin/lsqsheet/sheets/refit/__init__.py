@@ -7,10 +7,10 @@ from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.calibration import layout as calibration
 from lsqsheet.sheets.refit import format_1, groups
-from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet
+from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet, holds
 from lsqsheet.sheets.reports.charts.curves import Spacing
 from lsqsheet.sheets.reports.diagnostics import STUDENTIZED
-from lsqsheet.sheets.reports.record import Settings
+from lsqsheet.sheets.reports.record import MARKER, Settings
 from lsqsheet.sheets.reports.residuals import ResidualsLayout
 
 __all__ = ["CellChange", "Formula", "refit"]
@@ -21,21 +21,23 @@ def refit(grid: Grid) -> list[CellChange]:
 
     They are in order of column, then row. Only a hidden cell is ever given a formula.
     """
-    sheet = TaggedSheet(grid)
+    changes = _refitted(TaggedSheet(grid)) if holds(grid, MARKER) else format_1.mend_untagged(grid)
+    return sorted(changes, key=lambda change: (change[1], change[0]))
+
+
+def _refitted(sheet: TaggedSheet) -> list[CellChange]:
     stored = sheet.settings()
     if stored["format"] == 1:
-        changes = format_1.refit(sheet, stored)
-    elif (settings := Settings.from_stored(stored)).groups:
-        changes = groups.refit(sheet, settings)
+        return format_1.refit(sheet, stored)
+    if (settings := Settings.from_stored(stored)).groups:
+        return groups.refit(sheet, settings)
+    rows, observations = sheet.observations(settings)
+    analysis = analyse_observations(observations, settings.request)
+    if calibration.TAG in sheet.rows:
+        spacing = Spacing(settings.curve_points, settings.logarithmic)
+        record = calibration.CalibrationLayout(analysis, spacing=spacing).report().record
     else:
-        rows, observations = sheet.observations(settings)
-        analysis = analyse_observations(observations, settings.request)
-        if calibration.TAG in sheet.rows:
-            spacing = Spacing(settings.curve_points, settings.logarithmic)
-            record = calibration.CalibrationLayout(analysis, spacing=spacing).report().record
-        else:
-            rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
-            made = replace(settings, studentized=STUDENTIZED in sheet.columns)
-            record = ResidualsLayout(analysis, rival, *sheet.questions(settings), made).report().record
-        changes = sheet.changes(record, rows)
-    return sorted(changes, key=lambda change: (change[1], change[0]))
+        rival = with_weights_of(analysis.fit, settings.versus or "mean", settings.versus_origin)
+        made = replace(settings, studentized=STUDENTIZED in sheet.columns)
+        record = ResidualsLayout(analysis, rival, *sheet.questions(settings), made).report().record
+    return sheet.changes(record, rows)

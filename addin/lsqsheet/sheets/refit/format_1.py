@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from lsqsheet.analysis.fits import analyse_observations
+from lsqsheet.errors import LsqError
 from lsqsheet.expression import Name, derivative, equation, evaluate, parse, substitute
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.fitting.weighting.scheme import FITTED, OBSERVED
+from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.addresses import absolute, defined_names, letter
 from lsqsheet.sheets.description import Cell
 from lsqsheet.sheets.pieces.hidden import HiddenCells, relay
 from lsqsheet.sheets.pieces.line import moments
 from lsqsheet.sheets.pieces.table import DataTable, Given
-from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet
+from lsqsheet.sheets.refit.tagged import DAMAGED, NO_REPORT, CellChange, Formula, TaggedSheet, holds
 from lsqsheet.sheets.reports.record import KEPT, Record, Settings, plain, same_data
 
 _OPTIONS = ("start", "fixed", "bounds", "level")
@@ -47,7 +49,32 @@ def refit(sheet: TaggedSheet, stored: dict[str, Any]) -> list[CellChange]:
         copies += _estimates(sheet, record, rival, "versus_", "I")
     if not fit.scored:
         _margins(record, fit, *sheet.questions(settings))
-    return [*sheet.changes(record, rows), *_mended(sheet, table, copies)]
+    mended = _mended_check(sheet, ",".join(table.sources), copies), *_mended_moments(sheet, table)
+    return [*sheet.changes(record, rows), *mended]
+
+
+def mend_untagged(grid: Grid) -> list[CellChange]:
+    """Working and Compare store nothing to refit, and have no tags. Their hidden cells' labels serve instead."""
+    label = _MOMENTS[0] if holds(grid, _MOMENTS[0]) else "hash now"
+    sheet = TaggedSheet(grid, label)
+    kept = sheet.columns[KEPT] = sheet.columns[label] + 1
+    if grid.cell(sheet.rows[label], kept + 1) not in (None, ""):  # It has relays already.
+        raise LsqError(NO_REPORT)
+    if label == "hash now":
+        top, bottom = (_last_row_with(grid, text) for text in ("observed − expected", "Totals"))
+        return [_mended_check(sheet, absolute(f"B{top}:{letter(kept - 1)}{bottom}"), [])]
+    header = next((text for text in ("squared ÷ sigma²", "squared × weight", "squared") if holds(grid, text)), None)
+    if header is None:
+        raise LsqError(DAMAGED)
+    column = Given("", np.ones(1))
+    table = DataTable(1, 1, (column,), column, None if header == "squared" else column, "sigma" in header)
+    return list(_mended_moments(sheet, table))
+
+
+def _last_row_with(grid: Grid, text: str) -> int:
+    if not holds(grid, text):
+        raise LsqError(DAMAGED)
+    return max(number for number, row in enumerate(grid.cells, 1) if text in row)
 
 
 def _settings(sheet: TaggedSheet, stored: dict[str, Any]) -> Settings:
@@ -90,8 +117,8 @@ def _margins(record: Record, fit: Fit, predict: np.ndarray, inverse: np.ndarray)
         record.kept(f"inverse {number}, given 1", y)
 
 
-def _mended(sheet: TaggedSheet, table: DataTable, copies: list[tuple[str, str]]) -> Iterator[CellChange]:
-    """The check of the data, made to name them; and each of the moments, moved aside and read through a relay."""
+def _mended_check(sheet: TaggedSheet, data: str, copies: list[tuple[str, str]]) -> CellChange:
+    """The check of the data, made to name their ranges."""
     kept = sheet.column(KEPT) + 1
 
     def at(tag: str) -> str:
@@ -99,9 +126,12 @@ def _mended(sheet: TaggedSheet, table: DataTable, copies: list[tuple[str, str]])
 
     checks = [f"IF(ABS({at('hash now')}-{at('hash')})<={at('hash tolerance')},1,0)"]
     checks += [f"({name}={at(tag)})" for name, tag in copies]
-    check = f"IFERROR({'*'.join(checks)}+0*COUNT({','.join(table.sources)}),0)"
-    yield sheet.row("up_to_date") + 1, kept, Formula(check)
+    return sheet.row("up_to_date") + 1, kept, Formula(f"IFERROR({'*'.join(checks)}+0*COUNT({data}),0)")
 
+
+def _mended_moments(sheet: TaggedSheet, table: DataTable) -> Iterator[CellChange]:
+    """Each is moved aside, and read through a relay."""
+    kept = sheet.column(KEPT) + 1
     scratch = HiddenCells(1, 1)
     moments(table, scratch)
     formulas = [item.formula for item in scratch.items() if isinstance(item, Cell) and item.array]

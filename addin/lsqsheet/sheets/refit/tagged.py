@@ -13,7 +13,7 @@ from lsqsheet.reading.cells.dates import moment
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.reports.record import FORMAT, KEPT, MARKER, Record, Settings, Stored, plain
+from lsqsheet.sheets.reports.record import FORMAT, KEPT, MARKER, STORED, Record, Settings, Stored, plain
 
 NO_REPORT = "Refit works on a Groups, Calibration or Residuals sheet, and this is not one; go to that sheet first."
 DAMAGED = "A row or column that Refit needs has been deleted from this sheet; undo that, or make a new residual table."
@@ -30,14 +30,18 @@ class Formula:
 CellChange = tuple[int, int, Stored | Formula]
 
 
+def holds(grid: Grid, text: str) -> bool:
+    return any(text in row for row in reversed(grid.cells))
+
+
 class TaggedSheet:
     """`rows` and `columns` have the index of each tag, from 0."""
 
-    def __init__(self, grid: Grid) -> None:
-        marked = next((row for row in reversed(grid.cells) if MARKER in row), None)
+    def __init__(self, grid: Grid, marker: str = MARKER) -> None:
+        marked = next((row for row in reversed(grid.cells) if marker in row), None)
         if marked is None:
             raise LsqError(NO_REPORT)
-        at = list(marked).index(MARKER)
+        at = list(marked).index(marker)
         tags = ((index, row[at]) for index, row in enumerate(grid.cells) if len(row) > at)
         self.grid = grid
         self.rows = {tag: index for index, tag in tags if isinstance(tag, str)}
@@ -97,10 +101,15 @@ class TaggedSheet:
             for (row, column), value in record.stored.items()
             if row in self.rows and column in self.columns
         ]
+        left_out = sorted({*range(self.row("header") + 1, self.row("totals"))} - {*rows.tolist()})
         for tag, values in record.per_point.items():
-            if tag in self.columns:
-                pairs = zip(rows.tolist(), values, strict=True)
-                found += [(row + 1, self.columns[tag] + 1, plain(value)) for row, value in pairs]
+            if (column := self.columns.get(tag)) is not None:
+                found += [(row + 1, column + 1, plain(each)) for row, each in zip(rows.tolist(), values, strict=True)]
+                # A row with no stored weight would not be noticed when its data came back.
+                if not tag.startswith(STORED):
+                    found += [
+                        (row + 1, column + 1, None) for row in left_out if self.grid.cell(row, column) not in (None, "")
+                    ]
         return found
 
     def numbers(self, rows: Sequence[int], tag: str) -> np.ndarray:

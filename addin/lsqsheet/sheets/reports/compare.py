@@ -14,9 +14,10 @@ from lsqsheet.sheets.reports import observed
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, block_header, sentence, sentence_block, together
 from lsqsheet.sheets.reports.charts.curves import across_data, spacing_for
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
+from lsqsheet.sheets.reports.overtyping import FORMULA_LOST, RESULT_LOST, guard
 from lsqsheet.sheets.reports.record import same_data
 from lsqsheet.sheets.reports.shown import ShownFit
-from lsqsheet.sheets.reports.status import chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.status import chart_faults, data_faults, row_faults
 from lsqsheet.sheets.reports.summary import answer
 from lsqsheet.sheets.styles import HEADER, HEADING, NUMBER, SENTENCE, lines_needed, result_format
 
@@ -54,6 +55,7 @@ def compare_sheet(comparison: Comparison) -> Sheet:
         *_table(table, leaders),
         *parts.frame.placed([figures.main(lines), figures.residuals()]),
     ]
+    guard(parts, items)
     page = parts.frame.page(items, stack.end, table.header, table.totals)
     sheet = Sheet("Compare", (*items, *parts.hidden_cells.items()), page)
     check_sheet(sheet)
@@ -67,7 +69,8 @@ def _head(comparison: Comparison, parts: ReportParts, top: int) -> Iterator[Item
         answer.stored_equation(best),
     )
     first, second = (Phrase(parts.hidden_cells.cell("answer", text), text) for text in lines)
-    faults = [*data_faults(table), ("up_to_date=0", CHANGED), row_fault(table, "G")]
+    results = "".join(chain(*COLUMNS[: len(comparison.fits)]))
+    faults = [*data_faults(table), FORMULA_LOST, ("up_to_date=0", CHANGED), *row_faults(table, results), RESULT_LOST]
     faults += chart_faults(table, parts.hidden_cells)
     yield from answer.head(parts.frame, observed.title("Compare", observations), first, second, faults)
     yield parts.struck_when_stale(f"A{top + 1}:A{top + 2}")
@@ -84,7 +87,7 @@ def _ranking(comparison: Comparison, parts: ReportParts, top: int) -> Iterator[I
             (share, "0.0%"),
         )
         for column, (value, number_format) in zip("BCDEFG", figures, strict=True):
-            yield Cell(f"{column}{row}", value, NUMBER.showing(number_format))
+            yield parts.record.result(f"rank {row - top}", f"{column}{row}", value, NUMBER.showing(number_format))
         yield Height(row, row_points(lines_needed(fit.model.name, parts.frame.widths[0])))
     yield parts.struck_when_stale(f"A{top + 1}:G{top + len(comparison.fits)}")
 

@@ -13,7 +13,7 @@ from lsqsheet.fitting.inference.diagnostics import FALSE_OUTLIERS
 from lsqsheet.fitting.inference.distributions import t_multiplier
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Highlight, Item, Run
-from lsqsheet.sheets.pieces.table import DataTable
+from lsqsheet.sheets.pieces.table import EMPTY_APART, DataTable
 from lsqsheet.sheets.reports.blocks import ReportParts
 from lsqsheet.sheets.reports.record import Stored
 from lsqsheet.sheets.reports.shown import ShownFit
@@ -29,6 +29,13 @@ _COLUMNS = (("leverage", "0.000"), (STUDENTIZED, "0.00"), ("Cook's distance", "0
 
 def widths(table: DataTable, shown: ShownFit) -> tuple[float, ...]:
     return () if table.long or shown.fit.scored else _WIDTHS
+
+
+def check_marks(parts: ReportParts, column: str, is_outlier: np.ndarray) -> None:
+    """Stored marks must stay beside the y that earned them."""
+    table = parts.table
+    marked = f'SUMIF({table.area(column)},"{MARK}",observed_y)'
+    parts.record.check_sum("marks", table.header, marked, table.y.values[is_outlier])
 
 
 class Diagnostics:
@@ -58,7 +65,6 @@ class Diagnostics:
         if not self._letters:
             return
         formulas = self._formulas() if self._shown.kind != "stored" else [None] * len(_COLUMNS)
-        overhangs = not (table.weights and table.weights.overhangs)  # Their length must differ from their neighbour's.
         numbers = (fit.leverage, fit.studentized, fit.cooks_distance)
         columns: list[list[Stored]] = [[each if np.isfinite(each) else "" for each in one.tolist()] for one in numbers]
         columns.append([MARK * each for each in self.is_outlier.tolist()])
@@ -67,10 +73,13 @@ class Diagnostics:
         ):
             yield Cell(f"{at}{table.header}", header, SUBHEADER)
             yield Run(f"{at}{table.first}", table.count, values, replace(NUMBER, number_format=number_format), formula)
-            if formula and overhangs:
-                yield Cell(f"{at}{table.last + 1}", "", NUMBER, formula)
             self._parts.record.tag_column(at, header, None if formula else values)
         if self._shown.kind == "stored":
+            for at, (header, _), stored in zip(self._letters, _COLUMNS, numbers, strict=False):
+                # Each is multiplied by its row's y, so that it must stay with that.
+                products = f"SUMPRODUCT({table.area(at)},observed_y)"
+                self._parts.record.check_sum(header, table.header, products, stored * fit.y)
+            check_marks(self._parts, self._letters[-1], self.is_outlier)
             yield self._parts.struck_when_stale(f"{self._letters[0]}{table.first}:{self._letters[-1]}{table.last + 1}")
 
     def _formulas(self) -> list[str | None]:
@@ -93,7 +102,10 @@ class Diagnostics:
             f'IF({judged},{square}/unit_sd^2*{h}/(1-{h})/(fit_n-fit_df),"")',
             f'IF({outlying},"{MARK}","")',
         )
-        return [f'IF(ISNUMBER({table.cell("F")}),IFERROR({formula},""),"")' for formula in formulas]
+        empty = (
+            '""' if table.weights else EMPTY_APART
+        )  # A column of weights already stands between them and the squares.
+        return [f'IF(ISNUMBER({table.cell("F")}),IFERROR({formula},""),{empty})' for formula in formulas]
 
     def _by_size(self) -> str:
         """Among so many rows leverage hardly matters, so the outliers are those with the largest squares."""

@@ -6,6 +6,7 @@ freely, but never rename one or give it a new meaning without a new `FORMAT`, an
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
@@ -24,6 +25,7 @@ from lsqsheet.sheets.styles import TEXT, Style
 FORMAT = 2
 MARKER = "lsqsheet report"  # Where the row of column tags crosses the column of row tags.
 KEPT = "kept"  # The tag of the hidden column that holds values. Up to I, a column's tag is the letter it was made with.
+STORED = "stored "  # Starts the tag of a column of weights that Python arrived at.
 MOST_TESTED = 20  # Predictors.
 
 Stored = float | str | None
@@ -74,6 +76,7 @@ class Record:
     def __init__(self, hidden_cells: HiddenCells) -> None:
         self.stored: dict[tuple[str, str], Stored] = {}
         self.per_point: dict[str, Values] = {}  # Columns of the table, by their tags.
+        self.checks: dict[int, list[str]] = defaultdict(list)  # By row. Each holds until a result is typed over.
         self.up_to_date = absolute(
             f"{hidden_cells.column(1)}{hidden_cells.rows('up_to_date')}"
         )  # The address of the cell so named.
@@ -97,6 +100,19 @@ class Record:
         self.tag(row, tag)
         self.stored[tag, self._column_tags.get(letter(column), letter(column))] = plain(value)
         return Cell(at, plain(value), style, span=span)
+
+    def result(self, tag: str, at: str, value: Stored, style: Style) -> Cell:
+        """Shown, and checked against a hidden copy."""
+        row, column = position(at)
+        self.checks[row].append(f"{at}={self.kept(f'{tag}, copy of {letter(column)}', value)}")
+        return self.shown(tag, at, value, style)
+
+    def check_sum(self, tag: str, header: int, formula: str, terms: Sequence[float] | np.ndarray) -> None:
+        """For a column that may be sorted, and so can have no copy. `formula` adds up the finite `terms`."""
+        finite = np.asarray(terms, dtype=float)[np.isfinite(terms)]
+        total, size = self.kept(f"sum {tag}", finite.sum()), self.kept(f"size {tag}", np.abs(finite).sum())
+        same = f"IF(ABS({formula}-{total})<=1E-12*{size},1,0)"
+        self.checks[header].append(self._hidden_cells.cell(f"same sum {tag}", 1, same) + "=1")
 
     def kept(self, tag: str, value: Stored) -> str:
         """A hidden cell; returns its address."""

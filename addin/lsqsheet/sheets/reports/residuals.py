@@ -18,9 +18,10 @@ from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_b
 from lsqsheet.sheets.reports.charts.bands import confidence_band, forecast
 from lsqsheet.sheets.reports.charts.curves import Spacing, across_data, spacing_for
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
+from lsqsheet.sheets.reports.overtyping import FORMULA_LOST, RESULT_LOST, guard
 from lsqsheet.sheets.reports.record import Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.shown import ShownFit, shown_fits
-from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, TOO_FEW, Fault, chart_faults, data_faults, row_fault
+from lsqsheet.sheets.reports.status import CHANGED, OLD_FIT, TOO_FEW, Fault, chart_faults, data_faults, row_faults
 from lsqsheet.sheets.reports.summary import answer, remarks, terms
 from lsqsheet.sheets.reports.summary.predictions import predictions_items, questions
 from lsqsheet.sheets.reports.summary.results import answer_lines
@@ -80,6 +81,7 @@ class ResidualsLayout:
             *self._diagnostics.items(),
             *parts.frame.placed(self._charts()),
         ]
+        guard(parts, items)
         record.close(table, self._settings(), len(parts.frame.table_widths))
         page = parts.frame.page(items, self._stack.under_charts, table.header, table.totals)
         return Report(Sheet("Residuals", (*items, *parts.hidden_cells.items()), page), record)
@@ -170,14 +172,14 @@ class ResidualsLayout:
 
     def _faults(self) -> list[Fault]:
         table = self._parts.table
-        faults = data_faults(table)
+        faults = [*data_faults(table), FORMULA_LOST]
         for shown in self._both:
             if shown.kind != "stored":
                 sentence = "Type both a slope and an intercept." if shown.kind == "typed" else TOO_FEW
                 faults.append((f"COUNT({','.join(shown.names.values())})<{len(shown.names)}", sentence))
-        faults.append(row_fault(table, "FI"))
+        faults += row_faults(table, "DEFGHI")
         faults += [CHANGED] * any(shown.goes_stale for shown in self._both)
-        return faults + chart_faults(table, self._parts.hidden_cells)
+        return [*faults, RESULT_LOST, *chart_faults(table, self._parts.hidden_cells)]
 
     def _settings(self) -> Settings:
         request, observations = self._analysis.request, self._analysis.observations

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from lsqsheet.sheets.description import Cell, DefinedName, Height, Highlight, Item
 from lsqsheet.sheets.pieces.hidden import HiddenCells
-from lsqsheet.sheets.pieces.sentences import quoted
+from lsqsheet.sheets.pieces.sentences import Phrase, quoted
 from lsqsheet.sheets.pieces.table import ANY_NUMBER, DataTable, row_points
 from lsqsheet.sheets.styles import QUIET, WARNING
 
-Fault = tuple[str, str]  # A condition, and what to say when it holds or cannot be worked out.
+Fault = tuple[str, str | Phrase]  # A condition, and what to say when it holds or cannot be worked out.
 
 TOO_FEW = "Too few points are left, or all have the same x."
 CHANGED = ("up_to_date=0", "The data no longer match the stored estimates. Press Refit, or fit them again.")
@@ -20,7 +20,8 @@ def status(row: int, faults: Sequence[Fault], span: int) -> Iterator[Item]:
     """OK is quiet, and anything else is loud. The row has room for two lines."""
     phrase = quoted("OK")
     for condition, sentence in reversed(faults):
-        phrase = quoted(sentence).when(f"IFERROR({condition},TRUE)", False, phrase)
+        said = quoted(sentence) if isinstance(sentence, str) else sentence
+        phrase = said.when(f"IFERROR({condition},TRUE)", False, phrase)
     yield Cell(f"A{row}", "Status", QUIET)
     yield phrase.cell(f"B{row}", replace(QUIET, align="left", wrap=True), span)
     yield DefinedName("fit_status", f"B{row}")
@@ -31,7 +32,7 @@ def status(row: int, faults: Sequence[Fault], span: int) -> Iterator[Item]:
 def data_faults(table: DataTable, typed: Sequence[str] = ()) -> list[Fault]:
     """`typed` are the areas in which the data are typed, headers and all, if not the table's own."""
     typed = typed or [table.area(column) for column in _typed_columns(table)]
-    faults = [
+    faults: list[Fault] = [
         (
             f"COUNTA({','.join(typed)})-COUNT({','.join(typed)})>{len(typed)}",
             "A cell among the data holds text or an error. Type a number there, or clear it.",
@@ -49,7 +50,7 @@ def data_faults(table: DataTable, typed: Sequence[str] = ()) -> list[Fault]:
     return faults
 
 
-def row_fault(table: DataTable, results: str, excused: str = "0") -> Fault:
+def row_faults(table: DataTable, results: str, excused: str = "0") -> list[Fault]:
     """Counting down to the totals finds a row that was inserted anywhere, even below the blank one.
 
     `excused` is a formula for how many rows are meant to have no result.
@@ -58,10 +59,13 @@ def row_fault(table: DataTable, results: str, excused: str = "0") -> Fault:
     criteria = ",".join(f"{column}{table.header}:{column}{table.totals},{ANY_NUMBER}" for column in columns)
     totals = f"(COUNT({','.join(f'{column}{table.totals}' for column in columns)})={len(columns)})"
     counts = ",".join(f"COUNT({table.area(table.column(column))})" for column in results)
-    return (
-        f"COUNTIFS({criteria})-{totals}>MIN({counts})+{excused}",
-        "A row has numbers but no result. Start a new row as a copy of another, and keep x in the model's domain.",
-    )
+    return [
+        (
+            f"COUNTIFS({criteria})-{totals}>MIN({counts})+{excused}",
+            "A row has numbers but no result. Start a new row as a copy of another, and keep x in the model's domain.",
+        ),
+        (f"MAX({counts})>MIN({counts})", "A number has been typed among the results. Clear it."),
+    ]
 
 
 def chart_faults(table: DataTable, hidden_cells: HiddenCells) -> list[Fault]:

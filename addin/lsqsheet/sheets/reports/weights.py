@@ -14,8 +14,8 @@ from lsqsheet.fitting import Fit
 from lsqsheet.fitting.weighting.scheme import FITTED, OBSERVED
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
-from lsqsheet.sheets.pieces.table import DataTable, Given
-from lsqsheet.sheets.reports.record import Record
+from lsqsheet.sheets.pieces.table import EMPTY_APART, DataTable, Given
+from lsqsheet.sheets.reports.record import STORED, Record
 from lsqsheet.sheets.styles import data_format, result_format
 
 ROBUST_FORMAT = "0.000"
@@ -41,8 +41,8 @@ def weight_columns(
     y_cell = f"{letter(2 + len(x_cells))}{{row}}"
 
     def in_complete_rows(name: str, values: np.ndarray, formula: str, totalled: bool = True) -> Given:
-        formula = f'IF(COUNT(B{{row}}:{y_cell})={len(x_cells) + 1},{formula},"")'
-        return Given(name, values, data_format(values), formula, totalled, overhangs=True)
+        formula = f"IF(COUNT(B{{row}}:{y_cell})={len(x_cells) + 1},{formula},{EMPTY_APART})"
+        return Given(name, values, data_format(values), formula, totalled)
 
     def deviations(
         name: str, asked: Column | str | None, values: np.ndarray | None, of: tuple[str, np.ndarray]
@@ -86,7 +86,7 @@ def keep_weights(table: DataTable, observations: Observations, record: Record) -
     found: dict[str, str | None] = {option: text for option, text in asked.items() if isinstance(text, str)}
     for name, (column, given) in table.sources.items():
         if given.stored:
-            record.tag_column(column, f"stored {name}", given.values)
+            record.tag_column(column, STORED + name, given.values)
         elif given.typed and name in _OPTIONS:
             record.tag_column(column, _OPTIONS[name])
             found[_OPTIONS[name]] = None

@@ -16,8 +16,9 @@ from lsqsheet.sheets.reports import observed
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_block, together
 from lsqsheet.sheets.reports.charts.curves import Spacing, across_data
 from lsqsheet.sheets.reports.charts.figures import Figures, model_lines
+from lsqsheet.sheets.reports.overtyping import FORMULA_LOST, guard
 from lsqsheet.sheets.reports.shown import best_line, shown_fit
-from lsqsheet.sheets.reports.status import TOO_FEW, Fault, data_faults, row_fault
+from lsqsheet.sheets.reports.status import TOO_FEW, Fault, data_faults, row_faults
 from lsqsheet.sheets.reports.summary import answer
 from lsqsheet.sheets.reports.summary.terms import estimates
 
@@ -59,11 +60,11 @@ def working_sheet(analysis: Analysis, following: Sheet | None = None) -> Sheet:
     table = replace(table, x=(replace(table.x[0], totalled=True),), y=replace(table.y, totalled=True))  # The sums.
     frame = observed.frame_of(table, best.labels, summary=SUMMARY)
     faults, hint = data_faults(table), observed.LIVE_HINT + " The data here are a copy."
-    no_result = row_fault(table, "DEH")
+    no_result = row_faults(table, "DEFGH")
     if following:
         table, faults = _following(table, following)
         hint = f"The data follow those on the {following.name} sheet. Change them there."
-    faults += [("COUNT(p_slope,p_intercept)<2", TOO_FEW), no_result]
+    faults += [FORMULA_LOST, ("COUNT(p_slope,p_intercept)<2", TOO_FEW), *no_result]
 
     parts = observed.parts_of(table, frame)
     names = answer.variables(parts, analysis.fit)
@@ -77,6 +78,7 @@ def working_sheet(analysis: Analysis, following: Sheet | None = None) -> Sheet:
         *working_table(table, line),
         *frame.placed([chart]),
     ]
+    guard(parts, items)
     page = frame.page(items, stack.end, table.header, table.totals)
     sheet = Sheet("Working", (*items, *parts.hidden_cells.items()), page)
     check_sheet(sheet)
@@ -97,7 +99,7 @@ def _following(table: DataTable, other: Sheet) -> tuple[DataTable, list[Fault]]:
 
     def linked(name: str, given: Given) -> Given:
         cell = from_there(theirs[name]) if name in theirs else None
-        return replace(given, formula=f'IF(ISNUMBER({cell}),{cell},"")', overhangs=True) if cell else given
+        return replace(given, formula=f'IF(ISNUMBER({cell}),{cell},"")') if cell else given
 
     x, y, *weights = (linked(name, given) for name, (_, given) in table.sources.items())
     top, _, bottom, _ = corners(areas["observed_x"])
@@ -105,12 +107,7 @@ def _following(table: DataTable, other: Sheet) -> tuple[DataTable, list[Fault]]:
     table = replace(table, x=(x,), y=y, weights=weights[0] if weights else None, label=label)
 
     counts = "+".join(f"ABS(COUNT({name})-COUNT({theirs[name]}))" for name in typed)
-    # Each column's sum, and that of their products, which moves if two values trade places.
-    sums = [(f"SUM({name})", f"SUM({theirs[name]})") for name in typed]
-    sums.append((f"SUMPRODUCT({','.join(typed)})", f"SUMPRODUCT({','.join(theirs.values())})"))
-    differ = ",".join(f"ABS({here}-{there})>1E-13*ABS({there})" for here, there in sums)
     return table, [
         *data_faults(table, list(theirs.values())),
         (f"{counts}>0", f"This table has not the rows of {other.name}. To add one, insert a copy of another row."),
-        (f"OR({differ})", f"A number here differs from {other.name}. Copy another row onto it, and change it there."),
     ]

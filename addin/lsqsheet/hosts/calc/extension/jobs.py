@@ -62,8 +62,11 @@ def refit(frame: Any) -> None:
 
 def _write(sheet: Any, top: int, column: int, content: Any, is_array: bool) -> None:
     if not isinstance(content, str):
-        # Unlike typing, this takes text as text, whatever it starts with.
-        sheet.getCellRangeByPosition(column, top, column, top + len(content) - 1).setDataArray(content)
+        cells = sheet.getCellRangeByPosition(column, top, column, top + len(content) - 1)
+        for row, (old, new) in enumerate(zip(cells.getDataArray(), content)):
+            if old == ("",) != new:
+                cells.getCellByPosition(0, row).setValue(0)  # Undoing the next call would not empty the cell again.
+        cells.setDataArray(content)  # Unlike typing, this takes text as text, whatever it starts with.
         return
     cell = sheet.getCellByPosition(column, top)
     if cell.getArrayFormula():

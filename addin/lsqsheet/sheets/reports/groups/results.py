@@ -91,7 +91,7 @@ def tests_block(found: GroupAnalysis) -> Block | None:
             yield shown(f"test {name}", f"A{row}", title, SENTENCE)
             yield Height(row, row_points(lines_needed(title, frame.widths[0] * LETTERS_PER_DIGIT)))
             for column, value, form in zip("BCDE", figures, ("#,##0.00", "0", "0", PROBABILITY), strict=True):
-                yield shown(f"test {name}", f"{column}{row}", value, NUMBER.showing(form))
+                yield parts.record.result(f"test {name}", f"{column}{row}", value, NUMBER.showing(form))
             verdict = test.verdict if test else "There is no such test of these data."
             yield shown(f"verdict {name}", f"B{row + 1}", verdict, replace(SENTENCE, top=True), frame.summary - 1)
             yield Height(row + 1, row_points(max(2, lines_needed(verdict, sentence_width(frame)))))

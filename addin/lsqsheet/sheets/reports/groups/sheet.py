@@ -18,15 +18,16 @@ from lsqsheet.sheets.render.limits import check_sheet
 from lsqsheet.sheets.reports import observed
 from lsqsheet.sheets.reports.blocks import Block, ReportParts, Stack, sentence_block, together
 from lsqsheet.sheets.reports.charts.curves import Spacing, spacing_for
-from lsqsheet.sheets.reports.diagnostics import MARK
+from lsqsheet.sheets.reports.diagnostics import MARK, check_marks
 from lsqsheet.sheets.reports.frame import LEAST_SCALE
 from lsqsheet.sheets.reports.groups import charts, results
 from lsqsheet.sheets.reports.groups.points import NUMBERS, GroupedModel, GroupedPoints
 from lsqsheet.sheets.reports.groups.table import Asked, GroupTable
+from lsqsheet.sheets.reports.overtyping import FORMULA_LOST, RESULT_LOST, guard
 from lsqsheet.sheets.reports.record import Report, Settings, options_to_keep, same_data
 from lsqsheet.sheets.reports.residuals import NewPoints, Numbers
 from lsqsheet.sheets.reports.shown import ShownFit
-from lsqsheet.sheets.reports.status import CHANGED, Fault, data_faults, row_fault
+from lsqsheet.sheets.reports.status import CHANGED, Fault, data_faults, row_faults
 from lsqsheet.sheets.reports.summary import answer, remarks
 from lsqsheet.sheets.reports.weights import keep_weights
 from lsqsheet.sheets.styles import NUMBER, OUTLIER, SUBHEADER
@@ -103,7 +104,8 @@ class GroupsLayout:
         self._model.keep(parts)
         self._rival.keep(parts)
         self._keep_names()
-        record.name_up_to_date([same_data(table, record, parts.hidden_cells), *self._group_table.intact])
+        record.name_up_to_date([same_data(table, record, parts.hidden_cells)])
+        guard(parts, items)
         record.close(table, self._settings(uncertainties), len(parts.frame.table_widths))
         return Report(Sheet("Groups", (*items, *parts.hidden_cells.items()), self._page(items)), record)
 
@@ -135,7 +137,11 @@ class GroupsLayout:
         table = self._parts.table
         assert table.scored is not None
         unfitted = self._parts.record.kept("points of groups with no fit", int((~table.scored).sum()))
-        return [*data_faults(table), CHANGED, row_fault(table, "F", unfitted), *self._charts.faults()]
+        faults = [*data_faults(table), FORMULA_LOST, CHANGED, *row_faults(table, "DEF", unfitted), RESULT_LOST]
+        if not self._found.request.versus:  # Refit keeps to the one curve that the sheet's formulas have.
+            gone = "One curve can no longer be fitted to all the groups, so its totals mean nothing. Make a new sheet."
+            faults.append((f"COUNT({table.area(table.column('I'))})=0", gone))
+        return faults + self._charts.faults()
 
     def _marks(self) -> Iterator[Item]:
         table, points = self._parts.table, self._points
@@ -145,6 +151,7 @@ class GroupsLayout:
         outlying = points.of_each(points.fits, lambda fit: np.isin(np.arange(fit.n), fit.outliers), 0.0)
         marks = [MARK if each else "" for each in outlying]
         self._parts.record.tag_column(at, "mark", marks)
+        check_marks(self._parts, at, outlying > 0)
         yield from (
             Cell(f"{at}{table.header}", "mark", SUBHEADER),
             Run(f"{at}{table.first}", table.count, marks, NUMBER),

@@ -1,6 +1,5 @@
 """The table of groups: a row for each, with what matters most at its left. No formula depends on its cells."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -55,7 +54,6 @@ class GroupTable:
         with_limits = [label for name in self._quantities for label in (name, *limit_labels(groups.level))]
         self._headers = ["flag", *with_limits, "n", "R²"]
         self.block = Block(1 + len(titles), self._draw, wide=True)
-        self.intact: list[str] = []  # Once drawn: formulas that are 1 unless an estimate has been typed over.
 
     def widths(self, others: Sequence[float]) -> list[float]:
         """Those of the other table's columns, and as many more as this one needs."""
@@ -97,11 +95,9 @@ class GroupTable:
         yield parts.struck_when_stale(f"B{top + 1}:{letter(last)}{bottom}")
         if len(self._titles) >= FILTERED:
             yield Filter(f"A{top}:{letter(note_at)}{bottom}")
-        for index in range(1, 3 * len(self._quantities), 3):
-            values = [value for row in rows if isinstance(value := row[index][0], float) and math.isfinite(value)]
-            area = f"{letter(index + 2)}{top}:{letter(index + 2)}{bottom + 1}"
-            total, size = record.kept(f"sum {index}", sum(values)), record.kept(f"size {index}", sum(map(abs, values)))
-            self.intact.append(f"(ABS(SUM({area})-{total})<=1E-12*{size})")
+        for index in range(1, len(self._headers)):
+            values = [value for row in rows if isinstance(value := row[index][0], float | int)]
+            record.check_sum(str(index), top, f"SUM({letter(index + 2)}{top}:{letter(index + 2)}{bottom + 1})", values)
 
     def _header(self, row: int, note_at: int, last: int) -> Iterator[Item]:
         """A filter's buttons take a line of their own, under the text."""

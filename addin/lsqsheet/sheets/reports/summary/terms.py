@@ -57,7 +57,7 @@ def terms_block(shown: ShownFit) -> Block:
             else:
                 yield from _stored_tests(parts, row, tag, term)
             if has_vif(shown):
-                yield parts.record.shown(tag, f"H{row}", fit.vif.get(term.name), NUMBER.showing("#,##0.00"))
+                yield parts.record.result(tag, f"H{row}", fit.vif.get(term.name), NUMBER.showing("#,##0.00"))
             if term.name == fit.model.dose:
                 doubt = parts.record.kept("beyond the doses", fit.beyond_doses)
                 yield Highlight(f"B{row}", f'{doubt}="flat"', UNDETERMINED)
@@ -71,7 +71,7 @@ def terms_block(shown: ShownFit) -> Block:
                 yield from _live_derived(parts, row, tag, shown, term)
             else:
                 style = NUMBER.showing(error_format(term.estimate, term.standard_error))
-                yield parts.record.shown(tag, f"B{row}", fit.shown_estimate(term), style)
+                yield parts.record.result(tag, f"B{row}", fit.shown_estimate(term), style)
                 yield from _stored_tests(parts, row, tag, term)
             yield from _when_rescaled(row, term)
 
@@ -104,7 +104,7 @@ def estimates(parts: ReportParts, top: int, shown: ShownFit, rounded: bool = Fal
             yield Cell(at, value, INPUT)
             yield Validation(at, "Type a number.")
         else:
-            yield parts.record.shown(f"{shown.prefix.removeprefix('p_')}term {index + 1}", at, value, style)
+            yield parts.record.result(f"{shown.prefix.removeprefix('p_')}term {index + 1}", at, value, style)
 
 
 def estimates_intact(parts: ReportParts, shown: ShownFit) -> list[str]:
@@ -143,7 +143,7 @@ def _stored_tests(parts: ReportParts, row: int, tag: str, term: Term) -> Iterato
         ("G", term.p, PROBABILITY),
     )
     for column, value, number_format in cells:
-        yield parts.record.shown(tag, f"{column}{row}", value, NUMBER.showing(number_format))
+        yield parts.record.result(tag, f"{column}{row}", value, NUMBER.showing(number_format))
 
 
 def _live_tests(row: int, shown: ShownFit, term: Term, variance: str) -> Iterator[Item]:
