@@ -61,7 +61,7 @@ def test_formulas_need_nothing_newer_than_excel_2016_and_no_array_entry(name):
     assert not [run.at for sheet in sheets for run in sheet.runs() if run.array]
     for formula in written_formulas(sheets):
         called = {token.value[:-1] for token in Tokenizer(f"={formula}").items if token.type == "FUNC"} - {""}
-        assert called <= {*OF_RANGES.split(), *OF_VALUES.split()}, formula
+        assert called <= {*OF_RANGES.split(), *OF_VALUES.split(), "_xlfn.ISFORMULA"}, formula
         assert not needs_array_entry(formula, ranges), formula
         assert {word for word, _, _ in operands(formula) if word.islower()} <= set(names), formula
 

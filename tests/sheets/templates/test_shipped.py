@@ -11,6 +11,7 @@ from lsqsheet.sheets.templates import TEMPLATES
 from tests.support.libreoffice import Office
 from tests.support.shared import ROOT
 from tests.support.sheets.templates import assert_agrees
+from tests.support.sheets.user import SEEDS
 
 ERRORS = 4  # com.sun.star.sheet.FormulaResult
 X = np.array([1.0, 2, 3, 5, 6, 8, 9, 11])
@@ -33,8 +34,8 @@ def errors_in_sight(book):
 
 def assert_shows_the_sample(book, name):
     assert [book.value("fit_status"), book.value("fit_rss")] == ["OK", pytest.approx(SAMPLE_RSS[name])]
-    assert book.value("A2").startswith("These are sample data.")
     assert errors_in_sight(book) == []
+    assert book.value("A2").startswith("These are sample data.")
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,22 @@ def test_a_paste_is_fitted_alone_and_stays_so(libreoffice, always_recalculating,
             assert errors_in_sight(book) == []
 
 
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_two_columns_pasted_at_a1_are_fitted_alone(libreoffice, name):
+    with libreoffice.open(shipped(name)) as book:
+        book.set("Data!A1", [["t", "h"], *np.column_stack([X, Y]).tolist()])
+        assert_agrees(book, lsqsheet.fit(X, Y, model_of(name)))
+
+
+def test_a_student_s_line_in_a_saved_copy_is_not_taken_for_typing_over(libreoffice, tmp_path):
+    with libreoffice.open(shipped("line")) as book:
+        book.set("Data!B2", np.column_stack([X, Y]).tolist())
+        path = book.save(tmp_path / "handout.xlsx")
+    with libreoffice.open(path) as book:
+        book.set("your_slope", 3)
+        assert book.value("fit_status") == "OK"
+
+
 SETTINGS = {
     "line": ("your_slope", [1, 2.5]),
     "curve": ("fit_model", ["a*b^x + c", "a*b^x", "a*x^b"]),
@@ -103,8 +120,13 @@ def fresh_fit(book, name):
     return lsqsheet.fit(x, y, ["line", "quadratic", "cubic"][degree - 1]), None
 
 
+def cut_and_paste(book, source, target):
+    cells = book.range(source)
+    cells.Spreadsheet.moveRange(book.range(target).CellAddress, cells.RangeAddress)
+
+
 def edit_at_random(book, name, random):
-    row = int(random.integers(2, 16))
+    row, other = random.integers(2, 16, 2).tolist()
     x = round(random.uniform(0.5, 12), 2)
     y = round(3 * 1.3**x + 2 + random.normal(), 2)
     setting, choices = SETTINGS[name]
@@ -118,24 +140,32 @@ def edit_at_random(book, name, random):
         lambda: book.delete_rows("Data", row),
         lambda: book.insert_rows("Data", row),
         lambda: book.sort("Data!A2:D60", column=1 + row % 2),
+        lambda: cut_and_paste(book, f"Data!B{row}:C{row + 1}", f"Data!B{other}"),
+        lambda: cut_and_paste(book, f"Data!C{row}", f"Data!C{other}"),
+        lambda: book.document.UndoManager.isUndoPossible() and book.document.UndoManager.undo(),
         lambda: book.set(setting, choices[row % len(choices)]),
         book.recalculate,
     ]
     edits[random.integers(len(edits))]()
 
 
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_after_random_edits_the_status_is_never_ok_beside_a_wrong_number(libreoffice, tmp_path, name):
-    random, path, agreed = np.random.default_rng(list(TEMPLATES).index(name)), shipped(name), 0
+def test_after_random_edits_the_status_is_never_ok_beside_a_wrong_number(libreoffice, tmp_path, name, seed):
+    random, path, agreed = np.random.default_rng([seed, *name.encode()]), shipped(name), 0
     for sitting in range(2):
         with libreoffice.open(path) as book:
             book.set("Data!B2", np.column_stack([X, Y + sitting]).tolist())
             for _ in range(15):
                 for _ in range(random.integers(1, 4)):
                     edit_at_random(book, name, random)
+                assert "typed over" not in book.value("fit_status")
                 if book.value("fit_status") == "OK":
                     assert_agrees(book, *fresh_fit(book, name))
                     agreed += 1
+            status = book.value("fit_status")
+            book.recalculate()
+            assert book.value("fit_status") == status
             path = book.save(tmp_path / f"sitting-{sitting}.xlsx")
     assert agreed >= 10
 

@@ -68,4 +68,4 @@ def assert_agrees(book, fit, names=None):
     """The template's status, estimates, RSS and count are those of a Fit, to eight digits."""
     assert book.value("fit_status") == "OK"
     found = [book.value(name) for name in (*(names or (f"p_{name}" for name in fit.parameters)), "fit_rss", "fit_n")]
-    np.testing.assert_allclose(found, [*fit.parameters.values(), fit.rss, fit.n], rtol=1e-8)
+    np.testing.assert_allclose(found, [*fit.parameters.values(), fit.rss, fit.n], rtol=1e-8, atol=1e-20 * fit.y.var())
