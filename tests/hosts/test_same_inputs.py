@@ -139,3 +139,17 @@ def test_every_way_in_gives_the_same_fit(addin, scratch, office, tmp_path, name)
     if given.filtered_row:  # Functions take every row, as SLOPE does.
         expected["Excel's function"] = expected["Calc's function"] = statistics.linear_regression(X, Y).slope
     assert found == {way: pytest.approx(slope, rel=1e-8) for way, slope in expected.items()}
+
+
+@pytest.mark.parametrize(("new_x", "at"), [(None, None), (0, 0), ("15", 15), (time(6), 0.25), ("soon", "#VALUE!")])
+def test_one_new_cell_gives_the_same_prediction(addin, scratch, office, tmp_path, new_x, at):  # noqa: F811
+    book = openpyxl.load_workbook(saved(Input({"x": X}, X), tmp_path / "data.xlsx"))
+    book.active["E1"] = new_x
+    book.save(tmp_path / "data.xlsx")
+    excel = Excel(addin)
+    excel.api.Workbooks.Open(str(tmp_path / "data.xlsx"))
+    with office.open(tmp_path / "data.xlsx") as opened:
+        opened.enter("F1", "=LSQ_PREDICT(E1;A1:B6)")
+        found = [excel.calculate("=LSQ_PREDICT(E1,A1:B6)"), opened.value("F1")]
+    slope, intercept = statistics.linear_regression(X, Y)
+    assert found == [pytest.approx(slope * at + intercept) if isinstance(at, int | float) else at or ""] * 2

@@ -116,6 +116,19 @@ def test_an_array_that_a_setting_rounds_is_refused_and_cells_are_not(book):
     assert book.value("F2") == approx(SLOPE / 3 + INTERCEPT)
 
 
+def test_an_array_that_the_data_outgrow_is_cut_off_as_calc_s_own_are_and_stays_right(book):
+    book.set("E1", [["lot", "x", "y"], *([lot, x, y] for lot in "ab" for x, y in TEXTBOOK)])
+    book.enter("I1:J3", '=LSQ_FIT(E1:G30;;"by";"lot")', array=True)
+    book.set("E2", [["c", x, 2 * y] for x, y in TEXTBOOK])
+    book.set("E12", [["a", x, y] for x, y in TEXTBOOK])
+    assert book.values("I2:J4") == [["c", approx(2 * SLOPE)], ["b", approx(SLOPE)], ["", ""]]
+    for rows in 2, 7:
+        ours = array(book, f"L1:L{rows}", "=LSQ_PREDICT(B2:B6;B2:C6)")
+        theirs = array(book, f"M1:M{rows}", "=TREND(C2:C6;B2:B6)")
+        assert ours == [[cell if isinstance(cell, str) else approx(cell)] for [cell] in theirs]
+        book.clear(f"L1:M{rows}")
+
+
 def test_trailing_options_after_an_empty_place(book):
     [[y, lower, upper]] = array(book, "E2:G2", '=LSQ_PREDICT(30;B2:C6;;"limits";TRUE();"level";0.9)')
     reach = value(book, "=TINV(0.1;3)*STEYX(C2:C6;B2:B6)*SQRT(1+1/5+(30-AVERAGE(B2:B6))^2/DEVSQ(B2:B6))")

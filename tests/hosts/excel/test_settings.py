@@ -79,6 +79,7 @@ def test_real_dates_from_1904_keep_the_workbooks_own_numbers(excel):
     excel.click("Residual table")
     assert values(excel, "row 1")[0] == NEW_YEAR_FROM_1904 + 3
     with zipfile.ZipFile(io.BytesIO(excel.opened[0])) as report:
+        assert b'date1904 val="1"' in report.read("xl/charts/chart1.xml")
         assert b'date1904="1"' in report.read("xl/workbook.xml")
 
 
