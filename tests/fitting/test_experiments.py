@@ -7,7 +7,7 @@ from scipy.optimize import least_squares
 import lsqsheet
 from lsqsheet.expression import Program, derivative, evaluate
 from lsqsheet.fitting.models.model import read_model
-from lsqsheet.fitting.nonlinear.projection import Projection
+from lsqsheet.fitting.nonlinear.projection import Projection, layout
 from lsqsheet.fitting.nonlinear.search.direct.integrals import integral_estimate
 from lsqsheet.fitting.nonlinear.search.direct.quartiles import quartile_estimate
 from lsqsheet.fitting.nonlinear.search.rivals.richards import richards_form
@@ -130,6 +130,12 @@ def test_regrouped_slopes_are_the_plain_ones(name):
     for (owner, place, _), slope in zip(separation.slopes, regrouped, strict=True):
         plain = evaluate(derivative(separation.parts[owner], separation.nonlinear[place]), values)
         assert np.abs(slope - plain).max() <= 1e-10 * np.abs(plain).max()
+
+
+@pytest.mark.parametrize("name", ["4pl", "5pl", "4pl-log"])
+def test_the_two_plateaus_share_one_column_for_each_slope(name):
+    separation = read_model(name, ("x",)).separation
+    assert layout(separation)[2] == len(separation.parts) + len(separation.nonlinear)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3, 4])

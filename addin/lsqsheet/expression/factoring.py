@@ -43,6 +43,7 @@ def regrouped(expressions: Sequence[Node], known: Collection[Node], scalars: Col
             return 0 if isinstance(factor[0], Number) else -uses[factor], is_scalar(factor[0])
 
         each_time = [(node, 1 if power > 0 else -1) for node, power in powers.items() for _ in range(abs(power))]
+        each_time.sort(key=lambda factor: (group(factor), -factor[1]))  # Dividing last spares a 1/v.
         result: Node = ONE
         for (_, are_scalars), alike in groupby(each_time, key=group):
             result = _times(result, list(alike), are_scalars)

@@ -83,8 +83,9 @@ def _from_an_estimate(pool: Pool) -> Glance | None:
 
 def _may_miss_a_rate(minimum: Minimum, pool: Pool) -> bool:
     """Data with more rates than the model give it a valley for each that it could leave out."""
-    residuals = pool.projection.residuals(minimum.theta, minimum.linear)
-    return doubts.pattern_in(residuals, pool) > doubts.HINT or bool(doubts.vague(minimum, pool, {}))
+    if doubts.vague(minimum, pool, {}):
+        return not doubts.is_faint(minimum, pool)  # That brings the rounds, which draw more candidates anyway.
+    return doubts.pattern_in(pool.projection.residuals(minimum.theta, minimum.linear), pool) > doubts.HINT
 
 
 def _in_richards_form(pool: Pool, form: RichardsForm, logistic: Floats) -> Glance | None:
