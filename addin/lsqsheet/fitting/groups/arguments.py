@@ -1,8 +1,8 @@
 """The labels and the shared parameters, checked against the data and the model."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import count
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from lsqsheet.arrays import Indexes
 from lsqsheet.errors import LsqError, PointError, listed
 from lsqsheet.fitting.arguments import read_name
+from lsqsheet.fitting.points import BLOCK
 from lsqsheet.fitting.problem import Problem
 
 MAX_GROUPS = 20_000
@@ -21,14 +22,11 @@ def read_labels(labels: Any, levels: Sequence[Hashable] | None, n: int) -> dict[
         labels = labels.to_numpy()
     if getattr(labels, "shape", ())[1:] == (1,):
         labels = labels[:, 0]
-    given = labels.tolist() if hasattr(labels, "tolist") else labels
-    if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != n:
+    if isinstance(labels, str) or not hasattr(labels, "__len__") or getattr(labels, "ndim", 1) == 0 or len(labels) != n:
         raise LsqError(f"x has {n} rows; give labels as a list with one label, or one row of labels, for each.")
-    if isinstance(next(iter(given)), list):
-        given = list(map(tuple, given))
     numbers: dict[Any, int] = defaultdict(count().__next__)
     try:
-        codes = np.fromiter(map(numbers.__getitem__, given), np.intp, n)
+        codes = np.fromiter(map(numbers.__getitem__, _each_label(labels)), np.intp, n)
     except TypeError:
         raise LsqError("Each label must be a piece of text, a number, or a row of those.") from None
     if len(numbers) > MAX_GROUPS:
@@ -39,6 +37,16 @@ def read_labels(labels: Any, levels: Sequence[Hashable] | None, n: int) -> dict[
     if missing := [int(indexes[0]) for label, indexes in rows.items() if _is_missing(label)]:
         raise PointError(missing[0], "The label of", " is missing; give it one, or remove that point.")
     return rows if levels is None else {levels[code]: indexes for code, indexes in rows.items()}
+
+
+def _each_label(labels: Any) -> Iterator[Any]:
+    """As Python's own values. An array's text is made a block at a time, which is quicker than all at once."""
+    blocks: Iterable[Any]
+    if isinstance(labels, np.ndarray):
+        blocks = (labels[start : start + BLOCK].tolist() for start in range(0, len(labels), BLOCK))
+    else:
+        blocks = [labels.tolist() if hasattr(labels, "tolist") else labels]
+    return chain.from_iterable(map(tuple, block) if isinstance(next(iter(block)), list) else block for block in blocks)
 
 
 def _is_missing(label: Any) -> bool:
