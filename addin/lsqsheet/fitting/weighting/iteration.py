@@ -17,7 +17,7 @@ from lsqsheet.expression import Node, Program, Value, derivative, evaluate
 from lsqsheet.fitting.points import Points, require
 from lsqsheet.fitting.solution import UndeterminedError
 from lsqsheet.fitting.weighting import errors_in_x, robust
-from lsqsheet.fitting.weighting.requests import Answer, Request
+from lsqsheet.fitting.weighting.requests import Needed, Reply
 from lsqsheet.fitting.weighting.scheme import Weighting
 
 _MOST_ROUNDS = 400
@@ -76,9 +76,9 @@ def settle(
     weighting: Weighting,
     points: Points,
     curve: FittedCurve,
-    refit: Callable[[Points], Generator[Request, Answer, FittedCurve]],
+    refit: Callable[[Points], Generator[Needed, Reply, FittedCurve]],
     parameters: int,
-) -> Generator[Request, Answer, Reweighted]:
+) -> Generator[Needed, Reply, Reweighted]:
     """From the fit with the `first_weights`. The last curve that `refit` gives is the answer. See `requests.py`."""
     too_few = 2 * max(parameters, 1)  # Half of so few points could be met exactly.
     if weighting.robust and len(points) <= too_few:

@@ -8,12 +8,12 @@ from typing import TypeVar, cast
 
 from lsqsheet.errors import LsqError
 
-Request = TypeVar("Request")
-Answer = TypeVar("Answer")
-Result = TypeVar("Result")
+Needed = TypeVar("Needed")
+Reply = TypeVar("Reply")
+Finished = TypeVar("Finished")
 
 
-def answered(work: Generator[Request, Answer, Result], answer: Callable[[Request], Answer]) -> Result:
+def answered(work: Generator[Needed, Reply, Finished], answer: Callable[[Needed], Reply]) -> Finished:
     """The result of the work, with each request answered as it comes."""
     try:
         request = next(work)
@@ -25,4 +25,4 @@ def answered(work: Generator[Request, Answer, Result], answer: Callable[[Request
             else:
                 request = work.send(reply)
     except StopIteration as end:
-        return cast(Result, end.value)
+        return cast(Finished, end.value)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.fitting.groups.stacks.forms import Forms, patterns_of
-from lsqsheet.fitting.groups.stacks.grid import Grid, Step, is_covered, is_remote
+from lsqsheet.fitting.groups.stacks.grid import Step, StepGrid, is_covered, is_remote
 from lsqsheet.fitting.groups.stacks.runaways import runaways
 from lsqsheet.fitting.groups.stacks.settling import Minima, held_by, minima, settle
 from lsqsheet.fitting.groups.stacks.starts import draw
@@ -66,7 +66,7 @@ def box_of(separation: Separation, bounds: Sequence[Bounds]) -> Box | None:
     return Box(ends[..., 0], ends[..., 1])
 
 
-class Batch:
+class StackSearch:
     def __init__(self, separation: Separation, sets: Sequence[Points], bounds: Sequence[Bounds], forms: Forms) -> None:
         self.separation, self.sets, self.forms, self.box = separation, sets, forms, box_of(separation, bounds)
         self.every_point = StackedProjection(separation, stack := StackedPoints.of(sets), np.arange(len(sets)))
@@ -91,7 +91,7 @@ class Batch:
         return self._results(found, trusted, has_rival)
 
     def from_likeliest(self, step: Step) -> Results:
-        projection, start = self.projection, Grid(self.projection, step, self.box, _FEW_DOSES).likeliest()
+        projection, start = self.projection, StepGrid(self.projection, step, self.box, _FEW_DOSES).likeliest()
         theta = descend_by_factors(projection, step, start, self.box, QUICK.laps[-1], _TOLERANCE)[0]
         found, is_sound = self._finished(self.forms.canonical(projection, theta, self.box, self.sets))
         is_clean = self._is_clean(found, np.abs(step.sizes(found.estimates[:, projection.count :])))
@@ -99,7 +99,7 @@ class Batch:
 
     def searched_through(self, step: Step) -> Results:
         projection = self.projection
-        theta = deepest(projection, step, Grid(projection, step, self.box).starts(), self.box)
+        theta = deepest(projection, step, StepGrid(projection, step, self.box).starts(), self.box)
         unexplained = projection.rss(theta) / self.stack.variation
         trusted = is_covered(projection) | (unexplained < THOROUGH.unexplained)
         refusals = runaways(projection, step, theta) if self.is_open else {}

@@ -32,7 +32,7 @@ class Step(NamedTuple):
         return np.asarray(self.in_logarithms & (np.arange(theta.shape[-1]) == self.place))
 
 
-class Grid:
+class StepGrid:
     """Steps among at most so many of each data set's doses."""
 
     def __init__(self, projection: StackedProjection, step: Step, box: Box | None, doses: int = _MOST_DOSES) -> None:

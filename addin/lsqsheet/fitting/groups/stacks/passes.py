@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 
 from lsqsheet.arrays import Floats
 from lsqsheet.expression import corners
-from lsqsheet.fitting.groups.stacks.batch import MOST_NONLINEAR, QUICK, THOROUGH, Batch, Results, Stacked
+from lsqsheet.fitting.groups.stacks.batch import MOST_NONLINEAR, QUICK, THOROUGH, Results, Stacked, StackSearch
 from lsqsheet.fitting.groups.stacks.forms import Forms
 from lsqsheet.fitting.groups.stacks.grid import Step
 from lsqsheet.fitting.groups.stacks.valleys import SAME_VALLEY
@@ -46,10 +46,10 @@ class Passes:
     def searched(self, step: Step | None) -> dict[int, Stacked]:
         """`step` is for a dose-response curve."""
 
-        def quickly(batch: Batch, _: list[int]) -> Results:
+        def quickly(batch: StackSearch, _: list[int]) -> Results:
             return batch.from_likeliest(step) if step else batch.from_candidates(QUICK)
 
-        def thoroughly(batch: Batch, _: list[int]) -> Results:
+        def thoroughly(batch: StackSearch, _: list[int]) -> Results:
             return batch.searched_through(step) if step else batch.from_candidates(THOROUGH)
 
         everyone = range(len(self.sets))
@@ -62,13 +62,14 @@ class Passes:
             quick = self._pass(list(quick), thoroughly)
         return {place: each for place, each in (quick | thorough).items() if not each.has_rival}
 
-    def _pass(self, places: Sequence[int], search: Callable[[Batch, list[int]], Results]) -> dict[int, Stacked]:
+    def _pass(self, places: Sequence[int], search: Callable[[StackSearch, list[int]], Results]) -> dict[int, Stacked]:
         found: dict[int, Stacked] = {}
         for rows in of_like_size([self.sets[place] for place in places]):
             chosen = [places[row] for row in rows]
             sets, bounds = [self.sets[place] for place in chosen], [self.bounds[place] for place in chosen]
             found |= {
-                chosen[row]: each for row, each in search(Batch(self.separation, sets, bounds, self.forms), chosen)
+                chosen[row]: each
+                for row, each in search(StackSearch(self.separation, sets, bounds, self.forms), chosen)
             }
         return found
 
