@@ -85,7 +85,7 @@ def presets(names=CURVES):
     for name in names:
         peer = theirs(*preset_truth(name), ("hill",) * (name == "3pl"))
         for design, make in (("even", preset_data), ("varied", experiment_data)):
-            times = race(partial(make, name), ours(name), peer, rounds=31, batch=5)
+            times = race(partial(make, name), ours(name), peer, rounds=61, batch=5)
             result(f"`{name}`, about 25 rows, {design} designs", LMFIT, *times)
 
 

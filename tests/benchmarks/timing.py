@@ -29,11 +29,16 @@ def race(make, *runners, rounds=5, batch=1, clock=time.perf_counter, warm_ups=1)
         for runner, taken in zip(runners, times, strict=True):
             cached_fit.clear()
             cached_groups.clear()
-            start = clock()
-            for arguments in problems:
-                runner(*arguments)
-            taken.append((clock() - start) / batch)
+            taken.append(_seconds(runner, problems, clock) / batch)
     return [statistics.median(taken[warm_ups:]) for taken in times]
+
+
+def _seconds(runner, problems, clock):
+    """Apart from `race`, where a name that still held the last round's data would free them on the next one's time."""
+    start = clock()
+    for arguments in problems:
+        runner(*arguments)
+    return clock() - start
 
 
 def python(*arguments):

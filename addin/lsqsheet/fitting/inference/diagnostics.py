@@ -71,7 +71,8 @@ def unusual_points(fit: FittedModel) -> tuple[Indexes, Indexes]:
 
 def _suspects(fit: FittedModel) -> Indexes:
     sizes = (np.abs(block.weighted(block.y - fit.at(block.columns))) for block in fit.problem.points.blocks())
-    far = np.flatnonzero(np.concatenate([each > _SUSPECT * fit.residual_sd for each in sizes]))
+    limit = _SUSPECT * fit.residual_sd
+    far = np.flatnonzero(np.concatenate([each > limit for each in sizes]))
     return np.union1d(far, [end for column in fit.columns.values() for end in (column.argmin(), column.argmax())])
 
 

@@ -36,11 +36,10 @@ def squares_about_mean(values: Floats, weights: Floats | None) -> float:
 
     def total(of: Callable[[Floats], Floats]) -> float:
         """Measured from one of its values, a constant leaves exactly nothing."""
-        return float(
-            sum((of(values[rows] - first) * (1 if weights is None else weights[rows])).sum() for rows in blocks)
-        )
+        terms = ((of(values[rows] - first), rows) for rows in blocks)
+        return float(sum((each if weights is None else each * weights[rows]).sum() for each, rows in terms))
 
-    mean = total(np.positive) / (len(values) if weights is None else weights.sum())
+    mean = total(np.asarray) / (len(values) if weights is None else weights.sum())
     return total(lambda deviations: np.square(deviations - mean))
 
 

@@ -26,7 +26,8 @@ def across_corners(projection: Projection, minimum: Minimum, box: Box | None) ->
         return minimum
     theta = minimum.estimates[p:]
     limits = box or Box(np.full(len(theta), -np.inf), np.full(len(theta), np.inf))
-    bounded = frozenset(np.array(separation.nonlinear)[np.isfinite(limits.lower) | np.isfinite(limits.upper)].tolist())
+    ends = zip(separation.nonlinear, limits.lower.tolist(), limits.upper.tolist(), strict=True)
+    bounded = frozenset(name for name, lower, upper in ends if math.isfinite(lower) or math.isfinite(upper))
     model = in_breaks(separation, projection.points, theta, bounded)
     found = _by_gaps(projection, model, minimum, limits) if model.breaks else minimum
     if len(model.breaks) < len(movable_corners(separation)) and _is_firm(found):

@@ -29,7 +29,8 @@ def plain_numbers(cells: list[Any]) -> Floats:
     with suppress(struct.error, OverflowError):
         values = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))  # This takes half of numpy's time.
         # TRUE, FALSE, COM's error codes and numpy's dates pass for numbers too, but only for these.
-        if not ((values == 0) | (values == 1) | (abs(values) > -COM_ERRORS.stop)).any():
+        squares = values * values
+        if squares.max() < COM_ERRORS.stop**2 and not np.count_nonzero(squares == values):
             return values
         if set(map(type, cells)) == {float}:
             return values
@@ -44,9 +45,7 @@ def convert(
 
     `values` has the plain numbers already, and the other cells are looked at here.
     """
-    odd = ~np.isfinite(values)
-    places = odd.nonzero()[0]
-    if not len(places):
+    if len(places := np.flatnonzero(~np.isfinite(values))) == 0:
         return values.reshape(-1, width).T, None
 
     values, codes = values.copy(), np.zeros(len(cells), np.uint32)
