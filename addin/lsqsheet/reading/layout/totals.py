@@ -168,9 +168,7 @@ def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | No
     for column, value in ((column, value) for column, value in zip(above, row, strict=True) if value == value):
         if (total := float(column.sum())) != total:
             total = float((column := column[~np.isnan(column)]).sum())
-        parts_rounded = abs(value - total) <= last_digit(column[-50:]) * np.sqrt(len(column))
-        is_near = parts_rounded or (_rounds_to(total, value) and (value % 1 > 0 or abs(value) > 1 / _ROUNDING))
-        are_sums.append(is_near and abs(value - total) <= _ROUNDING * abs(total))
+        are_sums.append(_is_sum(column, total, value))
         if not are_sums[-1] and not (len(column) and _rounds_to(total / len(column), value)):
             return False
     x, y = np.array([above[0], above[-1]]).compress(np.isfinite(above[0] + above[-1]), axis=1)
@@ -192,6 +190,14 @@ def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | No
     if alone and not leap > _NEXT_STEP and _is_round(x, row[0]) and (proportional or _is_round(y, row[-1])):
         return False
     return True if leap > _BEYOND_REACH or (leap > _NEXT_STEP and off_line) else None
+
+
+def _is_sum(column: Floats, total: float, value: float) -> bool:
+    """To within the rounding of the parts, or of the value if that keeps a decimal or several digits."""
+    if not (miss := abs(value - total)) <= _ROUNDING * abs(total):
+        return False
+    is_rounded = _rounds_to(total, value) and (value % 1 > 0 or abs(value) > 1 / _ROUNDING)
+    return is_rounded or bool(miss <= last_digit(column[-50:]) * np.sqrt(len(column)))
 
 
 def _is_round(column: Floats, total: float) -> bool:
