@@ -160,13 +160,6 @@ def test_a_group_with_no_scatter_does_not_spoil_the_limits_of_its_block():
     assert fits["exact"].terms[1].limits() == approx((2, 2)) and np.isnan(fits["two"].terms[1].lower)
 
 
-def test_a_valley_beside_a_pole_that_fits_far_worse_is_no_rival(searches):
-    generator, x = np.random.default_rng(4), np.geomspace(0.3, 20, 8).repeat(3)
-    truths = [{"V": 60, "K": each} for each in np.geomspace(0.5, 20, 100)]
-    assert_as_alone(*curves("V*x/(K + x)", truths, [x] * 100, 4, generator), "michaelis-menten")
-    assert len(searches) < 5
-
-
 def test_long_and_short_groups_together():
     generator = np.random.default_rng(1)
     xs = [generator.uniform(0, 10, size) for size in (2, 3, 4, 900, *generator.integers(5, 300, 40))]

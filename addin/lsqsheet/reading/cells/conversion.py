@@ -29,8 +29,7 @@ def plain_numbers(cells: list[Any]) -> Floats:
     with suppress(struct.error, OverflowError):
         values = np.frombuffer(struct.Struct(f"{len(cells)}d").pack(*cells))  # This takes half of numpy's time.
         # TRUE, FALSE, COM's error codes and numpy's dates pass for numbers too, but only for these.
-        squares = values * values
-        if squares.max() < COM_ERRORS.stop**2 and not np.count_nonzero(squares == values):
+        if abs(values).max() < -COM_ERRORS.stop and not np.count_nonzero((values == 0) | (values == 1)):
             return values
         if set(map(type, cells)) == {float}:
             return values

@@ -27,9 +27,6 @@ _FEW_DOSES = 10  # Enough to show where a clear step lies.
 _CLEAR = 3.0  # Standard errors between θ and 0. A vaguer θ hints at rival valleys.
 _NEAR_ZERO = 0.3  # Of its usual size. A smaller θ, such as a position that happens to be 0, is judged against this.
 _RIVAL = 10.0  # A valley within this many times the best RSS could be the deeper one for other data.
-_RIVAL_OF_ONE = (
-    2.0  # With one θ the candidates trace the whole RSS, and a pole among the data often makes a far valley.
-)
 
 
 class Effort(NamedTuple):
@@ -189,7 +186,7 @@ def _descended(
     theta, rounding = theta.reshape(starts.shape), projection.stack.rounding
     best_valley = rss.min(axis=0) * (1 + SAME_VALLEY) + np.square(projection.stack.exact)
     others = np.where(rss < best_valley, np.inf, rss)
-    has_rival = (others.min(axis=0) < (_RIVAL if q > 1 else _RIVAL_OF_ONE) * best_valley) & (effort is THOROUGH)
+    has_rival = (others.min(axis=0) < _RIVAL * best_valley) & (effort is THOROUGH)
     if len(rows := np.flatnonzero(has_rival)):  # It may be only a slope, or a descent that was cut short.
         rivals, runners_up = projection.keeping(rows), theta[others.argmin(axis=0), sets][rows]
         ended, settled = settle(rivals, runners_up, box and box.keeping(rows), rounding[rows])
