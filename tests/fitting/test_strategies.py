@@ -18,6 +18,7 @@ from lsqsheet.fitting.nonlinear import convergence, doubts, projection, solver
 from lsqsheet.fitting.nonlinear.projection import Projection
 from lsqsheet.fitting.nonlinear.search import glance, pool, priors, proposals, rounds, spectrum, stages
 from lsqsheet.fitting.nonlinear.search.candidates import Drawing
+from lsqsheet.fitting.nonlinear.search.direct import integrals
 from lsqsheet.fitting.nonlinear.search.latin_hypercube import LatinHypercube
 from lsqsheet.fitting.nonlinear.search.rivals import outside, richards
 from lsqsheet.fitting.nonlinear.search.rounds import Move
@@ -84,6 +85,33 @@ def looks_past_a_vague_term():
 def looks_past_a_vague_asymmetry():
     x, y, truth = experiment("5pl", np.random.default_rng(103), rows=(17, 25), noise=(0.05, 0.09))
     assert lsqsheet.fit(x, y, "5pl").rss < 0.999 * rss_from_the_truth(preset_truth("5pl")[0], truth, x, y)
+
+
+def counts_the_cycles(*seeds):
+    """For a wave on x with wide gaps, against scipy started at the truth."""
+
+    def check():
+        for generator in map(np.random.default_rng, seeds):
+            x, period = np.geomspace(0.3, 20, 18).repeat(2), generator.uniform(3, 25)
+            y = np.sin(2 * np.pi * x / period + 1) + 0.2 * generator.standard_t(4, len(x))
+            truth = {"amplitude": 1, "period": period, "phase": 1, "offset": 0}
+            assert lsqsheet.fit(x, y, "sine").rss <= rss_from_the_truth(preset_truth("sine")[0], truth, x, y) * 1.000001
+
+    return check
+
+
+def places_a_step_beside_a_hole(*seeds):
+    """Against a grid of places and slopes."""
+
+    def check():
+        for generator in map(np.random.default_rng, seeds):
+            x = np.r_[generator.uniform(0, 6, 12), generator.uniform(14, 20, 12)]
+            y = 1 / (1 + np.exp(-0.8 * (x - 9))) + 0.1 * generator.standard_t(4, len(x))
+            places, slopes = np.meshgrid(np.linspace(0, 20, 200), np.geomspace(0.1, 10, 40))
+            steps = 1 / (1 + np.exp(-slopes.reshape(-1, 1) * (x - places.reshape(-1, 1))))
+            assert lsqsheet.fit(x, y, "logistic").rss <= y @ y - np.max((steps @ y) ** 2 / np.vecdot(steps, steps))
+
+    return check
 
 
 def picks_the_best_two_rates():
@@ -174,6 +202,8 @@ STRATEGIES = {
     ),
     "doubting a vague asymmetry": Strategy(looks_past_a_vague_asymmetry, (richards, "_LEEWAY", np.inf)),
     "doubting an estimate of rates": Strategy(picks_the_best_two_rates, (glance, "_may_miss_a_rate", lambda *_: False)),
+    "no estimate of a wave across a gap": Strategy(counts_the_cycles(1508, 2561), (integrals, "_WIDEST_GAP", 1)),
+    "nor of anything beside a hole": Strategy(places_a_step_beside_a_hole(132, 158, 204), (glance, "_HOLE", 1)),
     "rivals elsewhere": Strategy(solves("unlike_decays", *range(12)), (outside, "_PROMISING", 0)),
     "doubting near twins": Strategy(solves("svensson", 1001, 1025, 1026), (glance, "has_near_twins", lambda _: False)),
     "doubting few points": Strategy(solves("ringing_at_few_points", 9, 46, 54), (pool, "_SPARE_POINTS", 0)),

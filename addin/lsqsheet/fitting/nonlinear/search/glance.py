@@ -39,6 +39,7 @@ _BEYOND = np.array([-1.0, -0.1, 1.1, 2.0])  # Where a break may lie outside the 
 _CLOSE = 0.05  # A fit that leaves this share of what a useless θ would can be matched only by much the same curve,
 _VERY_CLOSE, _FEWEST_SPARE = 0.01, 6  # or this share, for a wave or with as few points to spare as this.
 _FAIRLY_GOOD = 0.15  # Of y's variation. A fit that leaves more does not vouch for the estimate that led to it.
+_HOLE = 0.3  # Of the span of x.
 _CONSIDERED = 10  # Candidates, for each parameter.
 _RIVAL_STEPS = 20
 
@@ -58,7 +59,17 @@ def glance(pool: Pool) -> Glance | None:
     separation = pool.separation
     if len(separation.nonlinear) > _MOST_PARAMETERS or pool.has_rich_spectrum or has_near_twins(separation):
         return None
-    return _from_an_estimate(pool) or _from_candidates(pool)
+    if not _has_a_hole(pool):
+        return _from_an_estimate(pool) or _from_candidates(pool)
+    seen = _from_candidates(pool)
+    return seen and seen._replace(is_alone=False)
+
+
+def _has_a_hole(pool: Pool) -> bool:
+    """A step, a peak or a whole cycle can lie in it, in several ways. The last gap of a dilution series is none."""
+    x, *others = pool.points.columns.values()
+    below = x[: x.searchsorted(x[-1])]
+    return not others and len(below) > 1 and bool((below[1:] - below[:-1]).max() > _HOLE * (x[-1] - x[0]))
 
 
 def _from_an_estimate(pool: Pool) -> Glance | None:

@@ -24,6 +24,7 @@ from lsqsheet.fitting.points import Points
 from lsqsheet.fitting.qr import triangle_of
 
 _MADE_UP, _FINE_GRID = np.array([0.6, 1.7]), np.linspace(0, 3, 400)  # θ and x with which to try the method on a model.
+_WIDEST_GAP = 0.18  # Of the span. Across a wider gap a wave may gain or lose a cycle, and each count is a valley.
 _RECOVERED = 1e-3  # It suits the model if it finds that θ again to this share.
 
 
@@ -33,6 +34,8 @@ class _Rates(NamedTuple):
 
     def estimate(self, x: Floats, y: Floats) -> Floats | None:
         if not (span := float(x[-1] - x[0])) > 0:
+            return None
+        if self.has_wave and (x[1:] - x[:-1]).max() > _WIDEST_GAP * span:
             return None
         b, c = _coefficients((x - x[0]) / span, y)
         middle, half_gap = b / 2, cmath.sqrt(b * b / 4 + c)
