@@ -87,11 +87,11 @@ class ColumnCells:
 def settle_marks(strip: ColumnCells, values: Floats, notes: list[str]) -> Floats:
     """Decide whether 1,234 and 1.234 are thousands. Until now both have been read as decimals."""
     scan, sizes = strip.scan, abs(values[: 10 * _LOOKED_AT])
-    has_commas = any(
+    hints_at_commas = any(
         (form.reading in ("either", "comma") or form.unit == "€") and form.meaning == "number" for form in scan.forms
     )
     has_hundreds = (sizes[sizes % 1 == 0] >= 100).any() and (sizes < 100).any()
-    if not (has_commas or has_hundreds or scan.notation or scan.grid.separator == ";"):
+    if not (hints_at_commas or has_hundreds or scan.notation or scan.grid.separator == ";"):
         return values
     _refuse_mixture(strip, strip.readings(), "point", "comma", "write all the numbers with one decimal mark")
     own, commas = decimal_marks(strip), strip.where("either")
@@ -178,7 +178,7 @@ def settle_dates(strip: ColumnCells, values: Floats, notes: list[str]) -> None:
     swapped[doubtful] = serials(year, day, month)[0] + values[doubtful] % 1
     evidence = (own, strip.scan.notation, {reading for other in strip.beside() for reading in other.readings()})
     orders = next(filter(None, (set(_DAY_ORDERS) & each for each in evidence)), set())
-    if not orders and ("month" in strip.name.casefold() or np.ptp(calendar(dates)[0])):
+    if not orders and ("month" in strip.name.casefold() or np.ptp(years)):
         # The first days of each January make no timetable, so a monthly series that crosses a year shows its order.
         orders = {order for order, each in zip(_DAY_ORDERS, (values, swapped), strict=True) if _is_monthly(each)}
     if len(orders) != 1:

@@ -21,6 +21,7 @@ _ODDS = 1e5  # Beside a good predictor, what looks like a count or a spread is a
 _SMALL = 0.4  # The uncertainty of y is seldom more than this share of its largest value.
 _TINY = 0.1  # Nor that of x more than this share of its range.
 _STEADY = 0.35  # An uncertainty that is a share of its value keeps that share to within this much of itself.
+_FALLING = -0.5  # At this correlation, one column plainly falls as the other rises.
 _ALIKE = 3  # Series of the same quantity differ in size by less than this factor.
 _FEW = 3  # Among more predictors than this, a small one is only in other units.
 _MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a regression.
@@ -149,7 +150,9 @@ def _is_like_spread(values: Floats, measured: Floats, x: Floats, follows: float,
         return False
     # Nobody rounds to steps far above the uncertainty, and a large one does not fall as the value rises.
     known, beside = complete(values, measured)
-    falls = len(known) > 2 and np.corrcoef(known, beside)[0, 1] < -0.5 and relative_size(values, measured) > _TINY / 2
+    falls = (
+        len(known) > 2 and np.corrcoef(known, beside)[0, 1] < _FALLING and relative_size(values, measured) > _TINY / 2
+    )
     if own < _LOOSELY and (falls or known.max() < common_step(beside) / 2):
         return False
     if follows < _CLOSELY:

@@ -61,10 +61,11 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
         if wide:
             x, series = defaults.series()
             y = list(series)
-        elif not (x and y):
-            is_open, (x, y) = not x, defaults.axes()
-            if is_open:
-                _ask_about_variable(stand_in(formula), fields, free, x[0], y)
+        elif not x:
+            x, y = defaults.axes()
+            _ask_about_variable(stand_in(formula), fields, free, x[0], y)
+        elif not y:
+            x, y = defaults.axes()
         notes += _unused(without(free, x + y), y if not (weights or sigma) else [])
         if x[0].content == "counter" and x[0] in free:
             notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
@@ -106,7 +107,9 @@ def _ask_about_variable(variable: str, fields: list[Field], free: list[Field], x
         is_time = field.says("time") or field.content in ("dates", "times")
         return is_time if variable == "t" else field.header.startswith(variable)
 
-    others = (each for each in free if each.is_variable and each is not x and variable and not suits(x))
+    if not variable or suits(x):
+        return
+    others = (each for each in free if each.is_variable and each is not x)
     if rivals := [each for each in others if suits(each) or (x.bare == "x" and each not in y)]:
         answers = ([("x", handle(fields, field))] for field in [*rivals[:_MOST_CHOICES], x])
         raise Question(f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", *answers)

@@ -111,9 +111,11 @@ def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
     like -99.99, or is named up there, or is the only negative one and breaks the others' order.
     """
     scan = strip.scan
-    for extreme in () if scan.keeps_the_values else (np.fmin.reduce(values), np.fmax.reduce(values)):
-        code, above = f"{extreme:.15g}", np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
-        texts = [scan.text(*at) for at in above]
+    if scan.keeps_the_values:
+        return
+    texts = [scan.text(*at) for at in np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])]
+    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        code = f"{extreme:.15g}"
         named = any(re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", text) for text in texts)
         known = named or _MISSING_CODE.fullmatch(code)
         only_negative = extreme <= -1 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
