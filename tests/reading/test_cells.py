@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lsqsheet.errors import LsqError
+from lsqsheet.hosts.areas import joined
 from lsqsheet.hosts.files.source import parse_area
 from lsqsheet.reading.grid import CellError, Grid, column_letters, column_number
 from tests.support.reading import columns, read, refusal
@@ -41,11 +42,11 @@ def test_areas():
 
 def test_areas_side_by_side_keep_their_addresses():
     areas = [column(["y", 2, "oops", 7], 3, 6), column(["t", 1, 2, 3], 3, 2)]
-    assert refusal(Grid.from_areas(areas)).startswith("Cell F5 (y) holds 'oops'")
+    assert refusal(joined(areas)).startswith("Cell F5 (y) holds 'oops'")
 
 
 def test_stacked_areas_leave_out_the_rows_between():
-    found = read(Grid.from_areas([at([["t", "v"], [1, 2], [2, 4]], 1, 1), at([[5, 9], [6, 13]], 6, 1)]))
+    found = read(joined([at([["t", "v"], [1, 2], [2, 4]], 1, 1), at([[5, 9], [6, 13]], 6, 1)]))
     assert columns(found) == {"t": [1, 2, 5, 6], "v": [2, 4, 9, 13]}
     assert found.place(2) == "row 6"
 
@@ -53,13 +54,13 @@ def test_stacked_areas_leave_out_the_rows_between():
 @pytest.mark.parametrize(("top", "left", "words"), [(2, 3, "do not line up"), (2, 1, "overlap"), (1, 1, "overlap")])
 def test_areas_that_make_no_table(top, left, words):
     with pytest.raises(LsqError, match=words):
-        Grid.from_areas([column([1, 2, 3], 1, 1), column([4, 5, 6], top, left)])
+        joined([column([1, 2, 3], 1, 1), column([4, 5, 6], top, left)])
 
 
 def test_a_sum_formula_is_known_across_areas():
     x, y = (replace(column(values, 1, left), sums=[(3, 0)]) for values, left in (([1, 2, 3, 6], 1), ([2, 5, 6, 13], 3)))
-    stacked = Grid.from_areas([at([[1, 2], [2, 5]], 1, 1), replace(at([[3, 6], [6, 13]], 3, 1), sums=[(1, 1)])])
-    for found in (read(Grid.from_areas([x, y])), read(y, x=x), read(stacked)):
+    stacked = joined([at([[1, 2], [2, 5]], 1, 1), replace(at([[3, 6], [6, 13]], 3, 1), sums=[(1, 1)])])
+    for found in (read(joined([x, y])), read(y, x=x), read(stacked)):
         assert found.y.values.tolist() == [2, 5, 6]
 
 

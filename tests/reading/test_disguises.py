@@ -141,4 +141,4 @@ def test_runs_called_r1_and_r2_are_no_statistics():
 
 def test_a_mean_and_a_spread_under_each_group():
     text = "n,t,v / a,1,2 / b,2,5 / c,4,7 / Mean,2.3,4.7 / SD,1.5,2.5 / d,5,12 / e,7,13 / Mean,6,12.5 / SD,1.4,0.7"
-    assert first_answer(text).y.values.tolist() == [2, 5, 7, 12, 13]
+    assert read(text).y.values.tolist() == [2, 5, 7, 12, 13]

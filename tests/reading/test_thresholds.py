@@ -79,7 +79,7 @@ def test_columns_with_no_headers_raise_a_doubt_only_if_they_nearly_coincide():
 def test_rows_labelled_mean_are_summaries_if_most_agree_with_their_groups_to_within_rounding():
     text = "who,x,y / a,1,2 / b,2,5 / c,4,7 / Mean,2.33,4.67 / d,5,12 / e,7,13 / f,8,19 / Mean,6.67,14.7 / g,9,20"
     assert read(text).y.values.tolist() == [*Y, 20]
-    assert len(read(text.replace("2.33,4.67", "3,6")).y.values) == 9
+    assert "Row 5 may be data though labelled like a summary" in refusal(text.replace("2.33,4.67", "3,6"))
 
 
 def test_a_long_run_of_rows_after_a_total_is_data():

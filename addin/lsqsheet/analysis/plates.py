@@ -11,6 +11,7 @@ from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Flags, Floats
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.fields import Field, names_of, without
 from lsqsheet.reading.columns.roles import Roles, assign_roles
 from lsqsheet.reading.columns.values import read_column
@@ -78,7 +79,7 @@ def _by_sample(wells: list[Unknown], names: list[str]) -> list[Unknown]:
 
 
 def _values(field: Field) -> Floats:
-    return read_column(field.cells, []).values
+    return read_column(field, []).values
 
 
 def _only_for_unknowns(dilution: Field, others: list[Field]) -> bool:
@@ -86,8 +87,8 @@ def _only_for_unknowns(dilution: Field, others: list[Field]) -> bool:
     concentration = next((field for field in others if field.is_variable), None)
     if concentration is None:
         return False
-    diluted = (dilution.cells.kinds > CellKind.GAP) & (dilution.cells.values != 1)
-    return not (diluted & (concentration.cells.kinds > CellKind.GAP)).any()
+    diluted = (dilution.kinds > CellKind.GAP) & (dilution.values != 1)
+    return not (diluted & (concentration.kinds > CellKind.GAP)).any()
 
 
 def _factors(dilutions: list[Field], unknown: Flags) -> Floats:
@@ -95,7 +96,9 @@ def _factors(dilutions: list[Field], unknown: Flags) -> Floats:
         return np.full(np.count_nonzero(unknown), np.nan)
     if len(dilutions) > 1:
         raise LsqError(f"Each of {names_of(dilutions)} may be the dilution: keep one column, with the whole factor.")
-    cells = replace(dilutions[0].cells, rows=dilutions[0].table.rows[unknown])
+    cells = ColumnCells(
+        dilutions[0].scan, dilutions[0].column, dilutions[0].rows[unknown], dilutions[0].name, dilutions[0].neighbours
+    )
     # A spreadsheet turns 1:10 into a time of day, which is below 1 too.
     if (unfit := (cells.kinds > CellKind.GAP) & ~((cells.kinds == CellKind.VALUE) & (cells.values >= 1))).any():
         raise cells.refusal(unfit, "which is not a dilution factor: write 10 for one part in ten, and 1 for neat")

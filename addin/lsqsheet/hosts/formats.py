@@ -53,7 +53,7 @@ def _formatted(meaning: str, cell: Content) -> Content:
 
 
 def is_text_date(cell: object) -> bool:
-    return isinstance(cell, str) and spelling(re.sub("[1-9]", "0", cell)).forms[0].meaning in ("date", "datetime")
+    return isinstance(cell, str) and spelling(re.sub("[1-9]", "0", cell)).forms[0].meaning == "date"
 
 
 def refuse_text_dates(content: Any, first_year: int) -> None:

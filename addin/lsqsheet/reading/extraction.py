@@ -16,15 +16,14 @@ from lsqsheet.reading.columns.fields import Field, no_values, without
 from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
-from lsqsheet.reading.columns.uncertainties import has_plus_minus, in_units_of, plus_minus
+from lsqsheet.reading.columns.uncertainties import in_units_of, plus_minus
 from lsqsheet.reading.columns.values import (
     as_dates,
     ask_about_missing_codes,
     joined_dates,
     read_column,
-    refuse_clock_digits,
+    refuse_dates_in_disguise,
 )
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, computed_summaries
 from lsqsheet.reading.observations import Column, Grouping, Observations
 from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
 
@@ -44,7 +43,7 @@ class Extraction:
         self._columns = {field: self._read(field) for field in dict.fromkeys(without(needed, categories))}
         if roles.clock:
             day = next(field for field in reversed(roles.x) if field.column < roles.clock.column)
-            clock = read_column(roles.clock.cells, [], new=roles.clock.content == "times")
+            clock = read_column(roles.clock, [], new=roles.clock.content == "times")
             self._columns[day] = joined_dates(self._columns[day], clock)
         self._y = [self._columns[field] for field in roles.y]
         if len({(each.kind, same_unit(each.unit)) for each in self._y if each.unit or each.kind != "number"}) > 1:
@@ -72,11 +71,11 @@ class Extraction:
         return Observations(x, y, weights, sigma, tuple(notes), place, sigma_x, self._groups(), label)
 
     def _read(self, field: Field) -> Column:
-        column = read_column(field.cells, self._notes, self._table.heading.units.get(field.column, ""))
-        ask_about_missing_codes(field.cells, column.values)
+        column = read_column(field, self._notes, self._table.heading.units.get(field.column, ""))
+        ask_about_missing_codes(field, column.values)
         if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
             raise no_values(field)
-        refuse_clock_digits(field.cells, column.values)
+        refuse_dates_in_disguise(field, headed=field in self._roles.x and field.says("date"))
         may_be_dates = field in self._roles.x and (field.says("date") or column.values[0] > 190_000)
         return as_dates(column, self._notes, headed=field.says("date")) if may_be_dates else column
 
@@ -91,18 +90,8 @@ class Extraction:
             gaps |= np.isnan(self._columns[field].values)
         for labels in self._labels.values():
             gaps |= labels.codes < 0
-        labelling = [
-            each.column for each in self._fields if not each.is_variable and each.content not in ("stray", "empty")
-        ]
-        fitted = (self._columns[field] for field in (*roles.x, *roles.y) if field in self._columns)
-        end = len(rows) - int(gaps[::-1].argmin())  # A total is at the end, but for rows that are left out anyway.
-        amounts = [column.values[:end] for column in fitted if column.kind == "number"]
-        if summaries := computed_summaries(scan, rows[:end], labelling, amounts) if amounts else []:
-            gaps[summaries] = False
-            notes.append(left_out(rows_place(scan, rows[summaries], first), SUMMARY_REASON))
         if gaps.any():
             notes.append(left_out(rows_place(scan, rows[gaps], first), "a value is missing"))
-        gaps[summaries] = True
         if gaps.all():
             raise LsqError(f"Every row of {table.place} lacks a value: fill them in, or name other columns.")
         if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
@@ -157,14 +146,14 @@ class Extraction:
 
     def _uncertainty(self, named: Field | str | None, fields: list[Field], of: Column) -> Column | str | None:
         """What was named wins over ± in the cells."""
-        marked = [field for field in fields if field in self._columns and has_plus_minus(field.cells)]
+        marked = [field for field in fields if field in self._columns and any(form.plus_minus for form in field.forms)]
         several_x = fields is self._roles.x and len(fields) > 1
         if marked and not (named or self._roles.weights or several_x):
-            return self._stacked([plus_minus(field.cells, self._columns[field]) for field in fields])
+            return self._stacked([plus_minus(field, self._columns[field]) for field in fields])
         if marked:
             self._notes.append(f"The ± in {some([field.name for field in marked])} was not used.")
         if isinstance(named, Field):
-            return in_units_of(self._columns[named].take(self._rows), named.cells, of, self._notes)
+            return in_units_of(self._columns[named].take(self._rows), named, of, self._notes)
         return named
 
     def _groups(self) -> Grouping | None:
@@ -194,11 +183,11 @@ class Extraction:
 
 def _refuse_merged_x(field: Field, no_y: Flags) -> None:
     """An x that is written once for each equal group of rows is merged across them, and not missing from most."""
-    blank = field.cells.kinds == CellKind.BLANK
+    blank = field.kinds == CellKind.BLANK
     if field.content == "labels" or not blank.any():
         return
     starts = (~blank[~no_y]).nonzero()[0]
     sizes = np.diff(starts, append=np.count_nonzero(~no_y))
     if len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
-        where = address(field.table.scan, field.column, field.table.rows[~no_y][1])
+        where = address(field.scan, field.column, field.rows[~no_y][1])
         raise LsqError(f"{field} is written once for every {sizes[0]} rows: fill it down, from {where}.")

@@ -1,16 +1,11 @@
 """What a cell can hold, and the grid of cells that every range and file becomes."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from functools import cached_property
-from itertools import accumulate, pairwise
-from operator import add
-from typing import Any, TypeAlias
-
-from lsqsheet.errors import LsqError
+from typing import TypeAlias
 
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
@@ -97,23 +92,6 @@ class Grid:
             hidden={row - first_row for row in hidden if 0 <= row - first_row < len(rows)},
         )
 
-    @classmethod
-    def from_areas(cls, areas: Sequence["Grid"]) -> "Grid":
-        """A selection of several areas that share their rows or their columns."""
-        if len(areas) == 1:
-            return areas[0]
-        areas = sorted(areas, key=lambda area: area.locate(0, 0))
-        spans = [(*area.locate(0, 0), len(area.cells), area.width) for area in areas]
-        placed = all(area.placed for area in areas)
-        for start, size, join in ((0, 2, side_by_side), (1, 3, _stacked)):
-            if len({(span[start], span[size]) for span in spans}) == 1:
-                across = [(span[1 - start], span[5 - size]) for span in spans]
-                pairs = pairwise(across)
-                if placed and any(first + length > second for (first, length), (second, _) in pairs):
-                    raise LsqError("The selected areas overlap: select each cell once.")
-                return join(areas)
-        raise LsqError("The selected areas do not line up: select the same rows in each, or the same columns.")
-
     @cached_property
     def width(self) -> int:
         return max(map(len, self.cells), default=0)
@@ -127,58 +105,10 @@ class Grid:
         cells = self.cells[row]
         return understood(cells[column]) if column < len(cells) else None
 
+    def column(self, index: int) -> list[Content]:
+        return [row[index] if index < len(row) else None for row in self.cells]
+
     def address(self, row: int, column: int) -> str:
         """'cell B7', or 'row 7, column 2' of a range whose position is not known."""
         row, column = self.locate(row, column)
         return f"cell {column_letters(column)}{row}" if self.placed else f"row {row}, column {column}"
-
-
-def side_by_side(parts: Sequence[Grid]) -> Grid:
-    """Grids of one height as a single grid, in which each cell keeps its address."""
-    starts = [0, *accumulate(part.width for part in parts[:-1])]
-
-    def locate(row: int, column: int) -> tuple[int, int]:
-        index = bisect_right(starts, column) - 1
-        return parts[index].locate(row, column - starts[index])
-
-    hidden = {row for part in parts for row in part.hidden}
-    sums = [(row, start + column) for start, part in zip(starts, parts, strict=True) for row, column in part.sums]
-    return Grid(_Beside(parts), locate, all(part.placed for part in parts), hidden, sums=sums)
-
-
-class _Beside(Sequence[Sequence[Content]]):
-    """Rows that are joined only as they are asked for, since making a million lists costs more than reading them."""
-
-    def __init__(self, parts: Sequence[Grid]) -> None:
-        self._parts = parts
-
-    def __len__(self) -> int:
-        return len(self._parts[0].cells)
-
-    def __iter__(self) -> Iterator[Sequence[Content]]:
-        yield from self[:]
-
-    def __getitem__(self, index: Any) -> Any:
-        if not isinstance(index, slice):
-            row = range(len(self))[index]
-            return self[row : row + 1][0]
-        joined: list[tuple[Content, ...]] = []
-        for part in self._parts:
-            rows = list(map(tuple, part.cells[index]))
-            if sum(map(len, rows)) < len(rows) * part.width:
-                rows = [row + (None,) * (part.width - len(row)) for row in rows]
-            joined = list(map(add, joined, rows)) if joined else rows
-        return joined
-
-
-def _stacked(parts: Sequence[Grid]) -> Grid:
-    starts = [0, *accumulate(len(part.cells) for part in parts[:-1])]
-
-    def locate(row: int, column: int) -> tuple[int, int]:
-        index = bisect_right(starts, row) - 1
-        return parts[index].locate(row - starts[index], column)
-
-    hidden = {start + row for start, part in zip(starts, parts, strict=True) for row in part.hidden}
-    sums = [(start + row, column) for start, part in zip(starts, parts, strict=True) for row, column in part.sums]
-    cells = [row for part in parts for row in part.cells]
-    return Grid(cells, locate, all(part.placed for part in parts), hidden, sums=sums)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from lsqsheet.arrays import Floats, Indexes
 from lsqsheet.reading.grid import Grid
@@ -62,19 +62,10 @@ class Observations:
 
     def take(self, indexes: Indexes) -> "Observations":
         """Some of the points, such as one group's, which keep their places and labels. The notes and groups go."""
-        weights, sigma, sigma_x = (
-            each.take(indexes) if isinstance(each, Column) else each
-            for each in (self.weights, self.sigma, self.sigma_x)
-        )
-        return Observations(
-            tuple(column.take(indexes) for column in self.x),
-            self.y.take(indexes),
-            weights,
-            sigma,
-            sigma_x=sigma_x,
-            place=lambda index: self.place(int(indexes[index])),
-            label=lambda index: self.label(int(indexes[index])),
-        )
+        taken: dict[str, Any] = {name: each.take(indexes) for name, each in vars(self).items() if type(each) is Column}
+        taken["place"] = lambda index: self.place(int(indexes[index]))
+        taken["label"] = lambda index: self.label(int(indexes[index]))
+        return replace(self, x=tuple(column.take(indexes) for column in self.x), notes=(), groups=None, **taken)
 
 
 @dataclass(frozen=True)
@@ -96,3 +87,6 @@ class Choice:
         single = {"weights": self.weights, "sigma": self.sigma, "sigma x": self.sigma_x}
         several = [(name, item) for name in ("x", "y", "by") for item in getattr(self, name)]
         return several + [(name, item) for name, item in single.items() if item is not None]
+
+
+NO_CHOICE = Choice()

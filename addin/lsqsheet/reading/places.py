@@ -38,12 +38,12 @@ def cell_refusal(scan: Scan, column: int, row: int, name: str, problem: str) -> 
 
 
 def row_number(scan: Scan, row: int) -> int:
-    return scan.grid.locate(*scan.index(0, row))[scan.turned]
+    return scan.position(0, row)[scan.turned]
 
 
 def row_place(scan: Scan, row: int, column: int = 0) -> str:
     """'row 7', or 'column G' where the table runs along the rows."""
-    sheet_row, sheet_column = scan.grid.locate(*scan.index(column, row))
+    sheet_row, sheet_column = scan.position(column, row)
     if not scan.turned:
         return f"row {sheet_row}"
     return f"column {column_letters(sheet_column) if scan.grid.placed else sheet_column}"
@@ -70,7 +70,7 @@ def rows_place(scan: Scan, rows: Indexes | Sequence[int], column: int = 0) -> st
 
 def area_place(scan: Scan, columns: Sequence[int], rows: Sequence[int]) -> str:
     """'B2:C6', from the first and last of these columns and rows."""
-    corners = (scan.grid.locate(*scan.index(columns[end], rows[end])) for end in (0, -1))
+    corners = (scan.position(columns[end], rows[end]) for end in (0, -1))
     area = ":".join(dict.fromkeys(f"{column_letters(column)}{row}" for row, column in corners))
     return area if scan.grid.placed else f"{area} of the range"
 

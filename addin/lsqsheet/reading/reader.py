@@ -5,21 +5,22 @@ from itertools import pairwise
 
 import numpy as np
 
+from lsqsheet.arrays import Flags
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.cells.told import as_told, skipped
+from lsqsheet.reading.cells.told import as_told
 from lsqsheet.reading.columns.fields import Field, by_header, find_field, letter_of, read_fields
 from lsqsheet.reading.columns.roles import assign_roles
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.layout.regions import along_rows, groups_in_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
-from lsqsheet.reading.observations import Choice, Observations
+from lsqsheet.reading.layout.totals import SUMMARY_REASON, summaries
+from lsqsheet.reading.observations import NO_CHOICE, Choice, Observations
 from lsqsheet.reading.places import area_place, left_out, quoted, row_number, rows_place, some
 from lsqsheet.reading.ranges import gather
 
-_NO_CHOICE = Choice()
 _MOST_REGIONS = 20
 _MOST_OFFERED = 3
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
@@ -27,7 +28,7 @@ _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summa
 
 @np.errstate(all="ignore")
 def read_observations(
-    grid: Grid, choice: Choice = _NO_CHOICE, formula: str = "", *, one_x: bool = False
+    grid: Grid, choice: Choice = NO_CHOICE, formula: str = "", *, one_x: bool = False
 ) -> Observations:
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
@@ -37,11 +38,9 @@ def read_observations(
 
 def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field], Choice]:
     cells, choice = gather(grid, given)
-    cells = as_told(cells, choice.missing or (), choice.notation)
-    cells = replace(cells, keeps_the_rest=range(0) in choice.skip, keeps_the_values=choice.missing is not None)
-    if len(cells.hidden):
-        hidden = rows_place(replace(cells, rows=cells.hidden), range(len(cells.hidden)))
-        notes.append(left_out(hidden, f"a filter hides {'it' if len(cells.hidden) == 1 else 'them'}"))
+    cells = as_told(cells, choice)
+    if cells.grid.hidden and (hidden := np.isin(cells.rows, list(cells.grid.hidden))).any():
+        cells = _without(cells, hidden, f"a filter hides {'it' if hidden.sum() == 1 else 'them'}", notes)
     if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
         raise _no_numbers(cells)
     names = [item for item in (*choice.x, *choice.y) if isinstance(item, str)]
@@ -49,12 +48,37 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field]
         cells = turned
         notes.append("The data were read along the rows.")
     if spans := [span for span in choice.skip if span]:
-        notes.append(left_out(rows_place(cells, rows := skipped(cells, spans)), "you chose to skip this"))
-        cells = cells.part(np.delete(np.arange(len(cells.rows)), rows))
+        cells = _without(cells, _skipped(cells, spans), "you chose to skip this", notes)
     parts = regions(cells)[:_MOST_REGIONS] if choice is given and len(cells.rows) else [list(range(len(cells.columns)))]
     fields = _choose_table([table for columns in parts for table in find_tables(cells, columns)], names, notes)
     notes += fields[0].table.notes
-    return fields, choice
+    return _without_summaries(fields, notes), choice
+
+
+def _without_summaries(fields: list[Field], notes: list[str]) -> list[Field]:
+    table, cells = fields[0].table, fields[0].table.scan.part(fields[0].span)
+    values = [field.settled for field in fields if field.content in ("numbers", "counter")]
+    has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
+    if not values or not (found := summaries(cells, table.columns, values, has_names=has_names)).any():
+        return fields
+    notes.append(left_out(rows_place(cells, found.nonzero()[0]), SUMMARY_REASON))
+    return read_fields(replace(table, rows=table.rows[~found]))
+
+
+def _without(cells: Scan, rows: Flags, reason: str, notes: list[str]) -> Scan:
+    notes.append(left_out(rows_place(cells, rows.nonzero()[0]), reason))
+    return cells.part(~rows)
+
+
+def _skipped(cells: Scan, spans: list[range]) -> Flags:
+    """The rows that have these numbers on the sheet. In a table that runs along rows, they are columns."""
+    numbers = np.array([row_number(cells, row) for row in range(len(cells.rows))])
+    found = np.zeros(len(numbers), np.bool_)
+    for span in spans:
+        if not (rows := (numbers >= span.start) & (numbers < span.stop)).any():
+            raise LsqError(f"The data have no row {span.start} to skip: give its number as the sheet shows it.")
+        found |= rows
+    return found
 
 
 def _no_numbers(cells: Scan) -> LsqError:

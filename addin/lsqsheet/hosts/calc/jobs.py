@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from lsqsheet.functions import REGISTRY
+from lsqsheet.hosts.areas import joined
 from lsqsheet.hosts.calc.values import CalcRange, argument, first_year, grid, result
 from lsqsheet.hosts.formats import refuse_text_dates
-from lsqsheet.reading.grid import Grid
 
 Progress = Callable[[int, int], None]
 
@@ -28,14 +28,14 @@ def function(_: Progress, name: str, arguments: Sequence[Any]) -> object:
 def report(progress: Progress, button: str, areas: Sequence[CalcRange], typed: Mapping[str, str], path: str) -> None:
     from lsqsheet.hosts.commands import write_report
 
-    selection = Grid.from_areas([grid(area) for area in areas])
+    selection = joined([grid(area) for area in areas])
     write_report(button, selection, Path(path), typed, progress, first_year=first_year(areas))
 
 
 def preview(_: Progress, areas: Sequence[CalcRange], typed: Mapping[str, str]) -> object:
     from lsqsheet.hosts.pickers import pickers
 
-    return asdict(pickers(Grid.from_areas([grid(area) for area in areas]), typed))
+    return asdict(pickers(joined([grid(area) for area in areas]), typed))
 
 
 def free_name(_: Progress, wanted: str, taken: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lsqsheet.errors import LsqError
+from lsqsheet.hosts.areas import joined
 from lsqsheet.hosts.formats import FormattedPart, format_meaning, with_formats
 from lsqsheet.hosts.sums import with_sums
 from lsqsheet.reading.cells.dates import EPOCH
@@ -14,7 +15,7 @@ LONGEST_TEXT = 255
 
 
 def grid(areas: Sequence[Any]) -> Grid:
-    return Grid.from_areas([_area(packed) for packed in areas])
+    return joined([_area(packed) for packed in areas])
 
 
 def _area(packed: Sequence[Any]) -> Grid:

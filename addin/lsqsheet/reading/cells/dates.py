@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.reading.cells.forms import TEXT, CellKind, Form, Spelling
 
-DATE, DATETIME, TIME = (Form(CellKind.VALUE, meaning) for meaning in ("date", "datetime", "time"))
+DATE, TIME = Form(CellKind.VALUE, "date"), Form(CellKind.VALUE, "time")
 _IMPOSSIBLE = Form(CellKind.FAULTY, "which is not a real date or time: correct it")
 _UNCLEAR = Form(CellKind.FAULTY, "which does not say what year it is in: write dates like 2024-01-31")
 EPOCH = datetime(1899, 12, 30)
@@ -59,7 +59,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 def moment(cell: date | time | timedelta) -> tuple[float, Form]:
     if isinstance(cell, datetime):
         plain = cell.astimezone(UTC).replace(tzinfo=None) if cell.tzinfo else cell
-        return (plain - EPOCH) / _DAY, DATETIME
+        return (plain - EPOCH) / _DAY, DATE
     if isinstance(cell, date):
         return cell.toordinal() - EPOCH.toordinal(), DATE
     if isinstance(cell, time):
@@ -83,7 +83,6 @@ def calendar(values: Floats) -> tuple[Indexes, Indexes, Indexes]:
     return year + 1970, month + 1, (days - months).astype(np.intp) + 1
 
 
-@cache
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(rf"\s*{text}\s*", re.IGNORECASE)
 
@@ -92,18 +91,16 @@ def date_spelling(shape: str) -> Spelling | None:
     clock = _pattern(rf"(?:(?P<date>.*?)(?:T|,?\s+))??{_CLOCK}").fullmatch(shape) if "0:0" in shape else None
     if clock and not clock["date"]:
         return Spelling((TIME, _IMPOSSIBLE), partial(_read, None, clock))
-    text = clock["date"] if clock else shape
-    offset = clock.start("date") if clock else 0
-    if not re.search(r"0000[-/mM]0|0[-/]0000|0[-/.] ?00?[-/.] ?00|[qQ]0", text) and not _names_a_month(text):
+    text, offset = (clock["date"], clock.start("date")) if clock else (shape, 0)
+    names_a_month = not MONTH_NUMBERS.keys().isdisjoint(re.findall(r"[^\W\d_]+", text.casefold()))
+    if not (names_a_month or re.search(r"0000[-/mM]0|0[-/]0000|0[-/.] ?00?[-/.] ?00|[qQ]0", text)):
         return None
     for layout in _CALENDARS:
         match = _pattern(_WEEKDAY + layout).fullmatch(shape, offset, offset + len(text))
         fields = match.groupdict() if match else {}
         if match and fields.get("name", "jan").casefold() in MONTH_NUMBERS:
-            form = DATETIME if clock else DATE
+            form = DATE._replace(reading="zoned") if clock and clock["zone"] else DATE
             whole = fields.get("day") or "first" in fields
-            if clock and clock["zone"]:
-                form = form._replace(reading="zoned")
             if not whole and len(fields["year"]) == 2:
                 form = form._replace(reading="short year")
             orders = [form._replace(reading=order) for order in ("either", "day first", "month first")]
@@ -111,10 +108,6 @@ def date_spelling(shape: str) -> Spelling | None:
             return Spelling((form, _IMPOSSIBLE if whole else TEXT, *orders), partial(_read, match, clock))
     unclear = _pattern(rf"00?-00?-00|{_DAY_NUMBER}[-/ ][^\W\d]+\.?|[^\W\d]+\.?[-/ ]0").fullmatch(text)
     return Spelling((_UNCLEAR,)) if unclear else None
-
-
-def _names_a_month(text: str) -> bool:
-    return not MONTH_NUMBERS.keys().isdisjoint(re.findall(r"[^\W\d_]+", text.casefold()))
 
 
 def _read(day: re.Match[str] | None, clock: re.Match[str] | None, texts: Sequence[str]) -> tuple[Floats, Indexes]:
@@ -128,7 +121,7 @@ def _read(day: re.Match[str] | None, clock: re.Match[str] | None, texts: Sequenc
     )
     if clock["fraction"] and not clock["second"]:  # 12:34.5 is minutes and seconds, as in Excel.
         hour, minute, second = second, hour, minute
-    elif clock["second"] or not clock["fraction"]:
+    else:
         which[minute > 59] = 1
     if clock["half"]:
         which[hour > 12] = 1

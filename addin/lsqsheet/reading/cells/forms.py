@@ -28,18 +28,20 @@ Reading: TypeAlias = Literal["", "either", "point", "comma", "day first", "month
 
 class Form(NamedTuple):
     kind: CellKind
-    meaning: str = ""  # For a value: number, date, datetime or time. For a fault: what is wrong and what to do.
+    meaning: str = ""  # For a value: number, date or time. For a fault: what is wrong and what to do.
     unit: str = ""
     reading: Reading = ""
     plus_minus: bool = False  # The value is followed by its uncertainty: 0.905 ± 0.010.
 
 
+REMEDY = "correct it, or clear it to leave the row out"
 PLAIN = Form(CellKind.VALUE, "number")
 BLANK = Form(CellKind.BLANK)
 GAP = Form(CellKind.GAP)
 TEXT = Form(CellKind.TEXT)
+FAULTY = Form(CellKind.FAULTY)
 MONTH = Form(CellKind.TEXT, "month")  # A label, until it is needed as x.
-LOGICAL = Form(CellKind.TEXT, "logical")
+LOGICAL = Form(CellKind.TEXT, "which is not a number: type 1 for TRUE and 0 for FALSE")
 COMMENT = Form(CellKind.TEXT, "comment")
 TOTAL = Form(CellKind.TEXT, "total")  # "Total", "Q1 total": certainly not data.
 SUMMARY = Form(CellKind.TEXT, "summary")  # "Average" and "Total sales", but a grade and "Total protein" look the same.

@@ -7,7 +7,7 @@ from math import isfinite
 import numpy as np
 
 from lsqsheet.arrays import Floats, Indexes
-from lsqsheet.reading.cells.forms import CellKind, Form, Reading, Spelling
+from lsqsheet.reading.cells.forms import FAULTY, CellKind, Form, Reading, Spelling
 
 CURRENCIES = "$€£¥₹₩₽₺₪¢"
 PLUS_MINUS = re.compile(r"±|\+/?[-−]")
@@ -72,7 +72,7 @@ def number_spelling(shape: str) -> Spelling | None:
         which[np.isinf(values)] = 2
         return values, which
 
-    return Spelling((form, form._replace(reading="comma"), Form(CellKind.FAULTY)), read)
+    return Spelling((form, form._replace(reading="comma"), FAULTY), read)
 
 
 def plus_minus_spelling(shape: str) -> Spelling | None:
@@ -108,6 +108,12 @@ def _marks(digits: str) -> tuple[str, Reading] | None:
         ):
             return decimal, "" if not mark and other not in spacers else "point" if decimal == "." else "comma"
     return None
+
+
+def complete(*columns: Floats) -> Floats:
+    """The columns as a matrix, without the rows in which any has a gap."""
+    matrix = np.array(columns)
+    return matrix.compress(np.isfinite(matrix).all(axis=0), axis=1)
 
 
 def last_digit(values: Floats) -> float:

@@ -14,15 +14,17 @@ from numpy.typing import NDArray
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells import forms
-from lsqsheet.reading.cells.conversion import BLANK_CODE, Codes, as_python, convert, plain_numbers
+from lsqsheet.reading.cells.conversion import Codes, as_python, convert, plain_numbers
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
 from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows, understood
+from lsqsheet.reading.observations import NO_CHOICE, Choice
 
 MOST_CELLS = 25_000_000
 MOST_ROWS = 5_000_000
 
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BLANK_CODE = 1
 _BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one step and the next.
 
 
@@ -51,17 +53,14 @@ class Scan:
     grid: Grid
     rows: Indexes  # Where each is in the grid.
     columns: Indexes
-    values: Floats  # Provisional where the form's reading is "either", and meaningless where there is no value.
+    values: Floats  # Provisional where the form's reading is "either", and nan where there is no value.
     kinds: NDArray[np.uint8]
     codes: Codes  # Indexes into `forms`. A plain number is 0.
     forms: list[Form]
-    hidden: Indexes  # Rows of the grid that held something and were filtered out.
     turned: bool = False  # The table runs along the grid's rows, so `rows` are the grid's columns.
-    notation: frozenset[str] = frozenset()  # What the user has said, such as "decimal comma".
-    keeps_the_rest: bool = False  # The user has said that a row in doubt is data.
-    keeps_the_values: bool = False  # The user has said which codes stand for a missing value.
+    told: Choice = NO_CHOICE
 
-    def part(self, rows: slice | Indexes) -> "Scan":
+    def part(self, rows: slice | Indexes | Flags) -> "Scan":
         matrices = {name: getattr(self, name)[:, rows] for name in ("values", "kinds", "codes")}
         return replace(self, rows=self.rows[rows], **matrices)
 
@@ -72,6 +71,10 @@ class Scan:
     def index(self, column: int, row: int) -> tuple[int, int]:
         index = int(self.rows[row]), int(self.columns[column])
         return index[::-1] if self.turned else index
+
+    def position(self, column: int, row: int) -> tuple[int, int]:
+        """The row and column that the user sees."""
+        return self.grid.locate(*self.index(column, row))
 
     def cell(self, column: int, row: int) -> Content:
         return self.grid.cell(*self.index(column, row))
@@ -85,7 +88,7 @@ class Scan:
     def texts(self, column: int, rows: Indexes) -> tuple[list[str], Indexes]:
         """The different texts in these rows of a column, and an index into them for each row."""
         at = int(self.columns[column])
-        cells = self.grid.cells[at] if self.turned else [row[at] if at < len(row) else None for row in self.grid.cells]
+        cells = self.grid.cells[at] if self.turned else self.grid.column(at)
         picked = [cells[row] if row < len(cells) else None for row in self.rows[rows].tolist()]
         numbers: dict[str, int] = {}
         number_of = {cell: numbers.setdefault(as_typed(cell), len(numbers)) for cell in dict.fromkeys(picked)}
@@ -119,66 +122,49 @@ def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None)
 
 
 def check_size(rows: int, columns: int) -> None:
-    for count, most, what in (
-        (columns, SHEET_COLUMNS, "columns"),
-        (rows, MOST_ROWS, "rows"),
-        (rows * columns, MOST_CELLS, "cells"),
-    ):
+    sizes = {"columns": (columns, SHEET_COLUMNS), "rows": (rows, MOST_ROWS), "cells": (rows * columns, MOST_CELLS)}
+    for what, (count, most) in sizes.items():
         if count > most:
             raise LsqError(f"The data have more than {most:,} {what}, which is the limit: give a part of them.")
 
 
 def scan(grid: Grid) -> Scan:
-    codes_of = {forms.PLAIN: 0, forms.BLANK: BLANK_CODE}
-    pieces: list[tuple[Indexes, Indexes, Floats, Codes | None]] = []
-    columns: set[int] = set()
-    height = 0
-    for start, values, codes in _converted(grid.cells, codes_of):
-        across, rows = np.arange(len(values)), np.arange(start, start + values.shape[1])
-        if codes is not None and not (filled := codes != BLANK_CODE).all():
-            across, rows = across[filled.any(axis=1)], rows[filled.any(axis=0)]
-            if len(across) * len(rows) < codes.size:
-                values, codes = values[np.ix_(across, rows - start)], codes[np.ix_(across, rows - start)]
-        pieces.append((across, rows, values, codes))
+    codes_of = {forms.PLAIN: 0, forms.BLANK: _BLANK_CODE}
+    pieces, columns, height = [], set[int](), 0
+    for (start, cells, width), numbers in _blocks(grid.cells):
+        converted = convert(cells, numbers, codes_of, only_text=isinstance(grid.cells, TextRows))
+        values, codes = (each.reshape(-1, width).T for each in converted)
+        across, down = np.arange(width), np.arange(values.shape[1])
+        if codes.any() and not (filled := codes != _BLANK_CODE).all():
+            across, down = across[filled.any(axis=1)], down[filled.any(axis=0)]
+            values, codes = values[across][:, down], codes[across][:, down]
+        pieces.append((across, start + down, values, codes if codes.any() else None))
         columns.update(across.tolist())
-        height += len(rows)
-        check_size(height, len(columns))
+        check_size(height := height + len(down), len(columns))
 
-    used = np.array(sorted(columns), np.intp)
-    all_rows, all_values = np.empty(height, np.intp), np.empty((len(used), height))
-    all_codes, kinds = np.zeros(all_values.shape, np.uint32), np.full(all_values.shape, int(CellKind.VALUE), np.uint8)
-    kind_of = np.array([form.kind for form in codes_of], np.uint8)
-    while pieces:
-        across, rows, values, codes = pieces.pop()
-        span, height = slice(height - len(rows), height), height - len(rows)
-        where: slice | Indexes = slice(None)
-        if len(across) < len(used):
-            where = np.searchsorted(used, across)
-            all_values[:, span], all_codes[:, span], kinds[:, span] = np.nan, BLANK_CODE, CellKind.BLANK
-            all_codes[where, span], kinds[where, span] = 0, CellKind.VALUE
-        all_rows[span], all_values[where, span] = rows, values
-        if codes is not None:
-            all_codes[where, span], kinds[where, span] = codes, kind_of.take(codes)
-    hidden = np.fromiter(grid.hidden, np.intp)
-    if len(hidden):
-        shown = ~np.isin(all_rows, hidden)
-        hidden, all_rows = all_rows[~shown], all_rows[shown]
-        all_values, kinds, all_codes = (matrix.compress(shown, axis=1) for matrix in (all_values, kinds, all_codes))
-    return Scan(grid, all_rows, used, all_values, kinds, all_codes, list(codes_of), hidden)
+    used, kind_of = np.array(sorted(columns), np.intp), np.array([form.kind for form in codes_of], np.uint8)
+    rows, values = np.empty(height, np.intp), np.empty((len(used), height))
+    kinds, codes = np.full(values.shape, CellKind.VALUE, np.uint8), np.zeros(values.shape, np.uint32)
+    while pieces:  # Each is let go as it is copied.
+        across, down, own_values, own_codes = pieces.pop()
+        span, height, across = slice(height - len(down), height), height - len(down), used.searchsorted(across)
+        rows[span], values[across, span] = down, own_values
+        if own_codes is not None or len(across) < len(used):
+            codes[:, span], codes[across, span] = _BLANK_CODE, 0 if own_codes is None else own_codes
+            kinds[:, span] = kind_of[codes[:, span]]
+            values[:, span][kinds[:, span] != CellKind.VALUE] = np.nan
+    return Scan(grid, rows, used, values, kinds, codes, list(codes_of))
 
 
-def _converted(rows: Rows, codes_of: dict[Form, int]) -> Iterator[tuple[int, Floats, Codes | None]]:
-    """For each block that holds anything: its first row, its values, and its codes unless all are plain numbers."""
+def _blocks(rows: Rows) -> Iterator[tuple[Batch, Floats]]:
+    """Each block that holds anything, with its plain numbers."""
     if isinstance(rows, TextRows):
-        for (start, cells, width), numerals in rows.blocks():
-            yield start, *convert(cells, numerals, width, codes_of, only_text=True)
+        yield from rows.blocks()
         return
     start = 0
     while start < len(rows):
         part = rows[start : start + max(1, _BLOCK_CELLS // max(len(rows[start]), 1))]
-        for first, cells, width in flattened(part, start):
-            if not _is_empty(cells):
-                yield first, *convert(cells, plain_numbers(cells), width, codes_of, only_text=False)
+        yield from ((each, plain_numbers(each.cells)) for each in flattened(part, start) if not _is_empty(each.cells))
         start += len(part)
 
 

@@ -12,7 +12,7 @@ from lsqsheet.reading.grid import UNCALCULATED, CellError
 LONGEST = 80  # Longer text is prose, whatever it holds.
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"  # What copying from a web page leaves in a cell.
 
-ERROR = Form(CellKind.FAULTY, "which is an error value: correct it, or clear it to leave the row out")
+ERROR = Form(CellKind.FAULTY, f"which is an error value: {forms.REMEDY}")
 NO_VALUE = Form(CellKind.FAULTY, "open the workbook in a spreadsheet program, let it calculate and save it again")
 _DASHES = Form(CellKind.RULE, "which could mean zero or no value: type 0, or clear it to leave the row out")
 _GAPS = {"#n/a", "#n/a n/a", "#na", "#nv", "#n/d", "#n/b", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat"}
@@ -35,8 +35,6 @@ def spelling(shape: str) -> Spelling:
         return Spelling((forms.TEXT,))
     if "0" in word and (found := date_spelling(shape) or number_spelling(shape) or plus_minus_spelling(shape)):
         return found
-    if month := MONTH_NUMBERS.get(word.removesuffix(".")):
-        return Spelling((forms.MONTH,), lambda texts: (month, 0))
     if len(word) < 20 and word[:1] in CURRENCIES and word[1:].strip() == "-":  # Zero, in the accounting format.
         return Spelling((Form(CellKind.VALUE, "number", word[0]),), lambda texts: (0.0, 0))
     return Spelling((_form(word),))
@@ -47,6 +45,8 @@ def _form(word: str) -> Form:
         return forms.BLANK
     if word in _GAPS or not word.strip(".…*"):
         return forms.GAP
+    if word.removesuffix(".") in MONTH_NUMBERS:
+        return forms.MONTH
     if word in ("true", "false"):
         return forms.LOGICAL
     if word == UNCALCULATED.casefold():
@@ -58,7 +58,7 @@ def _form(word: str) -> Form:
     if word.startswith(("#", "//", "```")):
         return forms.COMMENT
     if re.fullmatch(r"[-+−]?(?:inf(?:inity)?|∞)", word) or ("0" in word and _nearly_a_number(word)):
-        return Form(CellKind.FAULTY)
+        return forms.FAULTY
     word = word.strip("*:=. ")
     if re.fullmatch(rf"{_TOTAL}|\S+ (?:\S+ )?(?:sub-?)?totals?", word):
         return forms.TOTAL

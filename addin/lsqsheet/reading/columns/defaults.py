@@ -87,7 +87,7 @@ class Defaults:
         """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
         x, y = usual
         for field in x + y:
-            read_column(field.cells, [])  # A bad cell may be all that is wrong.
+            read_column(field, [])  # A bad cell may be all that is wrong.
         counted = (counts_rows(pool[0]) or (not pool[0].header and bool(pool[-1].header))) and not (self._x or has_z)
         readings = [sure, (self._x or x[:1], y), usual, *(map(self._rule, (pool[1:3], pool[:2])) if counted else ())]
         doubt = some(list(dict.fromkeys(doubted.values()))[:2])
@@ -131,8 +131,8 @@ class Defaults:
             if found := [field for field in free if field.content == content]:
                 return found[0] if other else found[-1]
         for field in free:
-            if field.content == "labels" and field.cells.text(field.cells.kinds > 0)[:1].isdigit():
-                read_column(field.cells, [])  # It says which cell is not a number.
+            if field.content == "labels" and field.text(field.kinds > 0)[:1].isdigit():
+                read_column(field, [])  # It says which cell is not a number.
         what = f"Only {names_of(other)} has numbers" if other else "There is no column of numbers"
         raise LsqError(f"{what}: a fit needs a column for x as well as one for y.")
 

@@ -5,10 +5,10 @@ from itertools import chain
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.reading.cells.numbers import common_step, last_digit
+from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
 from lsqsheet.reading.columns.fields import Field, counts_rows
 from lsqsheet.reading.columns.labels import is_constant
-from lsqsheet.reading.columns.relations import complete, helps, is_computed, relative_size, unexplained
+from lsqsheet.reading.columns.relations import helps, is_computed, relative_size, unexplained
 from lsqsheet.reading.columns.replicates import is_replicate
 
 _HARDLY = 0.75  # A column of which others leave more than this share unexplained hardly depends on them.
@@ -62,7 +62,7 @@ def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> d
     """Columns that have too few numbers to be fitted, and stand where one that is fitted would."""
     found = {}
     for field in (field for field in free if field.content in ("mostly text", "empty")):
-        follows_y = y not in named and np.diff(field.table.scan.columns[[y.column, field.column]]) == 1
+        follows_y = y not in named and np.diff(field.scan.columns[[y.column, field.column]]) == 1
         if field.content == "mostly text" and field not in (*x, y) and (y not in named or field.column < y.column):
             found[field] = f"{field} has text where numbers may be meant"
         if field.content == "empty" and field.header and follows_y and not field.says("earlier fit", "spread"):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -44,38 +43,27 @@ _EASILY_TYPED = re.compile('[^;"\ufffd]{1,60}')  # Any other header is more trou
 _SAMPLE_ROWS = 1000  # Enough to see how columns are related.
 
 
-@dataclass(eq=False)
-class Field:
-    table: Table
-    column: int  # In the scan.
-    header: str  # Empty if there is none.
-    content: FieldType = "numbers"
+class Field(ColumnCells):
+    def __init__(self, table: Table, column: int) -> None:
+        self.table, self.header = table, table.heading.names.get(column, "")
+        super().__init__(table.scan, column, table.rows, self.header or column_place(table.scan, column), table.columns)
+        self.bare, self._meanings = _understood(self.header[:200])
+        self.content = _content(self)
 
     def __str__(self) -> str:
         return quoted(self.header) if self.header else self.name
 
     @cached_property
-    def name(self) -> str:
-        return self.header or column_place(self.table.scan, self.column)
-
-    @cached_property
-    def bare(self) -> str:
-        """The header without its case and unit: `Dose (mg)` gives `dose`."""
-        return (re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", self.header[:200]) or self.header[:200]).casefold()
-
-    @cached_property
-    def cells(self) -> ColumnCells:
-        return ColumnCells(self.table.scan, self.column, self.table.rows, self.name, self.table.columns)
-
-    @cached_property
-    def sample(self) -> Floats:
-        """Its values in the same evenly spaced rows as any other column's, with nan for what is not one."""
-        cells = replace(self.cells, rows=self.table.rows[:: len(self.table.rows) // _SAMPLE_ROWS + 1])
+    def settled(self) -> Floats:
+        """Its values, with their marks settled if they can be, and nan for what is not one."""
         try:
-            values = read_column(cells, []).values
+            return read_column(self, []).values
         except LsqError:
-            values = np.where(cells.kinds == CellKind.VALUE, cells.values, np.nan)
-        return np.append(kept := _without_total(values), [np.nan] * (len(values) - len(kept)))
+            return self.values
+
+    @property
+    def sample(self) -> Floats:
+        return self.settled[:: len(self.rows) // _SAMPLE_ROWS + 1]
 
     @property
     def is_variable(self) -> bool:
@@ -86,23 +74,20 @@ class Field:
         prefixed = self.bare[:1] in ("d", "u", "s", "e") and any(each.bare == self.bare[1:] != "" for each in others)
         return (prefixed or self.says("uncertainty")) and not (self.sample < 0).any()
 
-    @cached_property
-    def _meanings(self) -> set[str]:
-        return _meanings_of(self.bare) | _meanings_of(self.header[:200].casefold())
-
     def says(self, *meanings: str) -> bool:
         return not self._meanings.isdisjoint(meanings)
 
 
 @lru_cache(maxsize=1024)
-def _meanings_of(header: str) -> set[str]:
-    return {meaning for meaning, pattern in _HEADERS.items() if re.fullmatch(pattern, header.replace("_", " "))}
+def _understood(header: str) -> tuple[str, set[str]]:
+    """The header without its case and unit, so that `Dose (mg)` gives `dose`, and what it may mean."""
+    bare = (re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", header) or header).casefold()
+    texts = [text.replace("_", " ") for text in (bare, header.casefold())]
+    return bare, {meaning for meaning, words in _HEADERS.items() if any(re.fullmatch(words, text) for text in texts)}
 
 
 def read_fields(table: Table) -> list[Field]:
-    fields = [Field(table, column, table.heading.names.get(column, "")) for column in table.columns]
-    for field in fields:
-        field.content = _content(field)
+    fields = [Field(table, column) for column in table.columns]
     numeric = [field for field in fields if field.is_variable or field.content == "counter"]
     if len(numeric) > 1 and numeric[-1].content == "counter" and (len(numeric) == 2 or numeric[-1].says("count")):
         numeric[-1].content = "numbers"  # The second of two is y, and a last N is what was counted.
@@ -112,17 +97,16 @@ def read_fields(table: Table) -> list[Field]:
 
 
 def _content(field: Field) -> FieldType:
-    table, cells = field.table, field.cells
-    kinds, found = cells.kinds, [form for form in cells.forms() if form.kind == CellKind.VALUE]
+    table, kinds, found = field.table, field.kinds, [form for form in field.forms if form.kind == CellKind.VALUE]
     numbers, texts = np.count_nonzero(kinds >= CellKind.FAULTY), np.count_nonzero(kinds == CellKind.TEXT)
-    if not numbers and texts and 2 * np.count_nonzero(cells.flag(MONTH.__eq__)) > texts:
+    if not numbers and texts and 2 * np.count_nonzero(field.flag(MONTH.__eq__)) > texts:
         return "months"
     # Labels such as 1A and 2B look like numbers in mixed units.
-    wordy = len({form.unit for form in found}) != 1 or texts > 1 or (texts and not (cells.values % 1 > 0).any())
+    wordy = len({form.unit for form in found}) != 1 or texts > 1 or (texts and not (field.values % 1 > 0).any())
     if wordy and field.says("identifier", "remark"):
         return "labels"
     if not numbers:
-        figures = field.column > table.columns[0] and cells.text(kinds == CellKind.TEXT)[:1].isdigit()
+        figures = field.column > table.columns[0] and field.text(kinds == CellKind.TEXT)[:1].isdigit()
         return "empty" if not texts else "mostly text" if figures else "labels"
     if texts > _TEXT_TO_NUMBERS * numbers or (texts > numbers and numbers < 2):
         return "mostly text"
@@ -134,14 +118,9 @@ def _content(field: Field) -> FieldType:
     return "counter" if (unheaded or field.says("identifier", "count")) and counts_rows(field) else "numbers"
 
 
-def _without_total(values: Floats) -> Floats:
-    """A total that has no label is still among the rows, and would hide how the columns are related."""
-    return values[:-1] if len(values) > 5 and abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-3 else values
-
-
 def counts_rows(field: Field) -> bool:
     """Whether it counts 1, 2, 3, though rows may since have been deleted or sorted."""
-    values = _without_total(field.cells.values[field.cells.kinds == CellKind.VALUE])
+    values = field.values[field.kinds == CellKind.VALUE]
     if len(values) < 2 or np.ptp(values) >= _COUNT_SPAN * len(values) or (values % 1).any():
         return False
     return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
@@ -158,11 +137,11 @@ def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
     length = len(scan.grid.cells[scan.rows[table.top]])
     for field in fields:
         beyond = scan.columns[field.column] >= length and not field.header and (headed or field.content == "stray")
-        if beyond and (numbers := field.cells.kinds == CellKind.VALUE).any():
+        if beyond and (numbers := field.kinds == CellKind.VALUE).any():
             problem = f"beyond the {length} columns of the {'header' if headed else 'first row'}: name every column"
-            raise field.cells.refusal(numbers, f"{problem}, and put quotes around any value with {separator!r} in it")
+            raise field.refusal(numbers, f"{problem}, and put quotes around any value with {separator!r} in it")
     # Between spaces an empty cell leaves no trace.
-    blank = [field.cells.kinds == CellKind.BLANK for field in fields if field.is_variable and separator == " "]
+    blank = [field.kinds == CellKind.BLANK for field in fields if field.is_variable and separator == " "]
     if len(blank) > 2 and (short := blank[-1] & ~blank[1]).any():
         place = row_place(scan, table.rows[short.argmax()])
         raise LsqError(sentence(f"{place} has fewer values than the others: write NA for each that is missing"))
@@ -186,11 +165,11 @@ def by_header(fields: Sequence[Field], text: str) -> list[Field]:
 
 
 def letter_of(field: Field) -> str:
-    return column_letters(field.table.scan.grid.locate(*field.table.scan.index(field.column, 0))[1])
+    return column_letters(field.scan.grid.locate(*field.scan.index(field.column, 0))[1])
 
 
 def _letter_and_number(fields: Sequence[Field], field: Field) -> tuple[str, str]:
-    scan = field.table.scan
+    scan = field.scan
     number = scan.columns[field.column] - scan.columns[fields[0].column] + 1
     return column_place(scan, field.column) if scan.turned else letter_of(field), str(number)
 
@@ -199,7 +178,7 @@ def find_field(fields: Sequence[Field], text: str) -> Field | None:
     """The column with this header, or else this letter, or else this number, counted from the table's first."""
     found = by_header(fields, text)
     if len(found) > 1:
-        places = some([column_place(field.table.scan, field.column) for field in found])
+        places = some([column_place(field.scan, field.column) for field in found])
         raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
     ends = set(text.strip().upper().replace("$", "").split(":"))
     placed = (field for field in fields if any({each.upper()} == ends for each in _letter_and_number(fields, field)))
@@ -211,11 +190,7 @@ def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> 
     if not by_place and _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
         return field.header
     letter, number = _letter_and_number(fields, field)
-    return (
-        letter
-        if (field.table.scan.grid.placed or field.table.scan.turned) and not by_header(fields, letter)
-        else number
-    )
+    return letter if (field.scan.grid.placed or field.scan.turned) and not by_header(fields, letter) else number
 
 
 def without(fields: Sequence[Field], others: Sequence[object]) -> list[Field]:
@@ -228,7 +203,7 @@ def names_of(fields: Sequence[Field], conjunction: str = "and") -> str:
 
 
 def no_values(field: Field) -> LsqError:
-    place = column_place(field.table.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
+    place = column_place(field.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
     return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))
 
 

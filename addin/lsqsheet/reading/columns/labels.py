@@ -8,8 +8,9 @@ import numpy as np
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.cells.numbers import complete
 from lsqsheet.reading.columns.fields import Field, without
-from lsqsheet.reading.columns.relations import complete, helps
+from lsqsheet.reading.columns.relations import helps
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
 from lsqsheet.reading.places import quoted
@@ -32,7 +33,7 @@ class Labels(NamedTuple):
 
 def read_labels(field: Field) -> Labels:
     """A label that is written once above empty cells, as in a merged cell or a pivot table, holds for them too."""
-    texts, codes = field.cells.texts()
+    texts, codes = field.texts()
     written = np.array([text not in ("", CellError.NA) for text in texts])[codes]
     if written[0] and not written.all() and len(np.unique(codes[written])) == written.sum() <= len(codes) / 2:
         return Labels(texts, codes[written][written.cumsum() - 1])
@@ -41,17 +42,11 @@ def read_labels(field: Field) -> Labels:
     return Labels(texts, np.where(written, codes, -1))
 
 
-def _values(field: Field) -> Floats:
-    """In every row. A short table's sample has them all, with their marks settled."""
-    provisional = np.where(field.cells.kinds == CellKind.VALUE, field.cells.values, np.nan)
-    return field.sample if len(field.sample) == len(provisional) else provisional
-
-
 def _codes(field: Field) -> Indexes:
     """A number for each row's label or value, or -1 if it has none."""
-    if field.content != "numbers" and not (field.is_variable and (field.cells.kinds == CellKind.VALUE).all()):
+    if field.content != "numbers" and not (field.is_variable and (field.kinds == CellKind.VALUE).all()):
         return read_labels(field).codes
-    return np.where(np.isnan(values := _values(field)), -1, np.unique(values, return_inverse=True)[1])
+    return np.where(np.isnan(values := field.settled), -1, np.unique(values, return_inverse=True)[1])
 
 
 def _combined(*columns: Floats | Indexes) -> Indexes:
@@ -64,7 +59,7 @@ def _combined(*columns: Floats | Indexes) -> Indexes:
 
 def is_constant(field: Field, by: list[Field]) -> bool:
     """Whether it has one value in the whole table, or in each group."""
-    values, groups = field.cells.values, list(map(_codes, by))
+    values, groups = field.values, list(map(_codes, by))
     if not groups:
         return bool(values[0] == values[-1] and (values == values[0]).all())
     return bool(_combined(*groups, values).max() == _combined(*groups).max() < len(values) - 1)
@@ -88,7 +83,7 @@ def grouping_columns(
     for field in worded + coded:
         others = without(x, [field, *found])
         room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
-        if room and others and _forms_groups(field, others, ~np.isnan(_values(y)), by):
+        if room and others and _forms_groups(field, others, ~np.isnan(y.settled), by):
             is_remark = field.says("remark") or (field.content == "labels" and _BLANK in read_labels(field).texts)
             found += [field] if not is_remark or _lie_apart(_codes(field), others, y) else []
     return found
@@ -99,8 +94,8 @@ def _lie_apart(codes: Indexes, x: list[Field], y: Field) -> bool:
     levels, sizes = np.unique(codes, return_counts=True)
     if len(levels) > _FEW_GROUPS or sizes.min() < 3:
         return False
-    trend = [(values - np.fmin.reduce(values)) ** power for values in map(_values, x) for power in (1, 2)]
-    return helps([1.0 * (codes == level) for level in levels[1:]], _values(y), trend, _ODDS)
+    trend = [(values - np.fmin.reduce(values)) ** power for values in (each.settled for each in x) for power in (1, 2)]
+    return helps([1.0 * (codes == level) for level in levels[1:]], y.settled, trend, _ODDS)
 
 
 def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) -> bool:
@@ -109,7 +104,7 @@ def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) ->
     sizes = np.unique(codes, return_counts=True)[1]
     if np.count_nonzero(sizes > 1) < 2 or 2 * len(sizes) > len(codes) + 1 or len(codes) < _LABELLED_SHARE * count:
         return False
-    chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [_values(each)[rows] for each in x]
+    chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [each.settled[rows] for each in x]
     # It must part the groups that are chosen. Where x is the same throughout each, they are repeats on one curve.
     if _combined(chosen, codes).max() in (chosen.max(), _combined(chosen, codes, *values).max()):
         return False

@@ -6,17 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.reading.cells.numbers import last_digit
+from lsqsheet.reading.cells.numbers import complete, last_digit
 
 _EXACT = 0.002  # A column computed from rounded cells is off by up to this share of its range.
 _COARSE = 0.02  # Rounding excuses no more than this share, or any small whole numbers would seem computed.
 _MOST_COMBINED = 6  # Among more columns than this, pairs are too many to try.
-
-
-def complete(*columns: Floats) -> Floats:
-    """The columns as a matrix, without the rows in which any has a gap."""
-    matrix = np.array(columns)
-    return matrix.compress(np.isfinite(matrix).all(axis=0), axis=1)
 
 
 def _standard(matrix: Floats) -> Floats:

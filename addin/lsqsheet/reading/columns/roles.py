@@ -35,7 +35,7 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
     """A range in `choice` has by now become the columns that it takes up in the table."""
     wide = [each for each in choice.by if str(each).strip().lower() == "columns" and not by_header(fields, "columns")]
     # In a table with a row for each group, the labels' header stands at the start of the row of x values.
-    corner = [each for each in choice.by if fields[0].table.scan.turned and by_header(fields[:1], str(each))]
+    corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
     wide += corner
     x, y, by = (
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
@@ -154,7 +154,7 @@ def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
 
 
 def _in_span(fields: list[Field], span: range) -> list[Field]:
-    return [field for field in fields if field.table.scan.columns[field.column] in span]
+    return [field for field in fields if field.scan.columns[field.column] in span]
 
 
 def _only(fields: list[Field], item: object, option: str) -> Field:
@@ -198,7 +198,14 @@ def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
     given = [field for _, item in choice.items() if isinstance(item, range) for field in _in_span(fields, item)]
     if not given or len(fields) - len(given) < 2:
         return given
-    return [each for each in fields if any(each.cells.holds_the_same(other.cells) for other in given)]
+    return [
+        each
+        for each in fields
+        if any(
+            each.values.tobytes() + each.codes.tobytes() == other.values.tobytes() + other.codes.tobytes()
+            for other in given
+        )
+    ]
 
 
 def _unused(fields: list[Field], unweighted: list[Field]) -> list[str]:

@@ -16,7 +16,7 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, false_totals, labelled_summaries
+from lsqsheet.reading.layout.totals import SUMMARY_REASON, plain_summaries
 from lsqsheet.reading.places import area_place, left_out, row_number, row_place, rows_place, sentence
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
@@ -83,7 +83,7 @@ class _Survey:
         self.main, self.kinds = [columns[index] for index in main], kinds
         self.need = max(1, min(self.need, len(main)))
         self.texts = text.sum(axis=0, dtype=np.uint16)
-        self.summaries = labelled_summaries(scan, columns, self.main, self.numbers > 0)
+        self.summaries = plain_summaries(scan, self.main, self.numbers > 0)
         self.clean = (self.numbers >= self.need) & (self.texts == 0)
         self.clean[self.summaries] = False
 
@@ -117,8 +117,6 @@ class _Survey:
         summaries = self.summaries[self.summaries >= start]
         if len(idle := np.append(summaries[summaries < stop], self._fillers(start, stop, heading.row))):
             rows = np.delete(rows, idle.astype(np.intp) - start)
-        if len(summaries) and len(rows) and len(kept := false_totals(scan, self.main, summaries, rows)):
-            rows, summaries = np.union1d(rows, kept), np.setdiff1d(summaries, kept)
         if len(summaries):
             notes.append(left_out(rows_place(scan, summaries), SUMMARY_REASON))
         below = (self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop

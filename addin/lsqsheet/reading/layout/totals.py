@@ -5,220 +5,183 @@ come about by chance is data, and about any other the user is asked.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import Question
 from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TOTAL, CellKind
-from lsqsheet.reading.cells.numbers import common_step, last_digit
+from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.places import row_number, rows_place, sentence
 
 SUMMARY_REASON = "totals and other summaries are not data"
-_LABELS = {TOTAL, SUMMARY, STATISTIC}
+_LABELS = (TOTAL, SUMMARY, STATISTIC)
+_SPREADS = (len, np.std, partial(np.std, ddof=1), partial(np.var, ddof=1), lambda a: a.std(ddof=1) / len(a) ** 0.5)
+_MEMBERS = (np.median, np.min, np.max)  # Any point may repeat these, so they count only under a label.
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
+_MOST_FOOTNOTES = 100  # Rows with one number or none, which may follow them.
+_MOST_COLUMNS = 30  # So many show whether a row is a summary.
+_FEW_VALUES = 3  # A column with no more, such as one of 0s and 1s, matches any statistic by chance.
 _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
-_BY_CHANCE = 0.005  # A point that would so seldom equal the means of x and y is asked about.
+_BY_CHANCE = 0.005  # A point that would so seldom equal the means of the columns is asked about.
 _NEXT_STEP = 2.5  # The top standard may be this many times the one before: 0, 10, 20, 30, 60 ends in its own sum.
 _ROUND = 20  # Such a coincidence is likely only among round numbers, whose sum is at most this many of their unit.
-_CALIBRATION = 0.99  # And with an R² so high that y, if it is in proportion to x, cannot help doing the same.
+_CALIBRATION = (
+    0.1  # And with so small a share of scatter that y, if it is in proportion to x, cannot help doing the same.
+)
 _OFF_LINE = 0.25  # A total misses the line of the rest by more than this share, unless that line passes near zero.
 _BEYOND_REACH = 5  # No next x is this many times the largest.
 _MOST_SUBTOTALLED = 5000  # A longer table is an export, and has no subtotals typed into it.
 
 
-def labelled_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags) -> Indexes:
-    """The rows whose label or formula leaves no doubt. `numbered` flags the rows with a number in a main column."""
-    formulas = _summed(scan, main)
-    if not main or not _LABELS.intersection(scan.forms):
-        return formulas
-    codes, leading = scan.codes[columns], _leading(scan, columns)
-    totals, probable, possible = (
-        (scan.marked(codes, form.__eq__) & leading).any(axis=0) & numbered for form in (TOTAL, SUMMARY, STATISTIC)
-    )
-    in_numbers = (scan.kinds[main] == CellKind.TEXT).any(axis=0)
-    certain = totals | (probable & in_numbers)
-    certain[formulas] = True
-    data = (numbered & ~(certain | probable | possible) & ~in_numbers).nonzero()[0]
-    if not len(data):
-        return formulas
-    certain[: data[0]] &= totals[: data[0]] & (np.arange(data[0]) > 0)  # Above the data, "Mean" may be a header.
-    # Summaries come in runs. One begins for certain, or with Mean and then SD, or set apart at the foot of the table.
-    places, labelled = np.arange(len(certain)), certain | probable | possible
-    apart = scan.rows - scan.rows[data[-1]] > places - data[-1]
-    begun = certain | (probable & np.roll(possible, -1) & (places > data[0]))
-    begun |= labelled & (in_numbers | apart) & (places > data[-1])
-    last_begun, last_data = (np.maximum.accumulate(np.where(each, places, -1)) for each in (begun, ~labelled))
-    return np.flatnonzero(labelled & (last_begun > last_data))
-
-
-def _leading(scan: Scan, columns: list[int] | slice) -> Flags:
-    """The cells before each row's first number. After it, a word is a value of its column: `average` under Health."""
-    return ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
-
-
-def _summed(scan: Scan, main: list[int]) -> Indexes:
-    """The rows with a formula that sums those above. A running total in every row is data."""
-    across = scan.columns[main].tolist()
-    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
-    is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2
-    return np.isin(scan.rows, summed).nonzero()[0] if is_rare else np.empty(0, np.intp)
-
-
 def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
-    """Unless the user has said that no other row is to be skipped."""
-    if not scan.keeps_the_rest:
+    """If there are any, and unless the user has said that no other row is to be skipped."""
+    if len(rows) and range(0) not in scan.told.skip:
         numbers = ",".join(str(row_number(scan, row)) for row in rows.tolist())
         raise Question(sentence(f"{rows_place(scan, rows)} {doubt}")[:-1], [("skip", numbers)], [("skip", "none")])
 
 
-def false_totals(scan: Scan, main: list[int], summaries: Indexes, rows: Indexes) -> Indexes:
-    """Of the labelled rows among the data, those that add up nothing beside them, such as a firm called Total."""
-    inner = summaries[(summaries < rows[-1]) & (scan.kinds[:, summaries][main] != CellKind.TEXT).all(axis=0)]
-    if not len(inner := np.setdiff1d(inner, _summed(scan, main))):
-        return inner
-    values = np.where(scan.kinds[main] == CellKind.VALUE, scan.values[main], 0)
-    running = np.insert(values[:, rows], 0, 0, axis=1).cumsum(axis=1)[:, [0, *rows.searchsorted(inner), -1]]
-    sums = np.diff(running)[:, :-1], np.diff(running)[:, 1:], running[:, 1:-1], running[:, -1:]
-    matches = np.any([np.isclose(values[:, inner], each, _ROUNDING, 0) & (each != 0) for each in sums], axis=0)
-    adds_up = 2 * matches.sum(axis=0) > np.count_nonzero(values[:, inner], axis=0)
-    if not adds_up.all():
-        ask_about(scan, inner[~adds_up], "may be data in spite of the label, since the numbers are no total")
+def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Indexes:
+    """The rows that sum those above by formula, or have a label such as Mean where a number should be."""
+    across = scan.columns[main].tolist()
+    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
+    found = np.isin(scan.rows, summed if len(summed) < len(scan.rows) * len(main) / 2 else [])  # Not a running total.
+    if main and set(_LABELS) & set(scan.forms):
+        total, *others = (each & numbered for each in _labels(scan, main))
+        data = numbered & (scan.kinds[main] != CellKind.TEXT).all(axis=0)
+        found |= (total & (scan.rows > scan.rows[0])) | (np.any(others, axis=0) & (data.cumsum() > 0))  # Not a header.
+    return found.nonzero()[0]
+
+
+def _labels(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Flags:
+    """The rows with each of the labels. After a number, a word is likelier a value, like `average` under Health."""
+    leading = anywhere | ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
+    return np.array([(scan.marked(scan.codes[columns], form.__eq__) & leading).any(axis=0) for form in _LABELS])
+
+
+def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names: bool) -> Flags:
+    """Which rows of a table's scan sum up others. `values` are its columns of numbers."""
+    varied = [each for each in values[:_MOST_COLUMNS] if len(set(complete(each[-_MOST_FOOTNOTES:])[0])) > _FEW_VALUES]
+    found, values = np.zeros(len(scan.rows), np.bool_), varied if len(varied) > 1 else values[:_MOST_COLUMNS]
+    if has_names and set(_LABELS) & set(scan.forms):
+        found = _labelled(scan, columns, np.array(values))
+        values = [np.where(found, np.nan, each) for each in values]
+    for step in (1, -1) if has_names and len(found) <= _MOST_SUBTOTALLED else ():  # Some totals head their parts.
+        rows = np.arange(len(found))[::step][_subtotals(np.array(values)[:, ::step])]
+        ask_about(scan, np.sort(rows), "may be subtotals, since each is the sum of the rows beside it")
+    doubt = "may only sum up the rest, as a total or a mean does"
+    if len(found) > 3 and _ends_in_summary([each[::-1] for each in values], alone=True) is not False:
+        ask_about(scan, np.array([0]), doubt)
+    last = np.arange(max(2, len(found) - _MOST_FOOTNOTES), len(found))
+    last = last[np.isfinite([each[last] for each in values]).sum(axis=0) > 1][-_MOST_SUMMARY_ROWS:]
+    for rows in (last[start:] for start in range(len(last))):
+        verdict = _ends_in_summary([each[: rows[0] + 1] for each in values], alone=len(rows) == 1, named=has_names)
+        later = ([each[row] for each in values] for row in rows[1:])
+        if verdict is not False and all(
+            _is_statistic([each[: rows[0]] for each in values], row, _SPREADS) for row in later
+        ):
+            ask_about(scan, rows[:0] if verdict else rows, doubt)
+            found[rows] = bool(verdict)
+            break
+    return found
+
+
+def _labelled(scan: Scan, columns: list[int], values: Floats) -> Flags:
+    """`Total` is believed at the foot. Any other label needs its place or its numbers to bear it out."""
+    total, summary, statistic = _labels(scan, columns)
+    anywhere = _labels(scan, columns, anywhere=True)
+    labelled, telling = np.logical_or.reduce(anywhere), statistic | anywhere[0] | anywhere[1]
+    found, data = np.zeros(len(total), np.bool_), np.flatnonzero(np.isfinite(values).any(axis=0) & ~labelled)
+    rows = labelled.nonzero()[0] if len(data) else data
+    for before, row, after in zip([-1, *rows], rows, [*rows[1:], len(total)], strict=False):
+        if at_foot := row > data[-1]:
+            apart = scan.rows[row] - scan.rows[data[-1]] > row - data[-1]
+            found[row] = total[row] or (apart and (summary | statistic)[row]) or (summary[row] and any(statistic[row:]))
+        beside = [np.arange(before + 1, row), np.arange(row + 1, after)] if not statistic[row] else []
+        parts = [each for each in (*beside, *[data] * int(at_foot or not row)) if len(each) > 1 - total[row]]
+        kinds = _SPREADS + _MEMBERS if statistic[row] else () if total[row] else (np.median,)
+        adds_up = telling[row] and any(_is_statistic(values[:, each], values[:, row], kinds) for each in parts)
+        found[row] |= adds_up or found[row - 1]
+    if np.count_nonzero(telling & ~found) > max(1, found.sum()):  # A word that is mostly on data is a grade or a code.
+        found &= total
+    doubted = total | (summary & (found.any() or list(rows) == [len(total) - 1]))
+    doubt = "may be data though labelled like a summary, as the numbers do not add up"
+    ask_about(scan, rows[(doubted & ~found & np.isfinite(values).any(axis=0))[rows]], doubt)
     # A few rows under a table's one total are likelier to be `Target` than late additions. A `Subtotal` closes less.
-    after, label = rows[rows > inner[0]], scan.text(int((scan.kinds[:, inner[0]] == CellKind.TEXT).argmax()), inner[0])
-    is_overall = len(inner) == 1 and adds_up[0] and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label)
-    if is_overall and len(after) <= min(_MOST_SUMMARY_ROWS, len(rows) / 3):
-        ask_about(scan, after, "may not be data, coming after the total")
-    return np.compress(~adds_up, inner)
-
-
-def computed_summaries(scan: Scan, rows: Indexes, labels: list[int], columns: Sequence[Floats]) -> list[int]:
-    """Positions among `rows` whose numbers sum up the rows above them. `columns` hold the values in those rows."""
-    named: Flags = np.zeros(len(rows), np.bool_)
-    totalled = named
-    if labels and _LABELS.intersection(scan.forms):
-        codes, leading = scan.codes[labels][:, rows], _leading(scan, slice(None))[labels][:, rows]
-        totalled = np.any(scan.marked(codes, {TOTAL, SUMMARY}.__contains__), axis=0)
-        named = totalled | (scan.marked(codes, STATISTIC.__eq__) & leading).any(axis=0)
-    may_have_subtotals = (labels and len(rows) <= _MOST_SUBTOTALLED) or totalled.any()
-    found = _subtotals(np.array(columns), totalled) if may_have_subtotals else []
-    if len(unnamed := [at for at in found if not totalled[at]]) > 1:
-        ask_about(scan, rows[unnamed], "may be subtotals, since each is the sum of the rows above it")
-    found = [at for at in found if totalled[at]]
-    first_of_tail = max(2, len(rows) - _MOST_SUMMARY_ROWS)
-    if np.count_nonzero(named[:first_of_tail]) > max(1, 2 * len(found)):
-        found, named[:] = [], False  # A word that is mostly on rows of data is a grade or a code: `average`, `N`.
-    _ask_about_totals_above(scan, rows, columns, labelled=bool(labels))
-    for start in range(first_of_tail, len(rows)):
-        kept = np.setdiff1d(np.arange(start), found) if found else slice(start)
-        above, tail = [column[kept] for column in columns], np.array([each[start:] for each in columns]).T.tolist()
-        first, *rest = tail
-        alone = tail[-1][0] == first[0]
-        verdict = _is_statistic(above, first, labelled=True) if named[start] else _sums_up(above, first, alone=alone)
-        later = (named[at] or _is_statistic(above, row, labelled=False) for at, row in enumerate(rest, start + 1))
-        if verdict is not False and all(later):
-            if verdict:
-                return sorted({*found, *range(start, len(rows))})
-            ask_about(scan, rows[start:], "may only sum up the rest, as a total or a mean does")
-            break
-    else:
-        x = columns[0]  # Beside a label, a last x that is the sum of the rest is odd enough, whatever y is.
-        if labels and len(x) > 4 and np.isclose(np.nansum(x[:-1]), x[-1], 1e-9, 0) and not _is_round(x[:-1], x[-1]):
-            ask_about(scan, rows[-1:], "may only sum up the rest, as a total or a mean does")
-    if named[-1] and named.sum() == 1 and not found and SUMMARY in (scan.form(column, rows[-1]) for column in labels):
-        ask_about(scan, rows[-1:], "is labelled like a summary, but its numbers do not add up")
+    if found.any() and np.ptp(found.nonzero()) < found.sum():
+        first, late = int(found.argmax()), data[data > found.argmax()]
+        label = scan.text(int((scan.kinds[:, first] == CellKind.TEXT).argmax()), first)
+        if len(late) <= min(_MOST_SUMMARY_ROWS, len(data) / 3) and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label):
+            ask_about(scan, late, "may not be data, coming after the total")
     return found
 
 
-def _ask_about_totals_above(scan: Scan, rows: Indexes, columns: Sequence[Floats], *, labelled: bool) -> None:
-    """A total may head its parts, as `World` does its countries, and as each group's does in a pivot table."""
-    upwards = [column[::-1] for column in columns]
-    if labelled and len(rows) <= _MOST_SUBTOTALLED:
-        found = _subtotals(np.array(upwards), np.zeros(len(rows), np.bool_))
-        if len(found) > 1:
-            ask_about(scan, rows[::-1][found][::-1], "may be subtotals, since each is the sum of the rows below it")
-    if (
-        len(rows) > 3
-        and _sums_up([each[:-1] for each in upwards], [each[0] for each in columns], alone=True) is not False
-    ):
-        ask_about(scan, rows[:1], "may only sum up the rest, as a total or a mean does")
-
-
-def _subtotals(values: Floats, named: Flags) -> list[int]:
-    """Rows that hold the sum of those since the last such row or, if they are labelled like one, the mean."""
-    found, start = [], 0
-    while start < values.shape[1] - 2:
-        rest = values[:, start : start + _MOST_SUBTOTALLED]
-        sums, counts = np.nancumsum(rest, axis=1)[:, 1:-1], np.isfinite(rest).cumsum(axis=1)[:, 1:-1]
-        is_sum, is_mean = (abs(rest[:, 2:] - each) <= _ROUNDING * abs(each) for each in (sums, sums / counts))
-        matches = (is_sum | (is_mean & named[start + 2 : start + rest.shape[1]])) & (sums != 0)
-        agree = matches.sum(axis=0) >= min(2, len(values))
-        if not agree.any():
+def _subtotals(values: Floats) -> list[int]:
+    """Rows that mostly hold the sums of those since the last such row, if there are several."""
+    found = [-1]
+    while (rest := values[:, found[-1] + 1 :]).shape[1] > 2:
+        sums, own = np.nancumsum(rest, axis=1)[:, 1:-1], rest[:, 2:]
+        agreeing = (abs(own - sums) < _ROUNDING * abs(sums)).sum(axis=0)
+        if not (agree := (agreeing > 1) & (2 * agreeing > np.isfinite(own).sum(axis=0))).any():
             break
-        found.append(start + 2 + int(agree.argmax()))
-        start = found[-1] + 1
-    return found
+        found.append(found[-1] + 3 + int(agree.argmax()))
+    return found[1:] if len(found) > 2 else []
 
 
-def _sums_up(above: list[Floats], row: list[float], *, alone: bool) -> bool | None:
-    """Whether a row with no label holds every column's sum or mean, and could not be a point. None if it could be."""
-    are_sums = []
-    for column, value in ((column, value) for column, value in zip(above, row, strict=True) if value == value):
-        if (total := float(column.sum())) != total:
-            total = float((column := column[~np.isnan(column)]).sum())
-        are_sums.append(_is_sum(column, total, value))
-        if not are_sums[-1] and not (len(column) and _rounds_to(total / len(column), value)):
-            return False
-    x, y = np.array([above[0], above[-1]]).compress(np.isfinite(above[0] + above[-1]), axis=1)
-    if len(are_sums) < 2 or not any(row) or np.isnan(row[0] + row[-1]) or not len(x):
-        return False
-    dx, dy = x - x.mean(), y - y.mean()
-    slope = dx @ dy / (dx @ dx)
-    if not all(are_sums):  # The middle of a designed experiment is also a mean, but of round numbers.
-        leeway = [
-            max(common_step(np.append(each, value)), last_digit(np.array([value])))
-            for each, value in ((x, row[0]), (y, row[-1]))
-        ]
-        chances = np.divide(leeway, [x.std(), (dy - slope * dx).std()])
-        return None if len(x) > 2 and np.fmin(chances, 1).prod() < _BY_CHANCE else False
-    leap, off_line = abs(row[0]) / abs(x).max(), abs(1 - (y.mean() + slope * (row[0] - x.mean())) / row[-1]) > _OFF_LINE
-    proportional = not off_line and (
-        np.count_nonzero(x) < 4 or row[0] == 2 * x[-1] or slope * (dx @ dy) / (dy @ dy) > _CALIBRATION
-    )
-    if alone and not leap > _NEXT_STEP and _is_round(x, row[0]) and (proportional or _is_round(y, row[-1])):
+def _ends_in_summary(columns: list[Floats], *, alone: bool, named: bool = False) -> bool | None:
+    """Whether the last row holds the sums or means of the rest, and could not be a point. None if it could be."""
+    filled = [each for each in columns if np.isfinite(each[-1])]
+    sums, means = [], []
+    for each in filled:
+        total, count = each[:-1].sum(), len(each) - 1
+        if np.isnan(total):
+            total, count = np.nansum(each[:-1]), np.isfinite(each[:-1]).sum()
+        if _is_sum(each, total):
+            sums.append(each)
+        elif _rounds_to(total / count, each[-1]):
+            means.append(each)
+    matched = complete(*sums, *means) if len(sums + means) >= max(2, len(filled) * 2 / 3) else np.empty((2, 0))
+    if matched.shape[1] < 3:  # Beside a name even one sum is odd enough, as the rest may be weighted means.
+        return None if named and alone and any(len(each) > 4 and not _is_round(each) for each in sums[:1]) else False
+    # How each column lies about its line against the first.
+    centred = matched - matched[:, :-1].mean(axis=1, keepdims=True)
+    dx = centred[0, :-1]
+    misses = centred - np.nan_to_num(centred[:, :-1] @ dx / (dx @ dx))[:, None] * centred[0]
+    scatters = np.append(dx.std(), misses[1:, :-1].std(axis=1))
+    if len(sums) < 2:  # The middle of a designed experiment is also a mean, but of round numbers.
+        leeway = [max(common_step(each), last_digit(each[-1:])) for each in matched]
+        return None if len(dx) > 2 and np.fmin(leeway / scatters, 1).prod() < _BY_CHANCE else False
+    x, y = matched[0], matched[last := len(sums) - 1]
+    leap, off_line = abs(x[-1]) / abs(x[:-1]).max(), abs(misses[last, -1] / y[-1]) > _OFF_LINE
+    calibrates = np.count_nonzero(x) < 5 or x[-1] == 2 * x[-2] or scatters[last] < _CALIBRATION * y[:-1].std()
+    if alone and leap <= _NEXT_STEP and _is_round(x) and ((calibrates and not off_line) or _is_round(y)):
         return False
     return True if leap > _BEYOND_REACH or (leap > _NEXT_STEP and off_line) else None
 
 
-def _is_sum(column: Floats, total: float, value: float) -> bool:
-    """To within the rounding of the parts, or of the value if that keeps a decimal or several digits."""
-    if not (miss := abs(value - total)) <= _ROUNDING * abs(total):
+def _is_sum(column: Floats, total: float) -> bool:
+    """Whether the last is the total, to within the parts' rounding, or its own if it keeps a decimal or many digits."""
+    if not (miss := abs(column[-1] - total)) < _ROUNDING * abs(total):
         return False
-    is_rounded = _rounds_to(total, value) and (value % 1 > 0 or abs(value) > 1 / _ROUNDING)
-    return is_rounded or bool(miss <= last_digit(column[-50:]) * np.sqrt(len(column)))
+    is_rounded = _rounds_to(total, column[-1]) and (column[-1] % 1 > 0 or abs(total) > 1 / _ROUNDING)
+    return bool(is_rounded or miss <= last_digit(column[-50:-1]) * np.sqrt(len(column) - 1))
 
 
-def _is_round(column: Floats, total: float) -> bool:
-    """Whether a next value could easily be this total: the numbers are round, or they double."""
-    return abs(total) <= _ROUND * common_step(np.append(column, total)) or bool(
-        abs(total - 2 * column[-1]) <= _ROUNDING * abs(total)
-    )
+def _is_round(column: Floats) -> bool:
+    """Whether the last could easily be the next value: the numbers are round, or they double."""
+    return bool(abs(column[-1]) <= _ROUND * common_step(column) or np.isclose(column[-1], 2 * column[-2], _ROUNDING, 0))
 
 
-def _is_statistic(above: list[Floats], row: list[float], *, labelled: bool) -> bool:
-    """Whether each number is the same statistic of its column, though sums may stand beside means."""
-    matches = []
-    for column, value in zip(above, row, strict=True):
-        if value == value and len(known := column[~np.isnan(column)]) > 1:
-            spreads = known.std(), known.std(ddof=1), known.var(ddof=1), known.std(ddof=1) / np.sqrt(len(known))
-            members = (np.median(known), known.min(), known.max()) if labelled else ()  # Any point may repeat these.
-            total, *rest = (
-                _rounds_to(each, value) for each in (known.sum(), known.mean(), len(known), *spreads, *members)
-            )
-            matches.append([total or rest[0], *rest])
-    return not matches or bool(np.all(matches, axis=0).any())
+def _is_statistic(parts: Iterable[Floats], row: Iterable[float], kinds: Iterable[Any]) -> bool:
+    """Whether most of the numbers are sums or means of their columns, or all are the same one of these `kinds`."""
+    pairs = [(each[~np.isnan(each)], value) for each, value in zip(parts, row, strict=True) if value == value]
+    pairs = [(each, value) for each, value in pairs if len(each) > bool(kinds)]
+    totals = sum(_is_sum(np.append(each, value), each.sum()) or _rounds_to(each.mean(), value) for each, value in pairs)
+    return 2 * totals > len(pairs) or any(all(_rounds_to(kind(each), value) for each, value in pairs) for kind in kinds)
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
