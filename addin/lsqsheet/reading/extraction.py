@@ -37,81 +37,66 @@ class Extraction:
         self._labels = {field: read_labels(field) for field in roles.by + categories}
         # The columns that a formula for the weights uses, and that the fit will not see.
         unseen = [field for field in without(fields, roles.x) if field.bare not in ("x", "y", "observed")]
-        self._in_weights = named_in(roles.weights, unseen) if isinstance(roles.weights, str) else []
-        others = (roles.weights, roles.sigma, roles.sigma_x, *self._in_weights)
-        needed = [*roles.x, *roles.y, *(field for field in others if isinstance(field, Field))]
-        self._columns = {field: self._read(field) for field in dict.fromkeys(without(needed, categories))}
-        if roles.clock:
-            day = next(field for field in reversed(roles.x) if field.column < roles.clock.column)
-            clock = read_column(roles.clock, [], new=roles.clock.content == "times")
-            self._columns[day] = joined_dates(self._columns[day], clock)
+        self._in_weights = named_in(roles.weights, unseen)
+        needed = dict.fromkeys((*roles.x, *roles.y, roles.weights, roles.sigma, roles.sigma_x, *self._in_weights))
+        self._columns = {
+            each: self._read(each) for each in needed if isinstance(each, Field) and each not in categories
+        }
+        if clock := roles.clock:
+            day = next(field for field in reversed(roles.x) if field.column < clock.column)
+            self._columns[day] = joined_dates(self._columns[day], read_column(clock, [], new=clock.content == "times"))
         self._y = [self._columns[field] for field in roles.y]
         if len({(each.kind, same_unit(each.unit)) for each in self._y if each.unit or each.kind != "number"}) > 1:
             raise LsqError(f"The columns {some([each.name for each in self._y])} differ in unit: convert them to one.")
         # Each point's row, and which of the y columns it is from. A slice saves copying a long table that has no gaps.
         self._rows: Indexes | slice = slice(None)
-        self._sources: Indexes | int = 0
-        present = self._present()
-        if roles.series:
-            self._sources, self._rows = present.nonzero()
-        elif len(present) > 1 or not present.all():
-            self._rows, self._sources = present.T.nonzero()
+        if len(present := self._present()) > 1 or roles.series or not present.all():
+            self._sources, self._rows = present.nonzero() if roles.series else present.T.nonzero()[::-1]
 
     def observations(self) -> Observations:
         roles, notes = self._roles, self._notes
-        y = replace(self._stacked(self._y), name=self._response_name())
-        x = self._predictors(y.name)
+        if replicated := len(roles.y) > 1 and not roles.series:
+            notes.append(f"The replicates in {some([field.name for field in roles.y])} were fitted together.")
+        name = replicate_name(roles.y) if replicated else "y" if roles.series else roles.y[0].header or "y"
+        x, y = self._predictors(name), replace(self._stacked(self._y), name=name)
         if self._table.heading.row is None and len(self._fields) > 2:
             pairs = [*zip(x, roles.x, strict=False), (y, roles.y[0])][: len(roles.x) + (len(roles.y) == 1)]
             notes.append(f"There is no header, so {some([f'{each.name} is {field.name}' for each, field in pairs])}.")
-        weights = self._weights(x, y)
-        sigma = self._uncertainty(roles.sigma, roles.y, y)
-        sigma_x = self._uncertainty(roles.sigma_x, roles.x, x[0])
-        place, label = self._describers()
+        weights, (place, label) = self._weights(x, y), self._describers()
+        sigma, sigma_x = self._uncertainty(roles.sigma, roles.y, y), self._uncertainty(roles.sigma_x, roles.x, x[0])
         return Observations(x, y, weights, sigma, tuple(notes), place, sigma_x, self._groups(), label)
 
     def _read(self, field: Field) -> Column:
-        column = read_column(field, self._notes, self._table.heading.units.get(field.column, ""))
-        ask_about_missing_codes(field, column.values)
+        column, is_x = read_column(field, self._notes, field.unit), field in self._roles.x
         if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
             raise no_values(field)
-        refuse_dates_in_disguise(field, headed=field in self._roles.x and field.says("date"))
-        may_be_dates = field in self._roles.x and (field.says("date") or column.values[0] > 190_000)
-        return as_dates(column, self._notes, headed=field.says("date")) if may_be_dates else column
+        ask_about_missing_codes(field, column.values)
+        refuse_dates_in_disguise(field, headed=(headed := is_x and field.says("date")))
+        return (
+            as_dates(column, self._notes, headed=headed) if headed or (is_x and column.values[0] > 190_000) else column
+        )
 
     def _present(self) -> Flags:
         """For each y column, the rows that are fitted."""
-        table, roles, notes = self._table, self._roles, self._notes
-        scan, rows, first = table.scan, table.rows, roles.y[0].column
+        table, roles, first = self._table, self._roles, self._roles.y[0].column
         missing = np.array([np.isnan(column.values) for column in self._y])
-        gaps = np.asarray(missing.all(axis=0))
-        _refuse_merged_x(roles.x[0], gaps)
-        for field in without(list(self._columns), roles.y):
-            gaps |= np.isnan(self._columns[field].values)
-        for labels in self._labels.values():
-            gaps |= labels.codes < 0
-        if gaps.any():
-            notes.append(left_out(rows_place(scan, rows[gaps], first), "a value is missing"))
+        _refuse_merged_x(roles.x[0], no_y := np.logical_and.reduce(missing))
+        unknown = [np.isnan(self._columns[field].values) for field in without(list(self._columns), roles.y)]
+        gaps = np.logical_or.reduce([no_y, *unknown, *(labels.codes < 0 for labels in self._labels.values())])
         if gaps.all():
             raise LsqError(f"Every row of {table.place} lacks a value: fill them in, or name other columns.")
+        if gaps.any():
+            self._notes.append(left_out(rows_place(table.scan, table.rows[gaps], first), "a value is missing"))
         if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
-            what = "value" if roles.series else "replicate"
-            notes.append(f"A {what} is missing in {rows_place(scan, rows[partial], first)}, and the rest were fitted.")
-        present: Flags = ~missing & ~gaps
-        return present
+            what, place = "value" if roles.series else "replicate", rows_place(table.scan, table.rows[partial], first)
+            self._notes.append(f"A {what} is missing in {place}, and the rest were fitted.")
+        return np.asarray(~missing & ~gaps)
 
     def _stacked(self, columns: list[Column]) -> Column:
         """One column for each y column, as one value for each point."""
         if len(columns) == 1:
             return columns[0].take(self._rows)
         return replace(columns[0], values=np.array([each.values for each in columns])[self._sources, self._rows])
-
-    def _response_name(self) -> str:
-        y = self._roles.y
-        if len(y) == 1 or self._roles.series:
-            return "y" if self._roles.series else y[0].header or "y"
-        self._notes.append(f"The replicates in {some([field.name for field in y])} were fitted together.")
-        return replicate_name(y)
 
     def _predictors(self, response: str) -> tuple[Column, ...]:
         """A predictor with no header is x, or x1, x2. Namesakes are told apart by their columns."""
@@ -130,10 +115,8 @@ class Extraction:
 
     def _weights(self, x: tuple[Column, ...], y: Column) -> Column | str | None:
         formula = self._roles.weights
-        if isinstance(formula, Field):
-            return self._columns[formula].take(self._rows)
-        if not formula or not self._in_weights:
-            return formula
+        if not (isinstance(formula, str) and self._in_weights):
+            return self._columns[formula].take(self._rows) if isinstance(formula, Field) else formula
         columns = [*x, *(self._columns[field].take(self._rows) for field in self._in_weights)]
         headers = [column.name for column in columns]
         values = {symbol: column.values for symbol, column in zip(predictor_symbols(headers), columns, strict=True)}
@@ -157,24 +140,22 @@ class Extraction:
         return named
 
     def _groups(self) -> Grouping | None:
-        roles = self._roles
-        names = [field.name for field in roles.by]
-        columns = [self._labels[field].take(self._rows) for field in roles.by]
-        if roles.series:
-            numbers = {text: number for number, text in enumerate(dict.fromkeys(roles.series[1]))}
-            names.append(roles.series[0])
-            columns.append(Labels(list(numbers), np.array([numbers[text] for text in roles.series[1]])[self._sources]))
-        return grouping(names, columns) if columns else None
+        columns = [(field.name, self._labels[field].take(self._rows)) for field in self._roles.by]
+        if series := self._roles.series:
+            texts, codes = np.unique(series[1], return_inverse=True)
+            columns.append((series[0], Labels(texts.tolist(), codes[self._sources])))
+        return grouping(*zip(*columns, strict=True)) if columns else None
 
     def _describers(self) -> tuple[Callable[[int], str], Callable[[int], str]]:
         """For a point's index: its place, and its label."""
-        scan, rows, sources, y = self._table.scan, self._table.rows[self._rows], self._sources, self._roles.y
+        scan, rows, y = self._table.scan, self._table.rows[self._rows], self._roles.y
+        sources = self._sources if len(y) > 1 else None
         unused = without(self._fields, [*self._labels, *self._columns])
         naming = [each.column for each in unused if each.content in ("labels", "months") and not each.says("remark")]
         labels = cache(lambda: scan.texts(naming[0], rows))
 
         def place(index: int) -> str:
-            if isinstance(sources, int) or len(y) == 1:
+            if sources is None:
                 return row_place(scan, rows[index], y[0].column)
             return address(scan, y[sources[index]].column, rows[index])
 

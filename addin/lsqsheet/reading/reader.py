@@ -10,11 +10,11 @@ from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.cells.told import as_told
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, letter_of, read_fields
+from lsqsheet.reading.columns.fields import Field, by_header, find_field, read_fields
 from lsqsheet.reading.columns.roles import assign_roles
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.layout.regions import along_rows, groups_in_rows, regions
+from lsqsheet.reading.layout.regions import along_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, summaries
 from lsqsheet.reading.observations import NO_CHOICE, Choice, Observations
@@ -23,6 +23,7 @@ from lsqsheet.reading.ranges import gather
 
 _MOST_REGIONS = 20
 _MOST_OFFERED = 3
+_IDLE = ("labels", "empty", "stray")
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
 
 
@@ -44,7 +45,7 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field]
     if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
         raise _no_numbers(cells)
     names = [item for item in (*choice.x, *choice.y) if isinstance(item, str)]
-    if choice is given and (turned := groups_in_rows(cells, choice.by) or along_rows(cells, names, bool(choice.x))):
+    if choice is given and (turned := along_rows(cells, choice)):
         cells = turned
         notes.append("The data were read along the rows.")
     if spans := [span for span in choice.skip if span]:
@@ -98,43 +99,35 @@ def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> li
     found = {table: read_fields(table) for table in tables}
     if len(found) == 1:
         return found[tables[0]]
-    filled = {
-        table: [each for each in found[table] if each.content not in ("labels", "empty", "stray")] for table in tables
-    }
+    filled = {table: [each for each in found[table] if each.content not in _IDLE] for table in tables}
     headed = [table for table in tables if all(by_header(found[table], name) for name in names)]
     named = headed or [table for table in tables if all(find_field(found[table], name) for name in names)] or tables
-    rivals = {each: filled[each] for each in named if len(each.rows) >= _FEWEST_ROWS and len(filled[each]) > 1}
-    first = next(iter(rivals or named))  # However few, rows under the same header or under none may go on from it.
-    below = (each for each in tables if each.scan.rows[each.top] > first.scan.rows[first.top] and filled[each][1:])
-    if parts := [each for each in below if _goes_on(filled[first], filled[each])]:
-        rivals |= {each: filled[each] for each in (first, *parts)}
-    if len(rivals) > 1:
-        raise _which_table(rivals, bool(names))
+    rivals = [table for table in named if len(table.rows) >= _FEWEST_ROWS and len(filled[table]) > 1]
     table = max(rivals or named, key=lambda table: len(table.rows))
+    first = (rivals or named)[0]  # However few, rows under the same header or under none may go on from it.
+    parts = [each for each in tables[tables.index(first) :] if _goes_on(filled[first], filled[each])]
+    if len(rivals := [each for each in tables if each in rivals + parts]) > 1:
+        raise _which_table({each: filled[each] for each in rivals}, named=bool(names), continued=rivals == parts)
     others = [area_place(other.scan, other.columns, other.rows.tolist()) for other in tables if other is not table]
     notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
     return found[table]
 
 
 def _goes_on(above: list[Field], below: list[Field]) -> bool:
-    same_columns = [field.column for field in above] == [field.column for field in below]
+    same_columns = len(above) > 1 and [field.column for field in above] == [field.column for field in below]
     return same_columns and all(b.header in ("", a.header) for a, b in zip(above, below, strict=True))
 
 
-def _which_table(rivals: dict[Table, list[Field]], named: bool) -> Question:
+def _which_table(rivals: dict[Table, list[Field]], *, named: bool, continued: bool) -> Question:
     """One that stands beside the others is chosen by its x, and one above or below by skipping the others' rows."""
     places, answers = [], []
     for table, fields in sorted(rivals.items(), key=lambda pair: pair[0].columns[0]):
-        headers, others = (
-            [str(field) for field in fields if field.header],
-            [each for each in rivals if each is not table],
-        )
+        headers = [str(field) for field in fields if field.header]
         places.append(f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})")
+        others = [each for each in rivals if each is not table]
         beside = not named and all(set(table.columns).isdisjoint(other.columns) for other in others)
-        spans = ",".join(other.span(with_header=table.heading.row is not None) for other in others)
-        answers.append([("x", letter_of(fields[0])) if beside else ("skip", spans)])
-    (first, *rest), together = rivals.values(), []
-    if all(_goes_on(first, each) for each in rest):
-        ends = [[row_number(table.scan, table.rows[end]) for end in (0, -1)] for table in rivals]
-        together = [("skip", ",".join(f"{above[1] + 1}-{below[0] - 1}" for above, below in pairwise(sorted(ends))))]
-    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED], *filter(None, [together]))
+        spans = [other.span(with_header=table.heading.row is not None) for other in others]
+        answers.append([("x", fields[0].letter) if beside else ("skip", ",".join(spans))])
+    between = (f"{row_number(a.scan, a.rows[-1]) + 1}-{row_number(b.scan, b.rows[0]) - 1}" for a, b in pairwise(rivals))
+    together = [[("skip", ",".join(between))]] if continued else []
+    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED], *together)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.columns.doubts import doubts, is_futile, telling_count, unread, without_by_products
-from lsqsheet.reading.columns.fields import Field, counts_rows, handle, letter_of, names_of, no_values, without
+from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, handle, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.relations import are_collinear
 from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, other_responses, series_of
@@ -18,7 +18,7 @@ from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.layout.regions import blocks
 from lsqsheet.reading.places import area_place, sentence, some
 
-Axes = tuple[list[Field], list[Field]]  # The columns for x, and those for y.
+Axes = tuple[Fields, Fields]  # The columns for x, and those for y.
 _MOST_ANSWERS = 5
 _MOST_LISTED = 5
 _BY_COLUMNS = [("by", "columns")]
@@ -28,9 +28,7 @@ _ROUNDING = 0.001  # A column of totals may be this far, in proportion, from the
 class Defaults:
     """Completes the `named` columns from the `free` ones, which have no role yet."""
 
-    def __init__(
-        self, fields: list[Field], free: list[Field], named: Axes, by: list[Field], *, one_x: bool, weighted: bool
-    ) -> None:
+    def __init__(self, fields: Fields, free: Fields, named: Axes, by: Fields, one_x: bool, weighted: bool) -> None:
         self._fields, self._free, self._named, self._by = fields, free, named, by
         self._one_x, self._weighted = one_x, weighted
         self._x, self._y = named  # These grow by the columns that are headed x or y.
@@ -176,7 +174,7 @@ class Defaults:
             if re.search(r"\b(?:ci|var|variance)\b", field.bare):  # These are not standard deviations.
                 break
             name = handle(self._fields, field)  # A number would be taken for the uncertainty itself.
-            answer += [(option, letter_of(field) if name.isdigit() else name)] if (field.sample > 0).all() else []
+            answer += [(option, field.letter if name.isdigit() else name)] if (field.sample > 0).all() else []
         return self._answer(axes) + answer if answer and answer[0][0] == "sigma" else []
 
     def _handles(self, fields: list[Field]) -> list[str]:

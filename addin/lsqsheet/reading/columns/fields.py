@@ -49,6 +49,9 @@ class Field(ColumnCells):
         super().__init__(table.scan, column, table.rows, self.header or column_place(table.scan, column), table.columns)
         self.bare, self._meanings = _understood(self.header[:200])
         self.content = _content(self)
+        self.unit, self.group = table.heading.units.get(column, ""), table.heading.groups.get(column, "")
+        others = f"{self.header} ({self.unit})", f"{self.group} {self.header}", self.group, self.unit
+        self.names = [self.header], [self.header.casefold()], [self.bare], [each.casefold() for each in others]
 
     def __str__(self) -> str:
         return quoted(self.header) if self.header else self.name
@@ -66,6 +69,16 @@ class Field(ColumnCells):
         return self.settled[:: len(self.rows) // _SAMPLE_ROWS + 1]
 
     @property
+    def letter(self) -> str:
+        """Or its row, as in `row 3`, where the table runs along the rows."""
+        scan = self.scan
+        return column_place(scan, self.column) if scan.turned else column_letters(scan.position(self.column, 0)[1])
+
+    @property
+    def number(self) -> str:
+        return str(self.scan.columns[self.column] - self.scan.columns[self.neighbours[0]] + 1)
+
+    @property
     def is_variable(self) -> bool:
         return self.content in ("numbers", "dates", "times")
 
@@ -76,6 +89,9 @@ class Field(ColumnCells):
 
     def says(self, *meanings: str) -> bool:
         return not self._meanings.isdisjoint(meanings)
+
+
+Fields = list[Field]
 
 
 @lru_cache(maxsize=1024)
@@ -149,29 +165,9 @@ def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
 
 def by_header(fields: Sequence[Field], text: str) -> list[Field]:
     """The columns that best answer to this header: as written, then in any case, then without or with the unit."""
-    wanted = " ".join(text.split())
-    folded = wanted.casefold()
-
-    def other_names(field: Field) -> set[str]:
-        unit, group = (texts.get(field.column, "") for texts in (field.table.heading.units, field.table.heading.groups))
-        return {name.casefold() for name in (f"{field.header} ({unit})", f"{group} {field.header}", group, unit)}
-
-    return (
-        [field for field in fields if field.header == wanted]
-        or [field for field in fields if field.header.casefold() == folded]
-        or [field for field in fields if field.bare == folded]
-        or [field for field in fields if folded in other_names(field)]
-    ) if wanted else []  # fmt: skip
-
-
-def letter_of(field: Field) -> str:
-    return column_letters(field.scan.grid.locate(*field.scan.index(field.column, 0))[1])
-
-
-def _letter_and_number(fields: Sequence[Field], field: Field) -> tuple[str, str]:
-    scan = field.scan
-    number = scan.columns[field.column] - scan.columns[fields[0].column] + 1
-    return column_place(scan, field.column) if scan.turned else letter_of(field), str(number)
+    wanted, ways = " ".join(text.split()), range(4 if text.strip() else 0)
+    found = ([each for each in fields if (wanted.casefold() if way else wanted) in each.names[way]] for way in ways)
+    return next(filter(None, found), [])
 
 
 def find_field(fields: Sequence[Field], text: str) -> Field | None:
@@ -181,16 +177,17 @@ def find_field(fields: Sequence[Field], text: str) -> Field | None:
         places = some([column_place(field.scan, field.column) for field in found])
         raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
     ends = set(text.strip().upper().replace("$", "").split(":"))
-    placed = (field for field in fields if any({each.upper()} == ends for each in _letter_and_number(fields, field)))
-    return found[0] if found else next(placed, None)
+    return (
+        found[0] if found else next((each for each in fields if ends in ({each.letter.upper()}, {each.number})), None)
+    )
 
 
 def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> str:
     """What to type for this column in an option: its header if that is its alone, or else its letter or number."""
     if not by_place and _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
         return field.header
-    letter, number = _letter_and_number(fields, field)
-    return letter if (field.scan.grid.placed or field.scan.turned) and not by_header(fields, letter) else number
+    has_letter = (field.scan.grid.placed or field.scan.turned) and not by_header(fields, field.letter)
+    return field.letter if has_letter else field.number
 
 
 def without(fields: Sequence[Field], others: Sequence[object]) -> list[Field]:

@@ -5,11 +5,14 @@ What the user chose comes first, then the headers that the formula names. `defau
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
 
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.expression import predictors_named, response_named, stand_in
-from lsqsheet.reading.columns.defaults import Defaults, clock_of
+from lsqsheet.reading.columns.defaults import Axes, Defaults, clock_of
 from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, names_of, unknown_field, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
@@ -19,24 +22,25 @@ from lsqsheet.reading.places import quoted, some
 _MOST_CHOICES = 8
 
 
-@dataclass(frozen=True)
+@dataclass
 class Roles:
     x: list[Field]
     y: list[Field]
+    by: list[Field]
     weights: Field | str | None
     sigma: Field | str | None
     sigma_x: Field | str | None
-    by: list[Field]
-    series: tuple[str, list[str]] | None  # With `by columns`: what the groups are, and that of each y column.
-    clock: Field | None  # Times of day or months, which complete the dates or years in the column before.
+    series: tuple[str, list[str]] | None = None  # With `by columns`: what the groups are, and that of each y column.
+    clock: Field | None = None  # Times of day or months, which complete the dates or years in the column before.
 
 
 def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
     """A range in `choice` has by now become the columns that it takes up in the table."""
-    wide = [each for each in choice.by if str(each).strip().lower() == "columns" and not by_header(fields, "columns")]
     # In a table with a row for each group, the labels' header stands at the start of the row of x values.
     corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
-    wide += corner
+    wide = corner or [
+        each for each in choice.by if str(each).strip().lower() == "columns" and not by_header(fields, "columns")
+    ]
     x, y, by = (
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
         for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
@@ -46,73 +50,64 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
         raise LsqError(f"{twice[0]} is chosen twice: give each column once, as x, as y or for by.")
     sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)
     sigma_x = _uncertainty(fields, choice.sigma_x, "sigma x", x + y)
-    weights = _weights(fields, choice.weights)
+    roles = Roles(x, y, by, weights := _weights(fields, choice.weights), sigma, sigma_x)
     _refuse_two_responses(formula, fields, y)
-    series: dict[Field, str] = {}
     if wide or not (x and y):
-        in_weights = named_in(weights if isinstance(weights, str) else "", fields)
-        weighting = [each for each in in_weights if each.says("spread", "uncertainty", "count", "weight")]
+        weighting = [
+            each for each in named_in(weights, fields) if each.says("spread", "uncertainty", "count", "weight")
+        ]
         free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
-        x, y = _in_formula(formula, free, x, y)
-        _ask_about_left_side(formula, fields, without(free, x), x, y)
-        defaults = Defaults(
-            fields, without(free, x + y), (x, y), by, one_x=one_x, weighted=any((weights, sigma, sigma_x))
-        )
+        x, y = _in_formula(formula, fields, free, x, y)
+        defaults = Defaults(fields, without(free, x + y), (x, y), by, one_x, any((weights, sigma, sigma_x)))
         if wide:
-            x, series = defaults.series()
-            y = list(series)
-        elif not x:
-            x, y = defaults.axes()
-            _ask_about_variable(stand_in(formula), fields, free, x[0], y)
-        elif not y:
-            x, y = defaults.axes()
-        notes += _unused(without(free, x + y), y if not (weights or sigma) else [])
-        if x[0].content == "counter" and x[0] in free:
-            notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
-    if clock := clock_of(x):
-        notes.append(f"The columns {x[x.index(clock) - 1].name} and {clock.name} were joined as dates.")
-    name = fields[0].header if corner else "Column"
-    if corner:
-        fields[0].header = ""
-    return Roles(
-        without(x, [clock]), y, weights, sigma, sigma_x, by, (name, list(series.values())) if wide else None, clock
-    )
+            roles.x, series = defaults.series()
+            roles.y, roles.series = list(series), (fields[0].header if corner else "Column", list(series.values()))
+            fields[0].header = "" if corner else fields[0].header
+        else:
+            roles.x, roles.y = (x, y) if x and y else defaults.axes()
+            _ask_about_variable("" if x else formula, fields, free, roles.x[0], roles.y)
+        notes += _unused(without(free, roles.x + roles.y), roles.y if not (weights or sigma) else [])
+        if roles.x[0].content == "counter" and roles.x[0] in free:
+            notes.append(f"{roles.x[0]} numbers the rows, and was used as x since nothing else can be.")
+    if clock := clock_of(roles.x):
+        notes.append(f"The columns {roles.x[roles.x.index(clock) - 1].name} and {clock.name} were joined as dates.")
+    return replace(roles, x=without(roles.x, [clock]), clock=clock)
 
 
-def _in_formula(formula: str, free: list[Field], x: list[Field], y: list[Field]) -> tuple[list[Field], list[Field]]:
-    target = response_named(formula, [field.header for field in free])
-    y = y or (by_header(free, target)[:1] if formula != "line" else [])
-    free = without(free, y)
+def _in_formula(formula: str, fields: list[Field], free: list[Field], x: list[Field], y: list[Field]) -> Axes:
+    """The chosen columns, and where none is chosen those that the formula names."""
+    target = response_named(formula, [field.header for field in free]) if formula != "line" else ""
+    free = without(free, y := y or by_header(free, target)[:1])
+    variables = [field for field in free if field.is_variable]
     if re.search(r"~\s*\.\s*$", formula, re.MULTILINE):  # R's way to say all the other columns.
-        return x or [field for field in free if field.is_variable], y
+        return x or variables, y
     # After ~ a column of labels is a category. Elsewhere its name may be a parameter's, unless a level follows it.
     levels = [field for field in free if field.content == "labels" and f"[{field.header}: " in formula]
     named = named_in(formula, [field for field in free if field.content != "labels" or "~" in formula])
-    variables = [field for field in free if field.is_variable]
-    is_only_the_last = len(variables) == 2 and named == variables[1:] and not named[0].says("time")
-    if not x and not y and is_only_the_last and stand_in(formula) == "t":
-        if not variables[0].says("time"):
-            answers = ([("x", handle(free, field))] for field in variables)
-            raise Question(f"The formula's variable could be t or {named[0]}", *answers)
-        named = variables
-    if not x and not y and len(named) > 1 and all(field in named for field in variables):
+    if not (x or y) and len(variables) == 2 and named == variables[1:] and stand_in(formula) == "t":
+        if not any(each.says("time") for each in variables):
+            raise _which(fields, f"The formula's variable could be t or {named[0]}", "x", variables)
+        named = named if named[0].says("time") else variables
+    if not (x or y) and len(named) > 1 and set(variables) <= set(named):
         named = named[:-1]  # No column would be left for y, so the last is y, and its name is a parameter's.
-    return x or [field for field in free if field in named + levels], y
+    x = x or [field for field in free if field in named + levels]
+    choices = [field for field in without(free, x) if field.content == "numbers" and not field.says("spread")]
+    if x and not y and target.casefold() not in ("", "y", "f") and len(choices) > 1:  # It may be a slip for any.
+        raise _which(fields, f"The formula gives {quoted(target)}, which is no column's header", "y", choices)
+    return x, y
 
 
-def _ask_about_variable(variable: str, fields: list[Field], free: list[Field], x: Field, y: list[Field]) -> None:
+def _ask_about_variable(formula: str, fields: list[Field], free: list[Field], x: Field, y: list[Field]) -> None:
     """The t of a formula, or the V of E(V), may stand for another column than the usual x."""
+    variable, others = stand_in(formula), [each for each in free if each.is_variable and each is not x]
+    timed = [each for each in fields if each.says("time") or each.content in ("dates", "times")]
+    suited = timed if variable == "t" else [each for each in fields if each.header.startswith(variable)]
+    if x not in suited and (rivals := [each for each in others if each in suited or (x.bare == "x" and each not in y)]):
+        raise _which(fields, f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", "x", [*rivals, x])
 
-    def suits(field: Field) -> bool:
-        is_time = field.says("time") or field.content in ("dates", "times")
-        return is_time if variable == "t" else field.header.startswith(variable)
 
-    if not variable or suits(x):
-        return
-    others = (each for each in free if each.is_variable and each is not x)
-    if rivals := [each for each in others if suits(each) or (x.bare == "x" and each not in y)]:
-        answers = ([("x", handle(fields, field))] for field in [*rivals[:_MOST_CHOICES], x])
-        raise Question(f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", *answers)
+def _which(fields: list[Field], doubt: str, option: str, choices: list[Field]) -> Question:
+    return Question(doubt, *([(option, handle(fields, field))] for field in choices[:_MOST_CHOICES]))
 
 
 def _refuse_two_responses(formula: str, fields: list[Field], y: list[Field]) -> None:
@@ -121,30 +116,22 @@ def _refuse_two_responses(formula: str, fields: list[Field], y: list[Field]) -> 
         raise LsqError(f"The formula gives {given[0]}, but y is {y[0]}: name the same column in both.")
 
 
-def _ask_about_left_side(formula: str, fields: list[Field], free: list[Field], x: list[Field], y: list[Field]) -> None:
-    """A name for y that is no header may be a slip for any of them."""
-    target = response_named(formula) if x and not y else ""
-    choices = [field for field in free if field.content == "numbers" and not field.says("spread")]
-    if target.casefold() not in ("", "y", "f") and len(choices) > 1:
-        answers = ([("y", handle(fields, field))] for field in choices[:_MOST_CHOICES])
-        raise Question(f"The formula gives {quoted(target)}, which is no column's header", *answers)
-
-
-def named_in(formula: str, fields: list[Field]) -> list[Field]:
-    named = () if formula in ("", "line") else predictors_named(formula, [f.header for f in fields if f.header])
+def named_in(formula: object, fields: list[Field]) -> list[Field]:
+    is_formula = isinstance(formula, str) and formula not in ("", "line")
+    named = predictors_named(str(formula), [each.header for each in fields if each.header]) if is_formula else ()
     return [field for field in fields if field.header in named]
 
 
 def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     if isinstance(item, range):
-        if not (found := _in_span(fields, item)):
+        if not (found := [field for field in fields if field.scan.columns[field.column] in item]):
             raise LsqError(f"The range for {option} is empty: choose the cells that hold its numbers.")
-        unfit = ("empty",) if option == "by" else ("labels", "empty")
-        return [field for field in found if field.content not in unfit] or found
-    text = str(item)
-    if option == "y" and (found := columns_under(fields, text)):
+        return [
+            each for each in found if each.content != "empty" and (each.content != "labels" or option == "by")
+        ] or found
+    if option == "y" and (found := columns_under(fields, str(item))):
         return found
-    for parts in ([text], text.split(";"), text.split(",")):
+    for parts in ([text := str(item)], text.split(";"), text.split(",")):
         if len(found := [field for part in parts if (field := find_field(fields, part))]) == len(parts):
             return found
     first, _, last = (find_field(fields, part) for part in text.partition(":"))
@@ -153,30 +140,23 @@ def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     return [field for field in fields if first.column <= field.column <= last.column and field.is_variable] or [first]
 
 
-def _in_span(fields: list[Field], span: range) -> list[Field]:
-    return [field for field in fields if field.scan.columns[field.column] in span]
-
-
-def _only(fields: list[Field], item: object, option: str) -> Field:
-    if len(found := _chosen(fields, item, option)) > 1:
+def _only(fields: list[Field], item: object, option: str) -> Field | None:
+    if len(found := [] if item is None else _chosen(fields, item, option)) > 1:
         raise LsqError(f"The {option} option names {len(found)} columns: give one.")
-    return found[0]
+    return found[0] if found else None
 
 
 def _uncertainty(fields: list[Field], item: object, option: str, fitted: list[Field]) -> Field | str | None:
     """A column, or one value for all. A whole number could be either, unless that column cannot be one of spreads."""
-    value = as_one_value(item) if isinstance(item, str) else None
-    if value is None:
-        return None if item is None else _only(fields, item, option)
+    if not (isinstance(item, str) and (value := as_one_value(item))):
+        return _only(fields, item, option)
     field = find_field(fields, value) if value.isdigit() else None
     if not field or field in fitted or not field.is_variable or sum(each.is_variable for each in fields) < 3:
         return value
     if field.says("spread", "uncertainty") or not field.header:
         return field
-    raise LsqError(
-        f"The {option} {value} could be that number or the column {field}: write {value}.0 as text for "
-        "the number, or the header for the column."
-    )
+    advice = f"write {value}.0 as text for the number, or the header for the column"
+    raise LsqError(f"The {option} {value} could be that number or the column {field}: {advice}.")
 
 
 def _weights(fields: list[Field], item: object) -> Field | str | None:
@@ -184,28 +164,19 @@ def _weights(fields: list[Field], item: object) -> Field | str | None:
         if re.fullmatch(r"[^\W\d][\w ]*", item) and not re.fullmatch(r"(?i)x\d*|y|observed", item.strip()):
             raise unknown_field(fields, item, "weights")
         return item.strip() or None
-    field = None if item is None else _only(fields, item, "weights")
+    field = _only(fields, item, "weights")
     if field and (field.says("spread") or (field.may_be_uncertainty(fields) and field.bare != "weights")):
-        raise LsqError(
-            f"{field} holds uncertainties, and as weights would make the worst points count most: give it "
-            f"as sigma instead, or write 1*[{field.header[:60]}] if it does hold weights."
-        )
+        advice = f"give it as sigma instead, or write 1*[{field.header[:60]}] if it does hold weights"
+        raise LsqError(f"{field} holds uncertainties, and as weights would make the worst points count most: {advice}.")
     return field
 
 
 def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
-    """The columns of the given ranges, and any column of the data that repeats one of them."""
-    given = [field for _, item in choice.items() if isinstance(item, range) for field in _in_span(fields, item)]
-    if not given or len(fields) - len(given) < 2:
-        return given
-    return [
-        each
-        for each in fields
-        if any(
-            each.values.tobytes() + each.codes.tobytes() == other.values.tobytes() + other.codes.tobytes()
-            for other in given
-        )
-    ]
+    """The columns of the given ranges, which come last, and any column of the data that repeats one of them."""
+    start = min((item.start for _, item in choice.items() if isinstance(item, range)), default=np.inf)
+    given = [field for field in fields if field.scan.columns[field.column] >= start]
+    pairs = product(without(fields, given), given) if len(fields) - len(given) > 1 else ()
+    return given + [a for a, b in pairs if np.array_equal(a.values, b.values, True) and (a.codes == b.codes).all()]
 
 
 def _unused(fields: list[Field], unweighted: list[Field]) -> list[str]:

@@ -1,16 +1,16 @@
 """The lie of a sheet: which way its table runs, and which columns belong together."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 import numpy as np
 
-from lsqsheet.arrays import Indexes
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.grid import SHEET_COLUMNS
+from lsqsheet.reading.grid import SHEET_COLUMNS, column_letters
 from lsqsheet.reading.layout.headers import are_years
+from lsqsheet.reading.observations import Choice
 
 # Variables in rows make a wide table. One that is this many times taller than wide has its points in rows.
 _TALLEST_TURNED = 20
@@ -19,129 +19,102 @@ _SET_APART = 5  # Replicates are this many times closer to each other than to th
 _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Results typed beside it fill fewer.
 
 
-def along_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
-    """The table turned upright, if each variable has a row and not a column. `chosen` holds the headers asked for."""
-    chosen = [name for name in chosen if not re.fullmatch(r"(?i)row \d+", name.strip())]  # As a question offers them.
-    if len(scan.columns) < 3 or _are_headers(scan, chosen):
+def along_rows(scan: Scan, choice: Choice) -> Scan | None:
+    """The table turned upright, if each variable has a row and not a column. Names settle it, or else the shape."""
+    if len(scan.columns) < 3:
         return None
-    if named := _named_rows(scan, chosen, has_x):
-        return named
-    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS:
+    # A screen has a row for each group, and the groups' header stands at the start of the row of x values.
+    turned = _named_rows(scan, by := _names(scan, choice.by), has_x=True) if len(choice.by) == 1 else None
+    if turned and {turned.text(0, 0).casefold()} == by and turned.kinds[0, 1:].min() >= CellKind.FAULTY:
+        return turned
+    names = _names(scan, choice.x + choice.y or ("x", "y"))
+    rows = enumerate((scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T if names else ())
+    headers = ({scan.text(column, row).casefold() for column in texts.nonzero()[0][1:]} for row, texts in rows)
+    if any(len(each) > 1 and names <= each for each in headers):  # They may label rows too, in a table of distances.
         return None
-    numeric = scan.kinds >= CellKind.FAULTY
-    counts = numeric.sum(axis=0)
-    rows = (counts >= max(2, counts.max() / 2)).nonzero()[0]
-    columns = np.flatnonzero(numeric[:, rows].any(axis=1))
-    if np.count_nonzero(counts > 1) > len(rows) + 2:
-        return None  # These rows are only the widest of several sections.
-    if len(columns) < 3 or not _runs_along_rows(scan, columns, rows, {name.strip().casefold() for name in chosen}):
-        return None
-    # Titles and footnotes would look like variables with hardly any values.
-    full = ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= max(2, len(columns) / 2)).nonzero()[0]
-    return scan.part(slice(min(full[0], rows[0]), max(full[-1], rows[-1]) + 1) if len(full) else rows).transposed()
+    chosen = any(not re.fullmatch(r"(?i)row \d+", str(each)) for each in choice.x + choice.y)
+    return _named_rows(scan, names, has_x=bool(choice.x or not chosen)) or _shaped_along_rows(scan, chosen=chosen)
 
 
-def _are_headers(scan: Scan, chosen: Collection[str]) -> bool:
-    """Whether the names stand side by side, though they may label rows as well, as in a table of distances."""
-    rows = (scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T if chosen else ()
-    texts = ({scan.text(column, row).casefold() for column in each.nonzero()[0][1:]} for row, each in enumerate(rows))
-    return any(len(each) > 1 and {name.strip().casefold() for name in chosen} <= each for each in texts)
+def _names(scan: Scan, given: Iterable[object]) -> set[str]:
+    """Nothing, if they may all be the columns' letters or numbers."""
+    names = {str(each).strip().casefold() for each in given}
+    letters = {column_letters(scan.position(column, 0)[1]).casefold() for column in range(len(scan.columns))}
+    return set() if all(name in letters or name.isdigit() for name in names) else names
 
 
-def groups_in_rows(scan: Scan, by: Sequence[object]) -> Scan | None:
-    """The table turned upright, if `by` names the one label at the start of a row of x values, as a screen's does."""
-    turned = _named_rows(scan, list(map(str, by)), has_x=True) if len(by) == 1 and len(scan.columns) > 2 else None
-    is_corner = turned and turned.text(0, 0).casefold() == str(by[0]).strip().casefold()
-    return turned if turned and is_corner and len(turned.rows) == len(scan.columns) else None
-
-
-def _named_rows(scan: Scan, chosen: Collection[str], has_x: bool) -> Scan | None:
-    """Names that stand at the start of rows of numbers, and not above columns of them, settle the matter."""
-    wanted = {name.strip().casefold() for name in chosen}
-    if len(scan.rows) > SHEET_COLUMNS or all(re.fullmatch(r"[a-z]{1,2}|\d+", name) for name in wanted):
+def _named_rows(scan: Scan, names: set[str], *, has_x: bool) -> Scan | None:
+    """If the names stand at the start of rows."""
+    if not names or len(scan.rows) > SHEET_COLUMNS:
         return None
     numeric = scan.kinds >= CellKind.FAULTY
     rows = (numeric.sum(axis=0) > 2).nonzero()[0]
-    first = int(np.median(numeric[:, rows].argmax(axis=0))) if len(rows) > 1 else 0
-    for column in range(first):
+    first = int(np.median(numeric[:, rows].argmax(axis=0))) if len(rows) else 0
+    if first and rows[0] and (scan.kinds[first:, rows[0] - 1] == CellKind.TEXT).all():
+        rows = np.append(rows[0] - 1, rows)  # Months, or the points' names.
+    for column in range(first if len(rows) > 1 else 0):
         texts, codes = scan.texts(column, rows)
-        names = [text.casefold() for text in texts]
-        if wanted <= set(names):
-            picked = np.array([name in wanted for name in names])[codes]
+        if names <= set(labels := [text.casefold() for text in texts]):
+            picked = np.isin(labels, list(names))[codes]
             # Among many series, y is plotted against the top row, and is not predicted by those between.
             if not has_x and (first > 1 or not picked[-1] or are_years(scan.values[first:, rows[0]])):
-                rows = rows[picked | (rows == rows[0])]
+                rows = rows[picked | (rows <= rows[numeric[:, rows].any(axis=0)][0])]
             return scan.part(rows).transposed().part(np.r_[column, first : len(scan.columns)])
     return None
 
 
-def _runs_along_rows(scan: Scan, columns: Indexes, rows: Indexes, chosen: set[str]) -> bool:
-    """`columns` and `rows` are those of the numbers."""
+def _shaped_along_rows(scan: Scan, *, chosen: bool) -> Scan | None:
+    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS:
+        return None
+    counts = (numeric := scan.kinds >= CellKind.FAULTY).sum(axis=0)
+    rows = (counts >= max(2, counts.max() / 2)).nonzero()[0]
+    columns = np.flatnonzero(numeric[:, rows].any(axis=1))
     height, width = len(rows), len(columns)
-    if height > 1 and np.diff(scan.columns[columns]).max() > 1 and width <= 2 * height:
-        return False  # Blocks that stand side by side, not one wide table.
+    in_blocks = width < 3 or (height > 1 and np.diff(scan.columns[columns]).max() > 1 and width <= 2 * height)
+    if in_blocks or height > width or np.count_nonzero(counts > 1) > height + 2:  # Or the widest of several sections.
+        return None
     # The first row may have nothing beside it, like the corner of any cross table.
-    labelled = (scan.kinds[: columns[0], rows[1:] if height > 1 else rows] == CellKind.TEXT).any(axis=0).all()
-    headings = ((scan.kinds[columns, : rows[0]] == CellKind.TEXT).sum(axis=0) >= max(2, width / 2)).nonzero()[0]
-    if not labelled and not len(headings):
-        # A few doses with many replicates make a wide table too. There all but the first number in a row are alike.
-        values = scan.values[np.ix_(columns, rows)]
-        among, apart = values[1:].std(axis=0).mean(), abs(values[0] - values[1:].mean(axis=0)).mean()
-        return width > height and not (height > 2 and (bool(chosen) or among < apart / _SET_APART))
-    heads = [scan.text(column, row).casefold() for row in headings[-1:] for column in columns.tolist()]
-    if labelled:
-        labels = {scan.text(column, row).casefold() for row in rows[:width] for column in range(min(columns[0], 3))}
-        for wanted in (chosen, {"x", "y"} if {"x", "y"} <= {*labels, *heads} else set()):
-            if bool(wanted & labels) != bool(wanted.intersection(heads)):
-                return bool(wanted & labels)
-    if not heads:
-        return width >= height
-    # Names of one pattern, such as Jan, Feb or S1, S2 or A, B, are the names of points.
-    patterns = {
-        "month" if scan.form(column, headings[-1]) == MONTH else re.sub(r"\d+|\b[a-z]$", "#", head)
-        for column, head in zip(columns.tolist(), heads, strict=True)
-        if head and scan.form(column, headings[-1]) not in (TOTAL, SUMMARY)
-    }
-    if labelled:
-        return width > height and (len(patterns) == 1 or height == 2)
-    return len(patterns) == 1 and all(heads) and width >= 2 * height > 2 and not chosen
+    labelled = (scan.kinds[: columns[0], rows[min(1, height - 1) :]] == CellKind.TEXT).any(axis=0).all()
+    if len(headings := ((scan.kinds[columns, : rows[0]] == CellKind.TEXT).sum(axis=0) >= width / 2).nonzero()[0]):
+        # Names of one pattern, such as Jan, Feb or S1, S2 or A, B, are the names of points.
+        heads = [(scan.form(column, headings[-1]), scan.text(column, headings[-1])) for column in columns.tolist()]
+        names = ["month" if form == MONTH else text.casefold() for form, text in heads if form not in (TOTAL, SUMMARY)]
+        alike = len({re.sub(r"\d+|\b[a-z]$", "#", name) for name in names if name or not labelled}) == 1
+        turns = (
+            width > height and (alike or height == 2) if labelled else alike and 2 < 2 * height <= width and not chosen
+        )
+    else:  # A few doses with many replicates make a wide table too. There all but the first number in a row are alike.
+        x, *rest = scan.values[np.ix_(columns, rows)]
+        replicated = np.std(rest, axis=0).mean() < abs(x - np.mean(rest, axis=0)).mean() / _SET_APART
+        turns = labelled or (width > height and not (height > 2 and (chosen or replicated)))
+    # Titles and footnotes would look like variables with hardly any values.
+    full = np.union1d(rows, ((scan.kinds[columns] != CellKind.BLANK).sum(axis=0) >= width / 2).nonzero()[0])
+    return scan.part(slice(full[0], full[-1] + 1)).transposed() if turns else None
 
 
 def blocks(scan: Scan) -> list[range]:
     """Runs of neighbouring columns, between empty ones."""
-    if scan.columns[-1] - scan.columns[0] < len(scan.columns):
-        return [range(len(scan.columns))]
     cuts = ((np.diff(scan.columns) > 1).nonzero()[0] + 1).tolist()
     return [range(*ends) for ends in pairwise([0, *cuts, len(scan.columns)])]
 
 
 def regions(scan: Scan) -> list[list[int]]:
     """The columns of the largest table, across any empty columns in it, and then those of each thing beside it."""
-    runs = blocks(scan)
-    members = list(map(list, runs))
-    if len(runs) == 1:
-        return members
+    if len(runs := blocks(scan)) == 1:
+        return [list(runs[0])]
     numeric = scan.kinds >= CellKind.FAULTY
-    filled = [numeric[run].any(axis=0) for run in runs]
-    largest = int(np.argmax([rows.sum() for rows in filled]))
+    filled = {run: numeric[run].any(axis=0) for run in runs}
+    largest = max(runs, key=lambda run: filled[run].sum())
 
-    def header_row(index: int) -> int | None:
-        run, first = runs[index], int(filled[index].argmax())
-        above = (scan.kinds[run, :first][numeric[run].any(axis=1)] == CellKind.TEXT).any(axis=0).nonzero()[0]
-        return int(above[-1]) if len(above) else None
+    def header_row(run: range) -> int:
+        above = scan.kinds[run, : filled[run].argmax()][numeric[run].any(axis=1)]
+        return int((above == CellKind.TEXT).any(axis=0).nonzero()[0].max(initial=-1))
 
-    def belongs(index: int) -> bool:
-        own, main = filled[index], filled[largest]
-        if index == largest or not own.any():
-            return True
-        header, main_header = header_row(index), header_row(largest)
-        all_numeric = numeric[runs[index]].any(axis=1).all()
-        if header is None and main_header is not None and not all_numeric:
-            return False  # Labels with a result beside each.
-        if (own & main).sum() >= _SHARED_ROWS * (own | main).sum():
-            return True
-        return len(members[index]) == 1 and header is not None and header == main_header
+    def belongs(run: range) -> bool:
+        own, main, header, main_header = filled[run], filled[largest], header_row(run), header_row(largest)
+        are_results = header < 0 <= main_header and not numeric[run].any(axis=1).all()  # Each beside its label.
+        same_rows = (own & main).sum() >= _SHARED_ROWS * (own | main).sum()
+        return not own.any() or (same_rows and not are_results) or (len(run) == 1 and header == main_header >= 0)
 
-    together = [belongs(index) for index in range(len(runs))]
-    table = [column for columns, joined in zip(members, together, strict=True) if joined for column in columns]
-    return [table, *(columns for columns, joined in zip(members, together, strict=True) if not joined)]
+    apart = [list(run) for run in runs if not belongs(run)]
+    return [np.setdiff1d(range(len(scan.columns)), list(chain(*apart))).tolist(), *apart]

@@ -79,7 +79,8 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
     last = np.arange(max(2, len(found) - _MOST_FOOTNOTES), len(found))
     last = last[np.isfinite([each[last] for each in values]).sum(axis=0) > 1][-_MOST_SUMMARY_ROWS:]
     for rows in (last[start:] for start in range(len(last))):
-        verdict = _ends_in_summary([each[: rows[0] + 1] for each in values], alone=len(rows) == 1, named=has_names)
+        alone = len(rows) == 1 or values[0][rows[0]] == values[0][rows[-1]]
+        verdict = _ends_in_summary([each[: rows[0] + 1] for each in values], alone=alone, named=has_names)
         later = ([each[row] for each in values] for row in rows[1:])
         if verdict is not False and all(
             _is_statistic([each[: rows[0]] for each in values], row, _SPREADS) for row in later
