@@ -12,7 +12,7 @@ from lsqsheet.errors import LsqError
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
-from lsqsheet.reading.columns.fields import Field, no_values, without
+from lsqsheet.reading.columns.fields import Field, Fields, no_values, without
 from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
@@ -31,7 +31,7 @@ from lsqsheet.reading.places import address, column_place, left_out, quoted, row
 class Extraction:
     """Reads every column that has a role, decides which cells are points, and then gives each column's points."""
 
-    def __init__(self, fields: list[Field], roles: Roles, notes: list[str]) -> None:
+    def __init__(self, fields: Fields, roles: Roles, notes: list[str]) -> None:
         self._table, self._fields, self._roles, self._notes = fields[0].table, fields, roles, notes
         categories = [field for field in roles.x if field.content == "labels"]
         self._labels = {field: read_labels(field) for field in roles.by + categories}
@@ -127,7 +127,7 @@ class Extraction:
         weights = np.array(evaluate(node, values), np.float64)
         return Column(formula, np.where(np.isnan(weights), np.inf, weights))  # The fit refuses it, and names the row.
 
-    def _uncertainty(self, named: Field | str | None, fields: list[Field], of: Column) -> Column | str | None:
+    def _uncertainty(self, named: Field | str | None, fields: Fields, of: Column) -> Column | str | None:
         """What was named wins over ± in the cells."""
         marked = [field for field in fields if field in self._columns and any(form.plus_minus for form in field.forms)]
         several_x = fields is self._roles.x and len(fields) > 1

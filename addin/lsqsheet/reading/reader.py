@@ -10,7 +10,7 @@ from lsqsheet.errors import LsqError, Question
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.cells.told import as_told
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, read_fields
+from lsqsheet.reading.columns.fields import Fields, by_header, find_field, read_fields
 from lsqsheet.reading.columns.roles import assign_roles
 from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.grid import Grid
@@ -37,7 +37,7 @@ def read_observations(
     return Extraction(fields, assign_roles(fields, choice, formula, one_x, notes), notes).observations()
 
 
-def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field], Choice]:
+def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Choice]:
     cells, choice = gather(grid, given)
     cells = as_told(cells, choice)
     if cells.grid.hidden and (hidden := np.isin(cells.rows, list(cells.grid.hidden))).any():
@@ -56,7 +56,7 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[list[Field]
     return _without_summaries(fields, notes), choice
 
 
-def _without_summaries(fields: list[Field], notes: list[str]) -> list[Field]:
+def _without_summaries(fields: Fields, notes: list[str]) -> Fields:
     table, cells = fields[0].table, fields[0].table.scan.part(fields[0].span)
     values = [field.settled for field in fields if field.content in ("numbers", "counter")]
     has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
@@ -92,7 +92,7 @@ def _no_numbers(cells: Scan) -> LsqError:
     )
 
 
-def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> list[Field]:
+def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> Fields:
     """`names` are those given for x and y."""
     if not tables:
         raise LsqError("No row has a number for both x and y: give a table with x and y side by side.")
@@ -113,12 +113,12 @@ def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> li
     return found[table]
 
 
-def _goes_on(above: list[Field], below: list[Field]) -> bool:
+def _goes_on(above: Fields, below: Fields) -> bool:
     same_columns = len(above) > 1 and [field.column for field in above] == [field.column for field in below]
     return same_columns and all(b.header in ("", a.header) for a, b in zip(above, below, strict=True))
 
 
-def _which_table(rivals: dict[Table, list[Field]], *, named: bool, continued: bool) -> Question:
+def _which_table(rivals: dict[Table, Fields], *, named: bool, continued: bool) -> Question:
     """One that stands beside the others is chosen by its x, and one above or below by skipping the others' rows."""
     places, answers = [], []
     for table, fields in sorted(rivals.items(), key=lambda pair: pair[0].columns[0]):

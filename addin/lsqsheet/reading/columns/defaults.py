@@ -13,12 +13,13 @@ from lsqsheet.reading.columns.doubts import doubts, is_futile, telling_count, un
 from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, handle, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.relations import are_collinear
-from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, other_responses, series_of
+from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, is_alongside, series_of
 from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.layout.regions import blocks
 from lsqsheet.reading.places import area_place, sentence, some
 
 Axes = tuple[Fields, Fields]  # The columns for x, and those for y.
+Options = list[tuple[str, str]]
 _MOST_ANSWERS = 5
 _MOST_LISTED = 5
 _BY_COLUMNS = [("by", "columns")]
@@ -35,7 +36,7 @@ class Defaults:
         usable = {*named[0], *named[1], *(field for field in free if field.is_variable), clock_of(free)}
         self._pool = without_by_products([field for field in fields if field in usable], free, by)
 
-    def series(self) -> tuple[list[Field], dict[Field, str]]:
+    def series(self) -> tuple[Fields, dict[Field, str]]:
         """For `by columns`: the first column is x, and each of the others is y for a group."""
         others = without(self._pool, self._x + self._y)
         x = self._x or (others[:1] if self._fields[0].content != "months" else []) or [self._makeshift(self._y)]
@@ -45,24 +46,14 @@ class Defaults:
         return x, series
 
     def axes(self) -> Axes:
-        called_x, called_y = _called(self._free, "x"), _called(self._free, "y")
-        called_x = called_x if len(called_x) < 2 else []
-        has_z = bool(called_x and called_y and _called(self._pool[-1:], "z"))
-        if len(called_y) == 1 and not has_z and (self._x or called_x or len(self._pool) > 2):
-            merged = columns_under(self._free, called_y[0].header)
-            # One unnamed column beside y is likelier to be a calculation than a replicate.
-            self._y = self._y or (merged if len(merged) > 2 else called_y)
-        if self._y:
-            self._x = self._x or called_x or _called(self._free, r"x_?\d+")
+        has_z = self._follow_headers()
         if not (self._x and self._y):
             self._ask_about_two_tables()
         x, y = self._rule(self._pool)
         y = y or [self._makeshift(x)]
         x = x or [self._makeshift(y)]
-        groups = self._groups(x, y)
-        pool = without(self._pool, groups)
-        if any(field in x + y for field in groups):
-            x, y = self._rule(pool)
+        pool = without(self._pool, groups := self._groups(x, y))
+        x, y = self._rule(pool) if set(groups) & {*x, *y} else (x, y)
         doubted = {pool[-1]: "'z' may depend on both x and y"} if has_z and not self._y else {}
         if not ((self._x and self._y) or doubted):
             columns, named = without(pool, [*y[1:], clock_of(x)]), self._x + self._y
@@ -70,57 +61,63 @@ class Defaults:
         sure = self._rule(without(pool, list(doubted))) if doubted else (x, y)
         self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
         if doubted:
-            raise self._about_columns(doubted, pool, (x, y), sure, has_z=has_z)
+            raise self._about_columns(doubted, pool, (x, y), sure)
         if not self._x and (count := telling_count(self._free, x, y[0])):
-            answers = map(self._answer, [([count, *x], y), (x, y), ([count], y)])
-            raise self._question(f"{count} may number the rows, or be a predictor of {y[0]}", *answers)
+            doubt = f"{count} may number the rows, or be a predictor of {y[0]}"
+            raise self._question(doubt, ([count, *x], y), (x, y), ([count], y))
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
-            doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
-            raise self._question(doubt, *(self._answer(([field], y)) for field in x))
+            raise self._question(
+                f"The model takes one x, which could be {names_of(x, 'or')}", *(([one], y) for one in x)
+            )
         return x, y
 
-    def _about_columns(
-        self, doubted: dict[Field, str], pool: list[Field], usual: Axes, sure: Axes, *, has_z: bool
-    ) -> Question:
-        """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
-        x, y = usual
-        for field in x + y:
-            read_column(field, [])  # A bad cell may be all that is wrong.
-        counted = (counts_rows(pool[0]) or (not pool[0].header and bool(pool[-1].header))) and not (self._x or has_z)
-        readings = [sure, (self._x or x[:1], y), usual, *(map(self._rule, (pool[1:3], pool[:2])) if counted else ())]
-        doubt = some(list(dict.fromkeys(doubted.values()))[:2])
-        if not self._y and ("second series" in doubt or len(y) > 1 or _ends_in_total(pool[1:] or pool)):
-            together = [(x[:1], pool[1:])] if pool[2:] and pool[0] is x[0] and agree(pool[1:], strictly=True) else []
-            return self._question(doubt, _BY_COLUMNS, *map(self._answer, readings[:1] + together + readings[1:]))
-        weighted, by_header = self._with_uncertainties(sure, doubted), "may be an uncertainty" in doubt
-        if not by_header and all(sure) and sure[1] != y and is_futile(sure[1][0], sure[0], y[0], counted=counted):
-            readings.insert(0, readings[3] if counted else usual)
-        answers = list(map(self._answer, readings))
-        answers.insert(0 if by_header else 1 + readings.index(sure), weighted)
-        return self._question(doubt, *answers)
+    def _follow_headers(self) -> bool:
+        """Take the columns that are headed x and y, unless a z follows them. Returns whether one does."""
+        x, y = _called(self._free, "x"), _called(self._free, "y")
+        has_z = bool(len(x) == 1 and y and _called(self._pool[-1:], "z"))
+        if len(y) == 1 and not (has_z or self._y) and (self._x or len(x) == 1 or len(self._pool) > 2):
+            merged = columns_under(self._free, y[0].header)
+            self._y = merged if len(merged) > 2 else y  # One unnamed column beside y is likelier to be a calculation.
+        if self._y and not self._x:
+            self._x = x if len(x) == 1 else _called(self._free, r"x_?\d+")
+        return has_z
 
-    def _rule(self, pool: list[Field]) -> Axes:
+    def _about_columns(self, doubted: dict[Field, str], pool: Fields, usual: Axes, sure: Axes) -> Question:
+        """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
+        for field in usual[0] + usual[1]:
+            read_column(field, [])  # A bad cell may be all that is wrong.
+        readings, doubt = [sure, (self._x or pool[:1], usual[1]), usual], some([*dict.fromkeys(doubted.values())][:2])
+        if not self._x and (counts_rows(pool[0]) or (pool[-1].header and not pool[0].header)):
+            readings += [self._rule(pool[1:3]), self._rule(pool[:2])]
+        if not self._y and ("second series" in doubt or len(usual[1]) > 1 or _ends_in_total(pool[1:] or pool)):
+            together = [(pool[:1], pool[1:])] if pool[2:] and pool[0] in usual[0] and agree(pool[1:]) else []
+            return self._question(doubt, _BY_COLUMNS, sure, *together, *readings)
+        weighted = self._with_uncertainties(sure, doubted)
+        if "may be an uncertainty" in doubt:
+            return self._question(doubt, weighted, *readings)
+        futile = all(sure) and sure[1] != usual[1] and is_futile(sure[1][0], sure[0], usual[1][0])
+        return self._question(doubt, *(readings[3:4] or [usual]) * futile, sure, weighted, *readings)
+
+    def _rule(self, pool: Fields) -> Axes:
         others = without(pool, self._x + self._y)
         numbers = [field for field in others if field.content == "numbers"]
         is_duration = [field.content for field in others] == ["numbers", "times"]  # The time that each distance took.
         y = self._y or self._replicates(others) or (others if is_duration else numbers or others)[-1:]
         others = without(others, y)
         before = [field for field in others if y and field.column < y[0].column] or others
-        rest = without(before, other_responses(before, y)) if y else []
+        rest = [field for field in before if y and not is_alongside(field, y[0])]
         return self._x or (rest if len(rest) == 1 else before), y
 
-    def _replicates(self, pool: list[Field]) -> list[Field]:
+    def _replicates(self, pool: Fields) -> Fields:
         series, certain = find_replicates(pool, has_x=bool(self._x))
         if series and not certain:
             x, last = self._x or pool[:1], series[-1:]
-            together, *apart = map(self._answer, [(x, series), (x, last), (self._x or pool[:-1], last)])
+            alike = [(x, series)] if len(pool) <= len(series) + 1 and agree(series) else []
             doubt = f"{names_of(series)} could be replicates, separate series or predictors"
-            alike = len(pool) <= len(series) + 1 and agree(series, strictly=True)
-            answers = [together, _BY_COLUMNS] if alike else [_BY_COLUMNS, together]
-            raise self._question(doubt, *answers, *apart)
+            raise self._question(doubt, *alike, _BY_COLUMNS, (x, series), (x, last), (self._x or pool[:-1], last))
         return series
 
-    def _makeshift(self, other: list[Field]) -> Field:
+    def _makeshift(self, other: Fields) -> Field:
         """Where no variable is left. A faulty column comes first, so that it is refused and not passed over."""
         free = without(self._free, other)
         if empty := [field for field in free if field.content == "empty" and field.header]:
@@ -141,67 +138,64 @@ class Defaults:
         if len(sides := [side for side in sides if len(side) > 1]) > 1:
             rows = table.top, table.rows[-1]
             places = some([area_place(table.scan, [field.column for field in side], rows) for side in sides])
-            raise self._question(f"{places} could be separate tables", *map(self._answer, map(self._rule, sides)))
+            raise self._question(f"{places} could be separate tables", *map(self._rule, sides))
 
-    def _groups(self, x: list[Field], y: list[Field]) -> list[Field]:
+    def _groups(self, x: Fields, y: Fields) -> Fields:
         settled = [*self._x, *self._y, *(y if len(y) > 1 else []), *(x if clock_of(x) else [])]
         return grouping_columns(self._free, self._pool, x, y[0], settled, self._by)
 
-    def _ask_about_groups(self, groups: list[Field], axes: Axes, *others: Axes) -> None:
+    def _ask_about_groups(self, groups: Fields, axes: Axes, *others: Axes) -> None:
         if groups:
-            by, pooled = [("by", handle(self._fields, field)) for field in groups], self._answer(axes)
+            by = [("by", handle(self._fields, field)) for field in groups]
             unfit = self._one_x or self._named[0] or any(each.content in ("mostly text", "empty") for each in groups)
-            categories = [] if unfit else self._answer((groups + axes[0], axes[1]))
             doubt = f"{names_of(groups)} may sort the rows into groups, to be fitted apart or together"
-            apart = by if len(self._pool) == 2 else by + pooled
-            raise self._question(doubt, apart, pooled, *map(self._answer, others), categories)
+            apart = by if len(self._pool) == 2 else by + self._answer(axes)
+            raise self._question(doubt, apart, axes, *others, [] if unfit else (groups + axes[0], axes[1]))
 
-    def _answer(self, axes: Axes) -> list[tuple[str, str]]:
-        """The options to add for this reading. What is named already needs none."""
+    def _answer(self, axes: Axes) -> Options:
+        """The options to add for this reading, if it can be fitted. What is named already needs none."""
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
-        if 1 < len(x) <= _MOST_LISTED and not self._named[0] and _cannot_be_parted(x):
+        collinear = 1 < len(x) <= _MOST_LISTED and are_collinear(
+            [each.sample for each in x if each.content == "numbers"]
+        )
+        if not (x and y and set(x).isdisjoint(y)) or (collinear and not self._named[0]):
             return []
-        roles = zip("xy", (x, y), self._named, strict=True) if x and y and set(x).isdisjoint(y) else ()
+        roles = zip("xy", (x, y), self._named, strict=True)
         return [(role, each) for role, fields, named in roles if not named for each in self._handles(fields)]
 
-    def _with_uncertainties(self, axes: Axes, doubted: dict[Field, str]) -> list[tuple[str, str]]:
+    def _with_uncertainties(self, axes: Axes, doubted: dict[Field, str]) -> Options:
         """The answer that also uses what may be the uncertainties of y and of x, each in the column after it."""
-        answer = []
+        answer: Options = []
         for option, fitted in (("sigma", axes[1]), ("sigma x", axes[0])) if not self._weighted else ():
             field = next((b for a, b in pairwise(self._fields) if [a] == fitted and b in self._free), None)
-            if not field or not ("uncertainty" in doubted.get(field, "") or field.may_be_uncertainty(fitted)):
-                break
-            if re.search(r"\b(?:ci|var|variance)\b", field.bare):  # These are not standard deviations.
+            suits = field and ("uncertainty" in doubted.get(field, "") or field.may_be_uncertainty(fitted))
+            if not (field and suits and (field.sample > 0).all()) or re.search(r"\b(?:ci|var|variance)\b", field.bare):
                 break
             name = handle(self._fields, field)  # A number would be taken for the uncertainty itself.
-            answer += [(option, field.letter if name.isdigit() else name)] if (field.sample > 0).all() else []
-        return self._answer(axes) + answer if answer and answer[0][0] == "sigma" else []
+            answer.append((option, field.letter if name.isdigit() else name))
+        return answer and self._answer(axes) + answer
 
-    def _handles(self, fields: list[Field]) -> list[str]:
+    def _handles(self, fields: Fields) -> list[str]:
         """A long run of neighbouring columns is given by its ends: B:M."""
         if len(fields) > _MOST_LISTED and all(b.column == a.column + 1 for a, b in pairwise(fields)):
             return [":".join(handle(self._fields, fields[end], by_place=True) for end in (0, -1))]
         return [handle(self._fields, field) for field in fields]
 
-    def _question(self, doubt: str, *answers: list[tuple[str, str]]) -> Question:
-        return Question(sentence(doubt)[:-1], *list(dict.fromkeys(map(tuple, filter(None, answers))))[:_MOST_ANSWERS])
+    def _question(self, doubt: str, *answers: Axes | Options) -> Question:
+        worded = (tuple(each if isinstance(each, list) else self._answer(each)) for each in answers)
+        return Question(sentence(doubt)[:-1], *[*filter(None, dict.fromkeys(worded))][:_MOST_ANSWERS])
 
 
-def clock_of(x: list[Field]) -> Field | None:
+def clock_of(x: Fields) -> Field | None:
     """The column of times or months that completes the dates or years before it."""
     halves = (("dates", "times"), ("year", "months"))
     return next((b for a, b in pairwise(x) if ("year" if a.bare == "year" else a.content, b.content) in halves), None)
 
 
-def _cannot_be_parted(x: list[Field]) -> bool:
-    """Such as °C and °F."""
-    return all(field.content == "numbers" for field in x) and are_collinear([field.sample for field in x])
-
-
-def _ends_in_total(series: list[Field]) -> bool:
+def _ends_in_total(series: Fields) -> bool:
     *parts, last = (np.nan_to_num(field.sample) for field in series)
     return len(parts) > 1 and np.allclose(sum(parts), last, _ROUNDING, 0)
 
 
-def _called(fields: list[Field], pattern: str) -> list[Field]:
+def _called(fields: Fields, pattern: str) -> Fields:
     return [field for field in fields if re.fullmatch(f"(?:observed )?{pattern}(?:[ -]values?)?", field.bare)]

@@ -4,9 +4,8 @@ from itertools import chain
 
 import numpy as np
 
-from lsqsheet.arrays import Floats
 from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
-from lsqsheet.reading.columns.fields import Field, counts_rows
+from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, without
 from lsqsheet.reading.columns.labels import is_constant
 from lsqsheet.reading.columns.relations import helps, is_computed, relative_size, unexplained
 from lsqsheet.reading.columns.replicates import is_replicate
@@ -27,10 +26,10 @@ _FEW = 3  # Among more predictors than this, a small one is only in other units.
 _MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a regression.
 
 
-def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -> list[Field]:
+def without_by_products(pool: Fields, free: Fields, by: Fields) -> Fields:
     """Without spreads, the counts behind them, replicates' numbers, an earlier fit, and columns that never change."""
     fewest = 1 if any(field.content in ("counter", "months") for field in free) else 2
-    kept: list[Field] = []
+    kept: Fields = []
     spare = set(free)
     for index, field in enumerate(pool if len(pool) > fewest else []):
         values, largest = complete(field.sample)[0], np.inf if "%" in field.header or "rsd" in field.bare else 1
@@ -50,7 +49,7 @@ def without_by_products(pool: list[Field], free: list[Field], by: list[Field]) -
     return kept if len(kept) >= fewest else [field for field in pool if field in kept + pool[:fewest]]
 
 
-def _is_residual(field: Field, before: list[Field]) -> bool:
+def _is_residual(field: Field, before: Fields) -> bool:
     """Whether y less this column is a column of fitted values, or follows x much better than y does."""
     *x, y = [each.sample for each in before if not each.says("earlier fit")] or [field.sample]
     fitted = [each.sample for each in before if each.says("earlier fit")] or x
@@ -58,7 +57,7 @@ def _is_residual(field: Field, before: list[Field]) -> bool:
     return min(shares[1:]) < _CLOSELY * shares[0]
 
 
-def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
+def unread(free: Fields, x: Fields, y: Field, named: Fields) -> dict[Field, str]:
     """Columns that have too few numbers to be fitted, and stand where one that is fitted would."""
     found = {}
     for field in (field for field in free if field.content in ("mostly text", "empty")):
@@ -70,21 +69,20 @@ def unread(free: list[Field], x: list[Field], y: Field, named: list[Field]) -> d
     return found
 
 
-def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -> dict[Field, str]:
+def doubts(columns: Fields, x: Fields, y: Field, named: Fields) -> dict[Field, str]:
     """The columns that speak against this reading, and how. Those that remain are looked at again each time."""
     columns, x = columns[-_MOST_EXAMINED:], x[-_MOST_EXAMINED:]
     if len(columns) < 3 or not x:
         return {}
-    before = {field: columns[:index] for index, field in enumerate(columns) if field in (*x, y) and field not in named}
-    before = {field: others for field, others in before.items() if not is_replicate(field)}
+    open_to_doubt = [field for field in without([*x, y], named) if not is_replicate(field)]
+    before = {field: columns[:index] for index, field in enumerate(columns) if field in open_to_doubt}
     plain = ((field, why) for field in reversed(before) if (why := _by_itself(field, before[field])))
     rivalled = ((y, why) for y in before.keys() & {y} if (why := _rival(columns, x, y)))
     idle = ((field, why) for field in before if field is not y and (why := _idle(field, before[field], x, y)))
     for field, why in chain(plain, rivalled, idle):
-        rest = [each for each in columns if each is not field]
-        if field is y:
-            y = next((each for each in reversed(rest) if each not in named), rest[-1])
-        return {field: f"{field} {why}"} | doubts(rest, [each for each in x if each not in (field, y)], y, named)
+        rest = without(columns, [field])
+        y = (without(rest, named) or rest)[-1] if field is y else y
+        return {field: f"{field} {why}"} | doubts(rest, without(x, [field, y]), y, named)
     if len(x) > 1 and any(field.bare == "x" for field in x):
         return {field: "The column headed x may be the only predictor" for field in x if field.bare != "x"}
     if len(x) > 1 and y in named and (x[-1].column < y.column < columns[-1].column or _rival(columns, x, y)):
@@ -92,22 +90,23 @@ def doubts(columns: list[Field], x: list[Field], y: Field, named: list[Field]) -
     return {}
 
 
-def telling_count(free: list[Field], x: list[Field], y: Field) -> Field | None:
+def telling_count(free: Fields, x: Fields, y: Field) -> Field | None:
     """An n that counts 1, 2, 3, and that y follows much more closely than it does x."""
-    counts = (field for field in free if field.content == "counter" and field.says("count") and field not in x)
-    for count in counts:
-        if unexplained(y.sample, [count.sample]) < _CLOSELY < unexplained(y.sample, [each.sample for each in x]):
-            return count
-    return None
+    counts = [field for field in free if field.content == "counter" and field.says("count") and field not in x]
+    return next((count for count in counts if _left_by([count], y) < _CLOSELY < _left_by(x, y)), None)
 
 
-def is_futile(rival: Field, x: list[Field], y: Field, *, counted: bool) -> bool:
+def is_futile(rival: Field, x: Fields, y: Field) -> bool:
     """Whether x says next to nothing of y's rival, and either only counts the rows, or y is no mere by-product."""
-    unrelated = unexplained(rival.sample, [field.sample for field in x]) > _HARDLY
-    return unrelated and (counted or unexplained(y.sample, [rival.sample]) > _LOOSELY)
+    return _left_by(x, rival) > _HARDLY and (counts_rows(x[0]) or _left_by([rival], y) > _LOOSELY)
 
 
-def _by_itself(field: Field, before: list[Field]) -> str:
+def _left_by(others: Fields, field: Field) -> float:
+    """The share of a column's variance that others leave unexplained."""
+    return unexplained(field.sample, [each.sample for each in others])
+
+
+def _by_itself(field: Field, before: Fields) -> str:
     if before and (field.says("spread") or field.may_be_uncertainty(before)):
         return "may be an uncertainty"
     if before and field.says("earlier fit"):
@@ -118,64 +117,57 @@ def _by_itself(field: Field, before: list[Field]) -> str:
     return "is computed from other columns" if computed else ""
 
 
-def _rival(columns: list[Field], x: list[Field], y: Field) -> str:
+def _rival(columns: Fields, x: Fields, y: Field) -> str:
     """A column before y that depends on x, as a response would, may be the one that was measured."""
     earlier = [field for field in columns if field.column < y.column and field.content == "numbers"]
-    follows = {each: unexplained(each.sample, [x[0].sample]) for each in earlier if each is not x[0]}
+    follows = {each: _left_by(x[:1], each) for each in earlier if each is not x[0]}
     # A column that follows x exactly, or goes up in even steps, was not measured.
     measured = [each for each in follows if follows[each] > 1e-12 and np.diff(np.unique(each.sample), 2).round(9).any()]
     if not measured:
         return ""
-    best, last = min(measured, key=follows.__getitem__), measured[-1]
-    own = unexplained(y.sample, [field.sample for field in dict.fromkeys([*x, *earlier])])
-    sizes = [np.fmax.reduce(abs(y.sample)) / np.fmax.reduce(abs(each.sample)) for each in follows]
-    alike, all_alike = 1 / _ALIKE < sizes[-1] < _ALIKE, len(sizes) > 1 and max(1, *sizes) < _ALIKE * min(1, *sizes)
+    best, last, own = min(measured, key=follows.__getitem__), measured[-1], _left_by([*dict.fromkeys(x + earlier)], y)
+    sizes = [np.fmax.reduce(abs(each.sample)) for each in (*follows, y)]
     is_timeline = (x[0].content == "dates" or x[0].says("time")) and (np.diff(x[0].sample) > 0).all()
     # Among predictors that do not follow x, one that happens to is no sign of anything.
     telling = last is earlier[-1] and (len(follows) == 1 or max(follows.values()) < _LOOSELY)
-    if (telling and follows[last] < _CLOSELY and alike) or (is_timeline and all_alike):
+    alike = sizes[-2:] if telling and follows[last] < _CLOSELY else sizes if is_timeline and sizes[2:] else []
+    if alike and max(alike) < _ALIKE * min(alike):
         return f"may be a second series beside {last}"
-    if telling and _is_like_spread(y.sample, last.sample, x[0].sample, follows[last], own):
+    if telling and _is_like_spread(y, last, x[0], follows[last], own):
         return f"may be the uncertainty of {last}"
     clearly = follows[best] < own / _BETTER or (telling and follows[best] < min(own, _TIGHTLY))
     worse = follows[best] < _CLOSELY and clearly and (telling or own > _TIGHTLY)
-    if is_replicate(last) or worse or (follows[best] < _LOOSELY and own > _HARDLY):
-        return f"looks less like y than {best} does"
-    return ""
+    unrelated = follows[best] < _LOOSELY and own > _HARDLY
+    return f"looks less like y than {best} does" if is_replicate(last) or worse or unrelated else ""
 
 
-def _is_like_spread(values: Floats, measured: Floats, x: Floats, follows: float, own: float) -> bool:
-    """`follows` is the share of `measured` that x leaves unexplained, and `own` that of `values` that both leave."""
-    if not relative_size(values, measured) < _SMALL:
+def _is_like_spread(y: Field, measured: Field, x: Field, follows: float, own: float) -> bool:
+    """`follows` is the share of `measured` that x leaves unexplained, and `own` that of y that both leave."""
+    values, beside = complete(y.sample, measured.sample)
+    if not (size := relative_size(values, beside)) < _SMALL:
         return False
     # Nobody rounds to steps far above the uncertainty, and a large one does not fall as the value rises.
-    known, beside = complete(values, measured)
-    falls = (
-        len(known) > 2 and np.corrcoef(known, beside)[0, 1] < _FALLING and relative_size(values, measured) > _TINY / 2
+    falls = len(values) > 2 and size > _TINY / 2 and np.corrcoef(values, beside)[0, 1] < _FALLING
+    if own < _LOOSELY and (falls or values.max() < common_step(beside) / 2):
+        return False
+    # A spread is not mostly zero, and depends on x only through what was measured.
+    if follows > _CLOSELY and (not size or helps([x.sample], y.sample, [measured.sample], _LIKELY)):
+        return False
+    shares, finer = complete(values / abs(beside)), last_digit(beside) / last_digit(values)
+    in_step = (
+        own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean() or (follows < 2 * _LOOSELY and own < _CLOSELY)
     )
-    if own < _LOOSELY and (falls or known.max() < common_step(beside) / 2):
-        return False
-    if follows < _CLOSELY:
-        return True
-    # A spread depends on x through what was measured, and an estimated one is noisy.
-    answers_to_x = helps([x], values, [measured], _LIKELY) and (own < _TIGHTLY or follows > _HARDLY)
-    if answers_to_x or not relative_size(values, measured):  # Nor is it mostly zero.
-        return False
-    shares = complete(values / abs(measured))
-    finer = last_digit(measured) / last_digit(values)  # A spread is written to about as many places, or in full.
-    in_step = own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean()
-    return follows < _LOOSELY or (not 50 < finer < 1e5 and (in_step or (follows < 2 * _LOOSELY and own < _CLOSELY)))
+    return bool(follows < _LOOSELY or (in_step and not 50 < finer < 1e5))  # It has about as many places, or all.
 
 
-def _idle(field: Field, before: list[Field], x: list[Field], y: Field) -> str:
+def _idle(field: Field, before: Fields, x: Fields, y: Field) -> str:
     """A predictor that looks like a count of the rows or like a spread, and that y can do without."""
-    values, rest = field.sample, [each.sample for each in x if each is not field]
+    values, rest = field.sample, without(x, [field])
     counting = field.content == "numbers" and not field.says("time") and counts_rows(field)
     small = bool(before and len(x) <= _FEW and (values % 1 > 0).any())
     small = small and relative_size(values, before[-1].sample - np.fmin.reduce(before[-1].sample)) < _TINY
-    if not rest or not (counting or small) or helps([values], y.sample, rest, _ODDS):
+    if not rest or not (counting or small) or helps([values], y.sample, [each.sample for each in rest], _ODDS):
         return ""
-    without, including = unexplained(y.sample, rest), unexplained(y.sample, [*rest, values])
-    if counting and (without < _LOOSELY or including > _LOOSELY * without):
+    if counting and (_left_by(rest, y) < _LOOSELY or _left_by(x, y) > _LOOSELY * _left_by(rest, y)):
         return "may only number the rows"
-    return f"may be the uncertainty of {before[-1]}" if small and without < _CLOSELY else ""
+    return f"may be the uncertainty of {before[-1]}" if small and _left_by(rest, y) < _CLOSELY else ""

@@ -102,7 +102,7 @@ def _understood(header: str) -> tuple[str, set[str]]:
     return bare, {meaning for meaning, words in _HEADERS.items() if any(re.fullmatch(words, text) for text in texts)}
 
 
-def read_fields(table: Table) -> list[Field]:
+def read_fields(table: Table) -> Fields:
     fields = [Field(table, column) for column in table.columns]
     numeric = [field for field in fields if field.is_variable or field.content == "counter"]
     if len(numeric) > 1 and numeric[-1].content == "counter" and (len(numeric) == 2 or numeric[-1].says("count")):
@@ -163,7 +163,7 @@ def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
         raise LsqError(sentence(f"{place} has fewer values than the others: write NA for each that is missing"))
 
 
-def by_header(fields: Sequence[Field], text: str) -> list[Field]:
+def by_header(fields: Sequence[Field], text: str) -> Fields:
     """The columns that best answer to this header: as written, then in any case, then without or with the unit."""
     wanted, ways = " ".join(text.split()), range(4 if text.strip() else 0)
     found = ([each for each in fields if (wanted.casefold() if way else wanted) in each.names[way]] for way in ways)
@@ -190,7 +190,7 @@ def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> 
     return field.letter if has_letter else field.number
 
 
-def without(fields: Sequence[Field], others: Sequence[object]) -> list[Field]:
+def without(fields: Sequence[Field], others: Sequence[object]) -> Fields:
     left_out = set(others)
     return [field for field in fields if field not in left_out]
 

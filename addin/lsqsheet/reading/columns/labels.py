@@ -9,7 +9,7 @@ from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import complete
-from lsqsheet.reading.columns.fields import Field, without
+from lsqsheet.reading.columns.fields import Field, Fields, without
 from lsqsheet.reading.columns.relations import helps
 from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
@@ -57,7 +57,7 @@ def _combined(*columns: Floats | Indexes) -> Indexes:
     return codes
 
 
-def is_constant(field: Field, by: list[Field]) -> bool:
+def is_constant(field: Field, by: Fields) -> bool:
     """Whether it has one value in the whole table, or in each group."""
     values, groups = field.values, list(map(_codes, by))
     if not groups:
@@ -65,31 +65,30 @@ def is_constant(field: Field, by: list[Field]) -> bool:
     return bool(_combined(*groups, values).max() == _combined(*groups).max() < len(values) - 1)
 
 
-def grouping_columns(
-    free: list[Field], pool: list[Field], x: list[Field], y: Field, settled: list[Field], by: list[Field]
-) -> list[Field]:
+def grouping_columns(free: Fields, pool: Fields, x: Fields, y: Field, settled: Fields, by: Fields) -> Fields:
     """Those whose labels or codes repeat as groups do. Codes count only while the `pool` has two other variables."""
-    spare = [field for field in without(pool, settled) if field.content == "numbers" and [field] != x]
-    whole = [field for field in spare if not ((field.sample % 1 > 0) | (field.sample < 0)).any()] if pool[2:] else []
-    coded = [field for field in whole if field.says("identifier") or (field.sample % 5 > 0).any()]  # Not 20, 30, 40.
-    # Among several predictors, a column of 0s and 1s is one more.
-    coded = [field for field in coded if not (field in x and x[2:] and set(complete(field.sample)[0]) == {0, 1})]
+    spare = [field for field in without(pool, settled) if field.content == "numbers" and [field] != x and pool[2:]]
+    coded = [field for field in spare if _may_be_codes(field, among_predictors=field in x and len(x) > 2)]
     coded.sort(key=lambda field: (not field.says("identifier"), len(np.unique(field.sample))))
-    found: list[Field] = []
     # A column of + and - has neither words nor numbers, and so counts as empty.
-    worded = [
-        field for field in without(free, settled) if field.content not in ("numbers", "times", "counter", "stray")
-    ]
+    worded = [each for each in without(free, settled) if each.content not in ("numbers", "times", "counter", "stray")]
+    found: Fields = []
     for field in worded + coded:
-        others = without(x, [field, *found])
         room = field not in pool or not found or (field.says("identifier") and len(set(pool) - set(found)) > 2)
-        if room and others and _forms_groups(field, others, ~np.isnan(y.settled), by):
+        if room and (others := without(x, [field, *found])) and _forms_groups(field, others, ~np.isnan(y.settled), by):
             is_remark = field.says("remark") or (field.content == "labels" and _BLANK in read_labels(field).texts)
             found += [field] if not is_remark or _lie_apart(_codes(field), others, y) else []
     return found
 
 
-def _lie_apart(codes: Indexes, x: list[Field], y: Field) -> bool:
+def _may_be_codes(field: Field, *, among_predictors: bool) -> bool:
+    """20, 30, 40 are likelier to be settings, and among several predictors a column of 0s and 1s is one more."""
+    values = complete(field.sample)[0]
+    is_whole = not ((values % 1 > 0) | (values < 0)).any() and not (among_predictors and set(values) == {0, 1})
+    return is_whole and bool(field.says("identifier") or (values % 5).any())
+
+
+def _lie_apart(codes: Indexes, x: Fields, y: Field) -> bool:
     """Whether each of a few labels is on enough rows for a fit, and shifts y."""
     levels, sizes = np.unique(codes, return_counts=True)
     if len(levels) > _FEW_GROUPS or sizes.min() < 3:
@@ -98,7 +97,7 @@ def _lie_apart(codes: Indexes, x: list[Field], y: Field) -> bool:
     return helps([1.0 * (codes == level) for level in levels[1:]], y.settled, trend, _ODDS)
 
 
-def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) -> bool:
+def _forms_groups(field: Field, x: Fields, rows: Flags, by: Fields) -> bool:
     codes, count = _codes(field), rows.sum()
     codes = codes[rows := rows & (codes >= 0)]
     sizes = np.unique(codes, return_counts=True)[1]
@@ -113,9 +112,8 @@ def _forms_groups(field: Field, x: list[Field], rows: Flags, by: list[Field]) ->
     # Plain numbers are codes if they come in blocks that count 1, 2, 3 or in each of which an x climbs.
     same = np.diff(codes) == 0
     counts = set(complete(field.sample)[0]) <= set(range(min(len(sizes), _FEW_GROUPS) + 1))
-    if np.count_nonzero(~same) < len(sizes) and (
-        counts or any(abs(np.sign(np.diff(each))[same].mean()) == 1 for each in values)
-    ):
+    climbs = same.any() and any(abs(np.sign(np.diff(each))[same].mean()) == 1 for each in values)
+    if np.count_nonzero(~same) < len(sizes) and (counts or climbs):
         return True
     # Or if each has the same x values equally often, as in a planned experiment.
     cells = ((np.bincount(_combined(codes, each)), len(np.unique(each))) for each in values)
@@ -137,10 +135,8 @@ def indicators(name: str, labels: Labels, notes: list[str]) -> list[Column]:
     if len(levels) == 1:
         raise LsqError(f"{quoted(name)} is {quoted(levels[0])} in every row, so it predicts nothing: leave it out.")
     if len(levels) > min(MOST_LEVELS, len(labels.codes) - 1):
-        raise LsqError(
-            f"{quoted(name)} holds text such as {quoted(levels[0])}, with too many different labels ({len(levels):,}) "
-            "to be a category: name a column of numbers as x."
-        )
+        problem = f"too many different labels ({len(levels):,}) to be a category: name a column of numbers as x"
+        raise LsqError(f"{quoted(name)} holds text such as {quoted(levels[0])}, with {problem}.")
     notes.append(f"{name} is a category, and each of its terms is the difference from {quoted(levels[0])}.")
     category, masks = Category(name, levels), dict(zip(levels[1:], labels.codes == np.c_[used[1:]], strict=True))
     return [Column(f"{name}: {level}", 1.0 * mask, category=category) for level, mask in masks.items()]

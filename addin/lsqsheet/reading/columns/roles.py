@@ -13,7 +13,16 @@ import numpy as np
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.expression import predictors_named, response_named, stand_in
 from lsqsheet.reading.columns.defaults import Axes, Defaults, clock_of
-from lsqsheet.reading.columns.fields import Field, by_header, find_field, handle, names_of, unknown_field, without
+from lsqsheet.reading.columns.fields import (
+    Field,
+    Fields,
+    by_header,
+    find_field,
+    handle,
+    names_of,
+    unknown_field,
+    without,
+)
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
@@ -24,9 +33,9 @@ _MOST_CHOICES = 8
 
 @dataclass
 class Roles:
-    x: list[Field]
-    y: list[Field]
-    by: list[Field]
+    x: Fields
+    y: Fields
+    by: Fields
     weights: Field | str | None
     sigma: Field | str | None
     sigma_x: Field | str | None
@@ -34,7 +43,7 @@ class Roles:
     clock: Field | None = None  # Times of day or months, which complete the dates or years in the column before.
 
 
-def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
+def assign_roles(fields: Fields, choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
     """A range in `choice` has by now become the columns that it takes up in the table."""
     # In a table with a row for each group, the labels' header stands at the start of the row of x values.
     corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
@@ -74,7 +83,7 @@ def assign_roles(fields: list[Field], choice: Choice, formula: str, one_x: bool,
     return replace(roles, x=without(roles.x, [clock]), clock=clock)
 
 
-def _in_formula(formula: str, fields: list[Field], free: list[Field], x: list[Field], y: list[Field]) -> Axes:
+def _in_formula(formula: str, fields: Fields, free: Fields, x: Fields, y: Fields) -> Axes:
     """The chosen columns, and where none is chosen those that the formula names."""
     target = response_named(formula, [field.header for field in free]) if formula != "line" else ""
     free = without(free, y := y or by_header(free, target)[:1])
@@ -97,7 +106,7 @@ def _in_formula(formula: str, fields: list[Field], free: list[Field], x: list[Fi
     return x, y
 
 
-def _ask_about_variable(formula: str, fields: list[Field], free: list[Field], x: Field, y: list[Field]) -> None:
+def _ask_about_variable(formula: str, fields: Fields, free: Fields, x: Field, y: Fields) -> None:
     """The t of a formula, or the V of E(V), may stand for another column than the usual x."""
     variable, others = stand_in(formula), [each for each in free if each.is_variable and each is not x]
     timed = [each for each in fields if each.says("time") or each.content in ("dates", "times")]
@@ -106,23 +115,23 @@ def _ask_about_variable(formula: str, fields: list[Field], free: list[Field], x:
         raise _which(fields, f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", "x", [*rivals, x])
 
 
-def _which(fields: list[Field], doubt: str, option: str, choices: list[Field]) -> Question:
+def _which(fields: Fields, doubt: str, option: str, choices: Fields) -> Question:
     return Question(doubt, *([(option, handle(fields, field))] for field in choices[:_MOST_CHOICES]))
 
 
-def _refuse_two_responses(formula: str, fields: list[Field], y: list[Field]) -> None:
+def _refuse_two_responses(formula: str, fields: Fields, y: Fields) -> None:
     target = response_named(formula) if y and formula != "line" else ""
     if target.casefold() != "y" and (given := by_header(fields, target)) and not set(given) & set(y):
         raise LsqError(f"The formula gives {given[0]}, but y is {y[0]}: name the same column in both.")
 
 
-def named_in(formula: object, fields: list[Field]) -> list[Field]:
+def named_in(formula: object, fields: Fields) -> Fields:
     is_formula = isinstance(formula, str) and formula not in ("", "line")
     named = predictors_named(str(formula), [each.header for each in fields if each.header]) if is_formula else ()
     return [field for field in fields if field.header in named]
 
 
-def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
+def _chosen(fields: Fields, item: object, option: str) -> Fields:
     if isinstance(item, range):
         if not (found := [field for field in fields if field.scan.columns[field.column] in item]):
             raise LsqError(f"The range for {option} is empty: choose the cells that hold its numbers.")
@@ -140,13 +149,13 @@ def _chosen(fields: list[Field], item: object, option: str) -> list[Field]:
     return [field for field in fields if first.column <= field.column <= last.column and field.is_variable] or [first]
 
 
-def _only(fields: list[Field], item: object, option: str) -> Field | None:
+def _only(fields: Fields, item: object, option: str) -> Field | None:
     if len(found := [] if item is None else _chosen(fields, item, option)) > 1:
         raise LsqError(f"The {option} option names {len(found)} columns: give one.")
     return found[0] if found else None
 
 
-def _uncertainty(fields: list[Field], item: object, option: str, fitted: list[Field]) -> Field | str | None:
+def _uncertainty(fields: Fields, item: object, option: str, fitted: Fields) -> Field | str | None:
     """A column, or one value for all. A whole number could be either, unless that column cannot be one of spreads."""
     if not (isinstance(item, str) and (value := as_one_value(item))):
         return _only(fields, item, option)
@@ -159,7 +168,7 @@ def _uncertainty(fields: list[Field], item: object, option: str, fitted: list[Fi
     raise LsqError(f"The {option} {value} could be that number or the column {field}: {advice}.")
 
 
-def _weights(fields: list[Field], item: object) -> Field | str | None:
+def _weights(fields: Fields, item: object) -> Field | str | None:
     if isinstance(item, str) and (item.strip().casefold() in ("x", "y") or not find_field(fields, item)):
         if re.fullmatch(r"[^\W\d][\w ]*", item) and not re.fullmatch(r"(?i)x\d*|y|observed", item.strip()):
             raise unknown_field(fields, item, "weights")
@@ -171,7 +180,7 @@ def _weights(fields: list[Field], item: object) -> Field | str | None:
     return field
 
 
-def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
+def _in_ranges(fields: Fields, choice: Choice) -> Fields:
     """The columns of the given ranges, which come last, and any column of the data that repeats one of them."""
     start = min((item.start for _, item in choice.items() if isinstance(item, range)), default=np.inf)
     given = [field for field in fields if field.scan.columns[field.column] >= start]
@@ -179,7 +188,7 @@ def _in_ranges(fields: list[Field], choice: Choice) -> list[Field]:
     return given + [a for a, b in pairs if np.array_equal(a.values, b.values, True) and (a.codes == b.codes).all()]
 
 
-def _unused(fields: list[Field], unweighted: list[Field]) -> list[str]:
+def _unused(fields: Fields, unweighted: Fields) -> list[str]:
     reasons = {"empty": " (empty)", "mostly text": " (not numbers)", "counter": " (it numbers the rows)"}
     beside = [each for each in fields if len(unweighted) == 1 and each.column == unweighted[0].column + 1]
     spreads = [each for each in beside if each.says("spread") or each.may_be_uncertainty(unweighted)]

@@ -115,7 +115,7 @@ def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
         if not (known or only_negative) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
             continue
         far = _is_far(extreme, others) and not _goes_with_another(strip, values == extreme)
-        clear = others.min() > np.ptp(others) * (_CLEAR if extreme in (-1, -9, -9.99) and (others % 1).any() else 1)
+        clear = others.min() > np.ptp(others) * (_CLEAR if extreme in (-1, -9, -9.99) and (others % 0.5).any() else 1)
         steps = np.diff(values[~np.isnan(values)])
         odd = (far or clear) and len(set(others)) > 3 and steps.min() < 0 < steps.max()
         if (named and _DECLARATION.search(preamble)) or (known and far) or (only_negative and (known or odd)):
