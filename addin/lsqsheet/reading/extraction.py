@@ -1,9 +1,8 @@
-"""From a table and its roles to the points that are fitted: summaries and gaps go, and replicates are stacked."""
+"""From a table and its roles to the points that are fitted: gaps go, and replicates are stacked."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 
 import numpy as np
 
@@ -17,13 +16,7 @@ from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_l
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
 from lsqsheet.reading.columns.uncertainties import in_units_of, plus_minus
-from lsqsheet.reading.columns.values import (
-    as_dates,
-    ask_about_missing_codes,
-    joined_dates,
-    read_column,
-    refuse_dates_in_disguise,
-)
+from lsqsheet.reading.columns.values import joined_dates, read_column, read_variable
 from lsqsheet.reading.observations import Column, Grouping, Observations
 from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
 
@@ -38,10 +31,8 @@ class Extraction:
         # The columns that a formula for the weights uses, and that the fit will not see.
         unseen = [field for field in without(fields, roles.x) if field.bare not in ("x", "y", "observed")]
         self._in_weights = named_in(roles.weights, unseen)
-        needed = dict.fromkeys((*roles.x, *roles.y, roles.weights, roles.sigma, roles.sigma_x, *self._in_weights))
-        self._columns = {
-            each: self._read(each) for each in needed if isinstance(each, Field) and each not in categories
-        }
+        needed = [*without(roles.x, categories), *roles.y, roles.weights, roles.sigma, roles.sigma_x, *self._in_weights]
+        self._columns = {each: self._read(each) for each in needed if isinstance(each, Field)}
         if clock := roles.clock:
             day = next(field for field in reversed(roles.x) if field.column < clock.column)
             self._columns[day] = joined_dates(self._columns[day], read_column(clock, [], new=clock.content == "times"))
@@ -52,6 +43,7 @@ class Extraction:
         self._rows: Indexes | slice = slice(None)
         if len(present := self._present()) > 1 or roles.series or not present.all():
             self._sources, self._rows = present.nonzero() if roles.series else present.T.nonzero()[::-1]
+        self._scan_rows = self._table.rows[self._rows]
 
     def observations(self) -> Observations:
         roles, notes = self._roles, self._notes
@@ -62,19 +54,14 @@ class Extraction:
         if self._table.heading.row is None and len(self._fields) > 2:
             pairs = [*zip(x, roles.x, strict=False), (y, roles.y[0])][: len(roles.x) + (len(roles.y) == 1)]
             notes.append(f"There is no header, so {some([f'{each.name} is {field.name}' for each, field in pairs])}.")
-        weights, (place, label) = self._weights(x, y), self._describers()
+        weights = self._weights(x, y)
         sigma, sigma_x = self._uncertainty(roles.sigma, roles.y, y), self._uncertainty(roles.sigma_x, roles.x, x[0])
-        return Observations(x, y, weights, sigma, tuple(notes), place, sigma_x, self._groups(), label)
+        return Observations(x, y, weights, sigma, tuple(notes), self._place, sigma_x, self._groups(), self._name)
 
     def _read(self, field: Field) -> Column:
-        column, is_x = read_column(field, self._notes, field.unit), field in self._roles.x
-        if np.isnan(column.values[0]) and np.isnan(column.values).all() and field not in self._roles.y[1:]:
+        if field.kinds.max() <= CellKind.GAP and field not in self._roles.y[1:]:
             raise no_values(field)
-        ask_about_missing_codes(field, column.values)
-        refuse_dates_in_disguise(field, headed=(headed := is_x and field.says("date")))
-        return (
-            as_dates(column, self._notes, headed=headed) if headed or (is_x and column.values[0] > 190_000) else column
-        )
+        return read_variable(field, self._notes, field.unit, is_x=field in self._roles.x, dated=field.says("date"))
 
     def _present(self) -> Flags:
         """For each y column, the rows that are fitted."""
@@ -146,20 +133,20 @@ class Extraction:
             columns.append((series[0], Labels(texts.tolist(), codes[self._sources])))
         return grouping(*zip(*columns, strict=True)) if columns else None
 
-    def _describers(self) -> tuple[Callable[[int], str], Callable[[int], str]]:
-        """For a point's index: its place, and its label."""
-        scan, rows, y = self._table.scan, self._table.rows[self._rows], self._roles.y
-        sources = self._sources if len(y) > 1 else None
+    def _place(self, index: int) -> str:
+        scan, y, row = self._table.scan, self._roles.y, self._scan_rows[index]
+        return address(scan, y[self._sources[index]].column, row) if y[1:] else row_place(scan, row, y[0].column)
+
+    @cached_property
+    def _names(self) -> Labels:
+        """What the table calls each row, if anything."""
         unused = without(self._fields, [*self._labels, *self._columns])
-        naming = [each.column for each in unused if each.content in ("labels", "months") and not each.says("remark")]
-        labels = cache(lambda: scan.texts(naming[0], rows))
+        naming = [each for each in unused if each.content in ("labels", "months") and not each.says("remark")]
+        names = Labels(*naming[0].texts()) if naming else Labels([""], np.zeros_like(self._table.rows))
+        return names.take(self._rows)
 
-        def place(index: int) -> str:
-            if sources is None:
-                return row_place(scan, rows[index], y[0].column)
-            return address(scan, y[sources[index]].column, rows[index])
-
-        return place, lambda index: labels()[0][labels()[1][index]] if naming else ""
+    def _name(self, index: int) -> str:
+        return str(self._names.texts[self._names.codes[index]])
 
 
 def _refuse_merged_x(field: Field, no_y: Flags) -> None:

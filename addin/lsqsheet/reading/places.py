@@ -53,18 +53,14 @@ def column_place(scan: Scan, column: int) -> str:
     return row_place(scan.transposed(), column)
 
 
-def rows_place(scan: Scan, rows: Indexes | Sequence[int], column: int = 0) -> str:
+def rows_place(scan: Scan, rows: Indexes, column: int = 0) -> str:
     """'rows 4, 6 and 9 to 12'."""
-    rows = np.asarray(rows)
-    ends = [*(np.diff(scan.rows[rows]) != 1).nonzero()[0][:_MOST_LISTED].tolist(), len(rows) - 1][:_MOST_LISTED]
-    parts, start = [], 0
-    for end in ends:
-        word, first = row_place(scan, rows[start], column).split()
-        last = row_place(scan, rows[end], column).split()[1]
-        parts += [f"{first} to {last}"] if end > start + 1 else [first, last][: end - start + 1]
-        start = end + 1
-    if start < len(rows):
-        parts.append(f"{len(rows) - start:,} more")
+    runs = np.split(rows, (np.diff(scan.rows[rows]) != 1).nonzero()[0][:_MOST_LISTED] + 1)
+    parts = []
+    for run in runs[:_MOST_LISTED]:
+        (word, first), (_, last) = (row_place(scan, run[end], column).split() for end in (0, -1))
+        parts += [f"{first} to {last}"] if len(run) > 2 else [first, last][: len(run)]
+    parts += [f"{len(rest):,} more" for rest in runs[_MOST_LISTED:]]
     return f"{word}{'s' if len(rows) > 1 else ''} {listed(parts)}"
 
 

@@ -86,10 +86,8 @@ def _no_numbers(cells: Scan) -> LsqError:
     if not cells.kinds.any():
         return LsqError("There are no data: give a table with a column for x and a column for y.")
     column, row = np.argwhere(cells.kinds)[-1].tolist()
-    return LsqError(
-        f"There are no rows of numbers, only text such as {quoted(cells.text(column, row))}: give a table with x and "
-        "y in separate columns."
-    )
+    problem = f"There are no rows of numbers, only text such as {quoted(cells.text(column, row))}"
+    return LsqError(f"{problem}: give a table with x and y in separate columns.")
 
 
 def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> Fields:

@@ -66,9 +66,8 @@ class Defaults:
             doubt = f"{count} may number the rows, or be a predictor of {y[0]}"
             raise self._question(doubt, ([count, *x], y), (x, y), ([count], y))
         if self._one_x and not self._named[0] and len(x) - bool(clock_of(x)) > 1:
-            raise self._question(
-                f"The model takes one x, which could be {names_of(x, 'or')}", *(([one], y) for one in x)
-            )
+            doubt = f"The model takes one x, which could be {names_of(x, 'or')}"
+            raise self._question(doubt, *(([field], y) for field in x))
         return x, y
 
     def _follow_headers(self) -> bool:
@@ -86,17 +85,19 @@ class Defaults:
         """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
         for field in usual[0] + usual[1]:
             read_column(field, [])  # A bad cell may be all that is wrong.
-        readings, doubt = [sure, (self._x or pool[:1], usual[1]), usual], some([*dict.fromkeys(doubted.values())][:2])
-        if not self._x and (counts_rows(pool[0]) or (pool[-1].header and not pool[0].header)):
-            readings += [self._rule(pool[1:3]), self._rule(pool[:2])]
+        counted = not self._x and (counts_rows(pool[0]) or (pool[-1].header and not pool[0].header))
+        uncounted = [self._rule(pool[1:3]), self._rule(pool[:2])] if counted else []
+        readings = [sure, (self._x or pool[:1], usual[1]), usual, *uncounted]
+        doubt = some(list(dict.fromkeys(doubted.values()))[:2])
         if not self._y and ("second series" in doubt or len(usual[1]) > 1 or _ends_in_total(pool[1:] or pool)):
             together = [(pool[:1], pool[1:])] if pool[2:] and pool[0] in usual[0] and agree(pool[1:]) else []
             return self._question(doubt, _BY_COLUMNS, sure, *together, *readings)
         weighted = self._with_uncertainties(sure, doubted)
         if "may be an uncertainty" in doubt:
             return self._question(doubt, weighted, *readings)
-        futile = all(sure) and sure[1] != usual[1] and is_futile(sure[1][0], sure[0], usual[1][0])
-        return self._question(doubt, *(readings[3:4] or [usual]) * futile, sure, weighted, *readings)
+        if all(sure) and sure[1] != usual[1] and is_futile(sure[1][0], sure[0], usual[1][0]):
+            return self._question(doubt, *uncounted[:1] or [usual], sure, weighted, *readings)
+        return self._question(doubt, sure, weighted, *readings)
 
     def _rule(self, pool: Fields) -> Axes:
         others = without(pool, self._x + self._y)
@@ -155,9 +156,7 @@ class Defaults:
     def _answer(self, axes: Axes) -> Options:
         """The options to add for this reading, if it can be fitted. What is named already needs none."""
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
-        collinear = 1 < len(x) <= _MOST_LISTED and are_collinear(
-            [each.sample for each in x if each.content == "numbers"]
-        )
+        collinear = 1 < len(x) <= _MOST_LISTED and are_collinear([each.sample for each in x])
         if not (x and y and set(x).isdisjoint(y)) or (collinear and not self._named[0]):
             return []
         roles = zip("xy", (x, y), self._named, strict=True)

@@ -28,7 +28,7 @@ _MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a reg
 
 def without_by_products(pool: Fields, free: Fields, by: Fields) -> Fields:
     """Without spreads, the counts behind them, replicates' numbers, an earlier fit, and columns that never change."""
-    fewest = 1 if any(field.content in ("counter", "months") for field in free) else 2
+    fewest = 1 if any(field.content in ("counter", "months") and field.header for field in free) else 2
     kept: Fields = []
     spare = set(free)
     for index, field in enumerate(pool if len(pool) > fewest else []):

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import LsqError, nearest
+from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells.forms import MONTH, CellKind
 from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.values import read_column
@@ -202,14 +202,3 @@ def names_of(fields: Sequence[Field], conjunction: str = "and") -> str:
 def no_values(field: Field) -> LsqError:
     place = column_place(field.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
     return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))
-
-
-def unknown_field(fields: Sequence[Field], text: str, option: str) -> LsqError:
-    headers = [field.header for field in fields if field.header]
-    if guess := nearest(text[:200], headers):
-        advice = f"did you mean {quoted(guess)}?"
-    elif headers:
-        advice = f"choose {some([quoted(header) for header in headers], 'or')}."
-    else:
-        advice = f"the table has no headers, so give a column's letter, or its number from 1 to {len(fields)}."
-    return LsqError(f"There is no column {quoted(text)} for {option}: {advice}")

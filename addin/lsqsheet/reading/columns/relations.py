@@ -49,7 +49,7 @@ def helps(extra: Sequence[Floats], column: Floats, by: Sequence[Floats], odds: f
 
 
 def are_collinear(columns: Sequence[Floats]) -> bool:
-    matrix = complete(*columns) if columns else np.empty((0, 0))
+    matrix = complete(*columns)
     return matrix.shape[1] > len(columns) and bool(np.linalg.matrix_rank(_standard(matrix), 1e-9) < len(columns))
 
 

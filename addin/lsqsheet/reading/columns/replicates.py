@@ -6,7 +6,6 @@ are fitted together where both their headers and their values say so, and asked 
 
 import re
 from itertools import groupby, takewhile
-from operator import itemgetter
 
 import numpy as np
 
@@ -16,9 +15,11 @@ from lsqsheet.reading.columns.fields import REPLICATE_WORDS, Field, Fields, by_h
 _REPEAT = f"{REPLICATE_WORDS}|try"
 # These may as well number separate series, so their values must agree more closely.
 _READING = (
-    r"y|r|run|reading|read|measurement|meas|messung|versuch|essai|resp(?:onse)?|signal|result|abs(?:orbance)?|od\d*"
+    r"y|r|run|read(?:ing)?|meas(?:urement)?|messung|versuch|essai|resp(?:onse)?|signal|result|abs(?:orbance)?|od\d*"
 )
 _DERIVED = r"(?:.*[ _])?(?:mean|average|avg|median|sd|stdev|std\.? ?dev\.?|sem?|n|%? ?(?:cv|rsd) ?%?)(?:[ _].*)?"
+_MARK_IN_BRACKETS = re.compile(r"(.*?)[ _.#-]*\((?:rep\w* ?)?(\d+)\)")
+_MARK_AT_END = re.compile(r"(.*?)[ _.#-]*(\d+(?:[.,]\d+)?|(?<![^\W_])[a-l]|(?<=rep)[a-l])")
 _BLANK = " "  # The stem of a column with no header.
 _CHANCE = 4  # Standard errors by which the means of true replicates may differ.
 _MODEST = 0.5  # Replicates differ by less than this share of what the rows do.
@@ -64,11 +65,9 @@ def series_of(fields: Fields) -> dict[Field, str]:
     """What each column is a series of. Replicates share a header, or have one above them. Their means are left out."""
     found: dict[Field, str] = {}
     above = own = ""
-    marks = {stem: [mark for _, mark in run] for stem, run in groupby(map(_stem, fields), itemgetter(0))}
+    marks = [tuple(mark for _, mark in run) for _, run in groupby(map(_stem, fields), lambda pair: pair[0])]
     # Control 1, Control 2, Treated 1, Treated 2 are two series, where Sample 1, Sample 2 alone may be as well.
-    nested = len(marks) > 1 and all(
-        each[1:] and all(each) and each == marks[next(iter(marks))] for each in marks.values()
-    )
+    nested = len(marks) > len(set(marks)) == 1 and len(marks[0]) > 1 and all(marks[0])
     for field in fields:
         (stem, mark), above = _stem(field), field.group or above
         if stem != _BLANK and not re.fullmatch(r"\.\d", field.header.removeprefix(own)):  # pandas numbers namesakes.
@@ -111,10 +110,8 @@ def _stem(field: Field) -> tuple[str, str]:
     """`Rep 2` has the stem "rep" and the mark "2". A header that is in no series is its own stem."""
     if not field.header or re.fullmatch(r"unnamed: \d+", field.bare):
         return _BLANK, ""
-    match = re.fullmatch(r"(.*?)[ _.#-]*\((?:rep\w* ?)?(\d+)\)", header := field.header.casefold()[:100])
-    if match := match or re.fullmatch(
-        r"(.*?)[ _.#-]*(\d+(?:[.,]\d+)?|(?<![^\W_])[a-l]|(?<=rep)[a-l])", field.bare[:100]
-    ):
+    header = field.header.casefold()[:100]
+    if match := _MARK_IN_BRACKETS.fullmatch(header) or _MARK_AT_END.fullmatch(field.bare[:100]):
         return match[1], match[2]
     if match := re.fullmatch(r"(\d[\d.,]*)(st|nd|rd|th)? ?(\D*)", field.bare):  # 2nd trial, or 10 mg.
         return match[3] if match[2] else f"# {match[3]}", match[1]

@@ -10,25 +10,17 @@ from itertools import product
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, Question
+from lsqsheet.errors import LsqError, Question, nearest
 from lsqsheet.expression import predictors_named, response_named, stand_in
 from lsqsheet.reading.columns.defaults import Axes, Defaults, clock_of
-from lsqsheet.reading.columns.fields import (
-    Field,
-    Fields,
-    by_header,
-    find_field,
-    handle,
-    names_of,
-    unknown_field,
-    without,
-)
+from lsqsheet.reading.columns.fields import Field, Fields, by_header, find_field, handle, names_of, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
 from lsqsheet.reading.places import quoted, some
 
 _MOST_CHOICES = 8
+_WEIGHTING = ("spread", "uncertainty", "count", "weight")  # Such a column in the weights' formula is no predictor.
 
 
 @dataclass
@@ -47,9 +39,8 @@ def assign_roles(fields: Fields, choice: Choice, formula: str, one_x: bool, note
     """A range in `choice` has by now become the columns that it takes up in the table."""
     # In a table with a row for each group, the labels' header stands at the start of the row of x values.
     corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
-    wide = corner or [
-        each for each in choice.by if str(each).strip().lower() == "columns" and not by_header(fields, "columns")
-    ]
+    word = "" if by_header(fields, "columns") else "columns"
+    wide = corner or [each for each in choice.by if str(each).strip().lower() == word]
     x, y, by = (
         [field for item in items if item not in wide for field in _chosen(fields, item, option)]
         for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
@@ -62,9 +53,7 @@ def assign_roles(fields: Fields, choice: Choice, formula: str, one_x: bool, note
     roles = Roles(x, y, by, weights := _weights(fields, choice.weights), sigma, sigma_x)
     _refuse_two_responses(formula, fields, y)
     if wide or not (x and y):
-        weighting = [
-            each for each in named_in(weights, fields) if each.says("spread", "uncertainty", "count", "weight")
-        ]
+        weighting = [each for each in named_in(weights, fields) if each.says(*_WEIGHTING)]
         free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
         x, y = _in_formula(formula, fields, free, x, y)
         defaults = Defaults(fields, without(free, x + y), (x, y), by, one_x, any((weights, sigma, sigma_x)))
@@ -74,7 +63,8 @@ def assign_roles(fields: Fields, choice: Choice, formula: str, one_x: bool, note
             fields[0].header = "" if corner else fields[0].header
         else:
             roles.x, roles.y = (x, y) if x and y else defaults.axes()
-            _ask_about_variable("" if x else formula, fields, free, roles.x[0], roles.y)
+            if formula and not x:
+                _ask_about_letters(formula, fields, free, roles.x[0], roles.y)
         notes += _unused(without(free, roles.x + roles.y), roles.y if not (weights or sigma) else [])
         if roles.x[0].content == "counter" and roles.x[0] in free:
             notes.append(f"{roles.x[0]} numbers the rows, and was used as x since nothing else can be.")
@@ -106,13 +96,16 @@ def _in_formula(formula: str, fields: Fields, free: Fields, x: Fields, y: Fields
     return x, y
 
 
-def _ask_about_variable(formula: str, fields: Fields, free: Fields, x: Field, y: Fields) -> None:
-    """The t of a formula, or the V of E(V), may stand for another column than the usual x."""
+def _ask_about_letters(formula: str, fields: Fields, free: Fields, x: Field, y: Fields) -> None:
+    """The t of a formula, or the V of E(V), may stand for another column than the usual x, and its E for that x."""
     variable, others = stand_in(formula), [each for each in free if each.is_variable and each is not x]
     timed = [each for each in fields if each.says("time") or each.content in ("dates", "times")]
     suited = timed if variable == "t" else [each for each in fields if each.header.startswith(variable)]
     if x not in suited and (rivals := [each for each in others if each in suited or (x.bare == "x" and each not in y)]):
         raise _which(fields, f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", "x", [*rivals, x])
+    target = response_named(formula)
+    if target not in ("y", "Y", "f") and y[0] in free and x.header.startswith(target) > y[0].header.startswith(target):
+        raise _which(fields, f"The formula's {target} could be {x} or {y[0]}", "y", [x, y[0]])
 
 
 def _which(fields: Fields, doubt: str, option: str, choices: Fields) -> Question:
@@ -135,9 +128,8 @@ def _chosen(fields: Fields, item: object, option: str) -> Fields:
     if isinstance(item, range):
         if not (found := [field for field in fields if field.scan.columns[field.column] in item]):
             raise LsqError(f"The range for {option} is empty: choose the cells that hold its numbers.")
-        return [
-            each for each in found if each.content != "empty" and (each.content != "labels" or option == "by")
-        ] or found
+        unfit = ("empty",) if option == "by" else ("labels", "empty")
+        return [field for field in found if field.content not in unfit] or found
     if option == "y" and (found := columns_under(fields, str(item))):
         return found
     for parts in ([text := str(item)], text.split(";"), text.split(",")):
@@ -145,8 +137,17 @@ def _chosen(fields: Fields, item: object, option: str) -> Fields:
             return found
     first, _, last = (find_field(fields, part) for part in text.partition(":"))
     if not (first and last and first.column < last.column):
-        raise unknown_field(fields, text, option)
+        raise _unknown(fields, text, option)
     return [field for field in fields if first.column <= field.column <= last.column and field.is_variable] or [first]
+
+
+def _unknown(fields: Fields, text: str, option: str) -> LsqError:
+    headers = [field.header for field in fields if field.header]
+    advice = f"the table has no headers, so give a column's letter, or its number from 1 to {len(fields)}."
+    if headers:
+        guess = nearest(text[:200], headers)
+        advice = f"did you mean {quoted(guess)}?" if guess else f"choose {some(list(map(quoted, headers)), 'or')}."
+    return LsqError(f"There is no column {quoted(text)} for {option}: {advice}")
 
 
 def _only(fields: Fields, item: object, option: str) -> Field | None:
@@ -171,7 +172,7 @@ def _uncertainty(fields: Fields, item: object, option: str, fitted: Fields) -> F
 def _weights(fields: Fields, item: object) -> Field | str | None:
     if isinstance(item, str) and (item.strip().casefold() in ("x", "y") or not find_field(fields, item)):
         if re.fullmatch(r"[^\W\d][\w ]*", item) and not re.fullmatch(r"(?i)x\d*|y|observed", item.strip()):
-            raise unknown_field(fields, item, "weights")
+            raise _unknown(fields, item, "weights")
         return item.strip() or None
     field = _only(fields, item, "weights")
     if field and (field.says("spread") or (field.may_be_uncertainty(fields) and field.bare != "weights")):
@@ -190,12 +191,10 @@ def _in_ranges(fields: Fields, choice: Choice) -> Fields:
 
 def _unused(fields: Fields, unweighted: Fields) -> list[str]:
     reasons = {"empty": " (empty)", "mostly text": " (not numbers)", "counter": " (it numbers the rows)"}
-    beside = [each for each in fields if len(unweighted) == 1 and each.column == unweighted[0].column + 1]
-    spreads = [each for each in beside if each.says("spread") or each.may_be_uncertainty(unweighted)]
-    names = [
-        field.name + reasons.get(field.content, " (give it as sigma to use it)" * (field in spreads))
-        for field in fields
-        if field.content not in ("labels", "months")
-        and not (field.content in ("counter", "empty") and (not field.header or field.says("identifier")))
-    ]
+    names = []
+    for field in (each for each in fields if each.content not in ("labels", "months")):
+        is_spread = field.says("spread") or field.may_be_uncertainty(unweighted)
+        hint = " (give it as sigma to use it)" * (is_spread and [y.column + 1 for y in unweighted] == [field.column])
+        if field.content not in ("counter", "empty") or (field.header and not field.says("identifier")):
+            names.append(field.name + reasons.get(field.content, hint))
     return [f"Not used: {some(list(dict.fromkeys(names)))}."] if names else []

@@ -49,6 +49,14 @@ def read_column(strip: ColumnCells, notes: list[str], unit: str = "", *, new: bo
     return Column(strip.name, values, "time")
 
 
+def read_variable(strip: ColumnCells, notes: list[str], unit: str, *, is_x: bool, dated: bool) -> Column:
+    """A column that is to be fitted, whose numbers must be what they seem. `dated` says that its header is a date's."""
+    column = read_column(strip, notes, unit)
+    _ask_about_missing_codes(strip, column.values)
+    _refuse_dates_in_disguise(strip, headed=is_x and dated)
+    return as_dates(column, notes, headed=dated) if is_x and (dated or column.values[0] > 190_000) else column
+
+
 def _date_kind(values: Floats) -> ColumnKind:
     return "datetime" if (values % 1 > 0).any() else "date"
 
@@ -74,7 +82,7 @@ def as_dates(column: Column, notes: list[str], *, headed: bool = True) -> Column
     return Column(column.name, dates, _date_kind(dates))
 
 
-def refuse_dates_in_disguise(strip: ColumnCells, *, headed: bool) -> None:
+def _refuse_dates_in_disguise(strip: ColumnCells, *, headed: bool) -> None:
     """0930, 0945, 1000 go up in equal steps as times of day, and 30.01, 31.01, 01.02 as dates, but not as numbers."""
     first = strip.text(strip.kinds > CellKind.GAP)
     if re.fullmatch(r"[0-2]\d{3}", first) and strip.text(earliest := strip.values == np.nanmin(strip.values))[0] == "0":
@@ -98,7 +106,7 @@ def are_serials(values: Floats) -> bool:
     return not ((values < _SERIALS[0]) | (values > _SERIALS[1])).any()
 
 
-def ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
+def _ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
     """A value may stand for a missing one if the lines above the table say so. One far from the rest may also if it is
     like -99.99, or is named up there, or is the only negative one and breaks the others' order.
     """
@@ -142,9 +150,8 @@ def _fault(strip: ColumnCells) -> LsqError:
         return LsqError(sentence(f"{where} holds a formula with no stored value: {form.meaning}"))
     if _RATIO.fullmatch(strip.text(faults)):
         return strip.question(faults, "which may be a ratio", "notation", "ratios")
-    return strip.refusal(
-        faults, form.meaning if form.meaning.startswith("which") else f"which is not a number: {REMEDY}"
-    )
+    problem = form.meaning if form.meaning.startswith("which") else f"which is not a number: {REMEDY}"
+    return strip.refusal(faults, problem)
 
 
 def _months(strip: ColumnCells, notes: list[str]) -> Column:

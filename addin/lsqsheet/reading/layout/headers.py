@@ -18,6 +18,7 @@ _UNIT = re.compile(
     r"|ppb|rpm|mph|db|ohms?|deg ?[cf]?|degrees?|rad|a\.?u\.?|od|rfu|cps|counts?|units?|usd|eur|gbp|percent|volts?|amps?"
     r"|(?:kilo|milli|centi)?(?:met(?:er|re)|gram|lit(?:er|re))s?|mmhg|kcal|yyyy.*|hh:mm.*|[cf])"
 )
+_UNWRITTEN = (CellKind.BLANK, CellKind.RULE)
 _YEARS = (1800, 2200)  # Whole numbers in this span, at the top of a column, may be the year that it is for.
 _UNIT_SHARE = 0.5  # Of a row of units, at least this share is units that we know.
 _HEADER_LEAP = 10  # A whole number this many times the largest below it is a header: a wavelength above absorbances.
@@ -38,9 +39,7 @@ def read_heading(scan: Scan, columns: list[int], main: list[int], stack: list[in
 
     def texts(row: int) -> dict[int, str]:
         kinds = scan.kinds[:, row].tolist()
-        return {
-            column: scan.text(column, row) for column in columns if kinds[column] not in (CellKind.BLANK, CellKind.RULE)
-        }
+        return {column: scan.text(column, row) for column in columns if kinds[column] not in _UNWRITTEN}
 
     def covers(found: dict[int, str]) -> bool:
         """A title has one cell, at the left. Details that stand apart from the data do not reach its last column."""
@@ -57,10 +56,8 @@ def read_heading(scan: Scan, columns: list[int], main: list[int], stack: list[in
     if len(rows) > 1 and rows[1][0] == rows[0][0] - 1 and _are_units(rows[0][1], rows[1][1], main):
         units = {column: re.sub(r"^[(\[](.*)[)\]]$", r"\1", text) for column, text in rows.pop(0)[1].items()}
     row, names = rows[0]
-    touching = len(rows) > 1 and scan.rows[rows[1][0]] == scan.rows[row] - 1
-    groups = rows[1][1] if touching else {}
-    # A header that is merged over two rows has its text in the upper one.
-    names = {**groups, **names}
+    groups = rows[1][1] if len(rows) > 1 and scan.rows[rows[1][0]] == scan.rows[row] - 1 else {}
+    names = groups | names  # A header that is merged over two rows has its text in the upper one.
     # In a text file, "# time (s)" is a header that was commented out, where "# of cars" is a count.
     commented = re.fullmatch(r"# (\S+(?: [(\[].*)?)", names.get(columns[0], ""))
     if commented and scan.grid.separator and columns[0] in main:
@@ -78,8 +75,6 @@ def _are_units(lower: dict[int, str], upper: dict[int, str], main: list[int]) ->
 
 def is_header_with_numbers(scan: Scan, main: list[int], row: int, below: Indexes) -> bool:
     """Whether a row with numbers in it names the columns, as in `Dose | 2023 | 2024` or `Time | 10 mg | 20 mg`."""
-    if not len(below):
-        return False
     kinds = scan.kinds[main, row].tolist()
     valued = [column for column, kind in zip(main, kinds, strict=True) if kind == CellKind.VALUE]
     worded = CellKind.TEXT in kinds

@@ -6,11 +6,11 @@ refused like any other and is not taken for a title or a footnote.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from lsqsheet.arrays import Flags, Indexes
+from lsqsheet.arrays import Indexes
 from lsqsheet.errors import LsqError
 from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
@@ -20,6 +20,7 @@ from lsqsheet.reading.layout.totals import SUMMARY_REASON, plain_summaries
 from lsqsheet.reading.places import area_place, left_out, row_number, row_place, rows_place, sentence
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
+_ROWS_COMPARED = 200  # So many show whether the row above them is written differently.
 _MOST_HEADING_ROWS = 6  # Names, units and group names, with rules and titles among them.
 
 
@@ -48,41 +49,33 @@ class Table:
 
 def find_tables(scan: Scan, columns: list[int]) -> list[Table]:
     """The tables in these columns, from the top down. Each section of a sheet is surveyed by itself."""
-    survey = _survey(scan, columns)
-    breaks = survey.breaks() if survey else []
-    if len(breaks) > _MOST_TABLES:
+    whole = _Survey(scan, columns)
+    if len(breaks := whole.breaks()) > _MOST_TABLES:
         raise LsqError(f"There are many tables, the second from {row_place(scan, breaks[0])}: give the range of one.")
-    sections = (_survey(scan.part(slice(*ends)), columns) for ends in pairwise([0, *breaks, None]))
-    return [section.table() for section in (sections if breaks else [survey]) if section]
+    sections = (_Survey(scan.part(slice(*ends)), columns) for ends in pairwise([0, *breaks, None]))
+    return [section.table() for section in (sections if breaks else [whole]) if section.clean.any()]
 
 
-def _survey(scan: Scan, columns: list[int]) -> "_Survey | None":
-    highest = scan.kinds.max(axis=1, initial=0)
-    columns = [column for column in columns if highest[column]]
-    survey = _Survey(scan, columns) if highest[columns].max(initial=0) >= CellKind.FAULTY else None
-    return survey if survey and survey.clean.any() else None
+def _main_columns(scan: Scan, columns: list[int]) -> list[int]:
+    """In the rows that could be points, they have more numbers than text, and half as many as the second best."""
+    numeric, text = scan.kinds[columns] >= CellKind.FAULTY, scan.kinds[columns] == CellKind.TEXT
+    in_row = numeric.sum(axis=0, dtype=np.uint16)
+    full = in_row >= (need := min(2, int(in_row.max(initial=1))))
+    numbers, texts = (np.array([np.count_nonzero(each & full) for each in flags], int) for flags in (numeric, text))
+    half = min(sorted(numbers[numbers > texts])[-need:], default=0) / 2
+    return list(compress(columns, (numbers > texts) & (numbers > half)))
 
 
 class _Survey:
     """For each row, how many of the main columns hold numbers and how many hold text."""
 
     def __init__(self, scan: Scan, columns: list[int]) -> None:
-        self.scan, self.columns = scan, columns
-        kinds = scan.kinds if len(columns) == len(scan.columns) else scan.kinds[columns]
-        numeric, text = kinds >= CellKind.FAULTY, kinds == CellKind.TEXT
-        self.numbers = numeric.sum(axis=0, dtype=np.uint16)
-        self.need = min(2, int(self.numbers.max()))
-        full = self.numbers >= self.need
-        counts = [(np.count_nonzero(a & full), np.count_nonzero(b & full)) for a, b in zip(numeric, text, strict=True)]
-        main = [index for index, (numbers, texts) in enumerate(counts) if numbers > texts]
-        half = sorted(counts[index][0] for index in main)[-self.need :][0] / 2 if main else 0
-        main = [index for index in main if counts[index][0] > half]
-        if len(main) < len(columns):
-            kinds, text = kinds[main], text[main]
-            self.numbers = numeric[main].sum(axis=0, dtype=np.uint16)
-        self.main, self.kinds = [columns[index] for index in main], kinds
-        self.need = max(1, min(self.need, len(main)))
-        self.texts = text.sum(axis=0, dtype=np.uint16)
+        self.scan, self.columns = scan, [column for column in columns if scan.kinds[column].any()]
+        self.main = _main_columns(scan, self.columns)
+        self.kinds = scan.kinds[self.main]
+        self.numbers = (self.kinds >= CellKind.FAULTY).sum(axis=0, dtype=np.uint16)
+        self.texts = (self.kinds == CellKind.TEXT).sum(axis=0, dtype=np.uint16)
+        self.need = min(2, self.numbers.max(initial=1))
         self.summaries = plain_summaries(scan, self.main, self.numbers > 0)
         self.clean = (self.numbers >= self.need) & (self.texts == 0)
         self.clean[self.summaries] = False
@@ -93,7 +86,7 @@ class _Survey:
 
     def breaks(self) -> list[int]:
         """Titles and headers that start another section. One that follows data directly is a repeat or a mistake."""
-        if self.clean[self.clean.argmax() :].all():
+        if not self.clean.any() or self.clean[self.clean.argmax() :].all():
             return []
         scan, kinds = self.scan, self.scan.kinds[self.columns]
         numeric = kinds >= CellKind.FAULTY
@@ -104,39 +97,36 @@ class _Survey:
         if self.texts[:first].max(initial=0) < self.need:
             apart |= rows == first + 1  # A line of export details, such as a date and a time.
         starts = [row for row in rows[apart].tolist() if self.texts[row] or scan.rows[row] - scan.rows[row - 1] > 1]
-        starts = [row for row in starts if not self._is_comment(row)]
+        x, following = scan.values[self.main[0]], data[data.searchsorted(starts)]  # A comment does if x starts again.
+        starts = [
+            row for row, at in zip(starts, following, strict=True) if x[at] == x[first] or not self._is_comment(row)
+        ]
         return [starts[at] for at in np.unique(data.searchsorted(starts), return_index=True)[1]]
 
     def table(self) -> Table:
         first, last = (int(row) for row in self.clean.nonzero()[0][[0, -1]])
-        start, heading = self._top(first, last)
-        stop = self._bottom(last)
-        scan, rows, notes = self.scan, np.arange(start, stop), []
+        (start, heading), stop = self._top(first), self._bottom(last)
+        scan, summaries, notes = self.scan, self.summaries[self.summaries >= start], []
+        rows = np.delete(np.arange(start, stop), self._fillers(start, stop, heading.row))
+        below = np.setdiff1d((self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop, summaries)
         if heading.row is not None and self.numbers[heading.row]:
             notes.append(sentence(f"{row_place(scan, heading.row)} holds numbers, but was read as the header"))
-        summaries = self.summaries[self.summaries >= start]
-        if len(idle := np.append(summaries[summaries < stop], self._fillers(start, stop, heading.row))):
-            rows = np.delete(rows, idle.astype(np.intp) - start)
-        if len(summaries):
-            notes.append(left_out(rows_place(scan, summaries), SUMMARY_REASON))
-        below = (self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop
-        if len(below) and len(below := np.setdiff1d(below, summaries)):
-            notes.append(left_out(rows_place(scan, below), "notes below the table are not data"))
+        for left, reason in ((summaries, SUMMARY_REASON), (below, "notes below the table are not data")):
+            notes += [left_out(rows_place(scan, left), reason)] if len(left) else []
         return Table(scan, self.columns, rows, heading, tuple(notes))
 
-    def _top(self, first: int, last: int) -> tuple[int, Heading]:
+    def _top(self, first: int) -> tuple[int, Heading]:
         """The first row of data, and the heading above it."""
         scan = self.scan
         worded = self.texts[:first].nonzero()[0].tolist()
-        mixed = [row for row in worded if self.numbers[row] and row not in self.summaries]
         titles = [row for row in worded if not self.numbers[row]]
         above = titles[-1] if titles else -1
-        mixed = [row for row in mixed if row > above]
-        for row in (first, *mixed[-1:]):
-            headed = above >= 0 and self.texts[above] == len(self.main) and self.touches(above + 1)
-            if not headed and row < last and is_header_with_numbers(scan, self.main, row, self._sample(row, last)):
+        mixed = [row for row in worded if row > above and row not in self.summaries]
+        headed = above >= 0 and self.texts[above] == len(self.main) and self.touches(above + 1)
+        for row in () if headed else (first, *mixed[-1:]):
+            below = np.flatnonzero(self.clean[row + 1 : row + _ROWS_COMPARED]) + row + 1
+            if len(below) and is_header_with_numbers(scan, self.main, row, below):
                 return row + 1, read_heading(scan, self.columns, self.main, [row], row + 1)
-
         start = first
         while start > above + 1 and self.touches(start) and not self._is_setting(start - 1):
             start -= 1
@@ -145,9 +135,6 @@ class _Survey:
         stack = [row for row in titles[::-1][:_MOST_HEADING_ROWS] if not self.numbers[row : above + 1].any()]
         heading = read_heading(scan, self.columns, self.main, stack, first)
         return (start if heading.row is None else above + 1), heading
-
-    def _sample(self, row: int, last: int) -> Indexes:
-        return np.flatnonzero(self.clean[row + 1 : min(last, row + 200) + 1]) + row + 1
 
     def _bottom(self, last: int) -> int:
         """The first row after the table. A row that lacks a value, or has a mistake, is still part of it."""
@@ -174,18 +161,14 @@ class _Survey:
     def _is_comment(self, row: int) -> bool:
         return self.scan.form(self.main[0], row) == forms.COMMENT and not self.numbers[row]
 
-    def _fillers(self, start: int, stop: int, header: int | None) -> list[int]:
-        """Rows within the table that are not meant as data: rules, comments and repeats of the header."""
-        if self.clean[start:stop].all():
-            return []
-        scan, kinds = self.scan, self.kinds[:, start:stop]
-        labelled = (scan.kinds[self.columns, start:stop] > CellKind.RULE).any(axis=0)
-        fillers: Flags = ~labelled & ~(kinds == CellKind.GAP).any(axis=0)
-        for row in ((self.texts[start:stop] > 0) & (self.numbers[start:stop] == 0)).nonzero()[0].tolist():
-            repeat = header is not None and all(
-                scan.text(column, start + row) == scan.text(column, header) for column in self.main
-            )
-            fillers[row] = repeat or self._is_comment(start + row)
-            if not fillers[row]:
+    def _fillers(self, start: int, stop: int, header: int | None) -> Indexes:
+        """Rows, counted from `start`, that are not meant as data: summaries, rules, comments and repeated headers."""
+        scan, rows = self.scan, np.flatnonzero(~self.clean[start:stop]) + start
+        labelled = (scan.kinds[:, rows][self.columns] > CellKind.RULE).any(axis=0)
+        fillers = np.isin(rows, self.summaries) | ~(labelled | (self.kinds[:, rows] == CellKind.GAP).any(axis=0))
+        names = header is not None and [scan.text(column, header) for column in self.main]
+        for at in np.flatnonzero((self.texts[rows] > 0) & (self.numbers[rows] == 0)):
+            if names != [scan.text(column, rows[at]) for column in self.main] and not self._is_comment(rows[at]):
                 break  # It will be refused.
-        return [start + row for row in fillers.nonzero()[0].tolist()]
+            fillers[at] = True
+        return np.compress(fillers, rows) - start
