@@ -1,6 +1,8 @@
-"""Refusals: the one way in which lsqsheet says no."""
+"""Refusals, the one way in which lsqsheet says no, and the wording that they share with notes."""
 
 from collections.abc import Callable, Iterable, Sequence
+
+MOST_LISTED = 8  # A longer list in a sentence is cut short.
 
 
 class LsqError(ValueError):
@@ -42,7 +44,7 @@ class Question(LsqError):
     """
 
     def __init__(self, doubt: str, *answers: Answer) -> None:
-        self.doubt, self.answers = doubt, answers
+        self.doubt, self.answers = sentence(doubt)[:-1], answers
         super().__init__(self.worded(_in_a_cell))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
@@ -69,3 +71,23 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     by_spelling = {choice.casefold(): choice for choice in choices}
     matches = difflib.get_close_matches(word.casefold(), by_spelling, n=1, cutoff=cutoff)
     return by_spelling[matches[0]] if matches else None
+
+
+def quoted(text: str) -> str:
+    shown = "".join(character if character.isprintable() else "?" for character in text[:61])
+    return f"'{shown}'" if len(shown) <= 60 else f"'{shown[:57]}...'"
+
+
+def some(items: Sequence[str], conjunction: str = "and") -> str:
+    """A list in words, cut short if it is long."""
+    rest = len(items) - MOST_LISTED
+    return listed([*items[:MOST_LISTED], f"{rest:,} more"] if rest > 1 else items, conjunction)
+
+
+def sentence(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def left_out(place: str, reason: str) -> str:
+    """'Rows 4 and 6 were left out: reason.'"""
+    return sentence(f"{place} {'were' if place.split()[0].endswith('s') else 'was'} left out: {reason}")

@@ -10,8 +10,8 @@ import xlsxwriter
 
 import lsqsheet
 from lsqsheet.functions import LSQ_COMPARE, LSQ_FIT, LSQ_INVERSE, LSQ_PREDICT, LSQ_STAT
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.commands import write_report
-from lsqsheet.reading.grid import Grid
 from tests.benchmarks import timing
 from tests.benchmarks.timing import FOLDER, GENERATOR, command, csv_file, curve_data, line_data, python, race, shown
 from tests.support.field_models import preset_values

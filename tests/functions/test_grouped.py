@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from lsqsheet.functions import LSQ_COMPARE, LSQ_FIT, LSQ_INVERSE, LSQ_PREDICT, LSQ_STAT, LSQ_TABLE, cache, grouped
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 from tests.support.methods import method
 
 HEADERS = ["dose", "y", "drug"]

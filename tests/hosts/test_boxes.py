@@ -3,9 +3,9 @@
 import pytest
 
 from lsqsheet.errors import LsqError, Question
+from lsqsheet.grid import Grid
 from lsqsheet.hosts import commands
 from lsqsheet.hosts.boxes import as_request
-from lsqsheet.reading.grid import Grid
 from tests.support.examples import TEXTBOOK
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lsqsheet.errors import LsqError, Question
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files.text import text_grid
-from lsqsheet.reading.grid import Grid
 from tests.support.reading import csv_bytes, read
 
 DESIGNS = [

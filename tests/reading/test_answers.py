@@ -10,9 +10,9 @@ from click.testing import CliRunner
 from lsqsheet.cli import main
 from lsqsheet.errors import LsqError
 from lsqsheet.functions import LSQ_FIT
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.boxes import BOXES
 from lsqsheet.hosts.commands import write_report
-from lsqsheet.reading.grid import Grid
 from tests.support.reading import csv_bytes
 
 T, V = [1.5, 2, 4, 5.5, 7, 9], [3.1, 4.4, 8.3, 10.6, 14.5, 18.2]

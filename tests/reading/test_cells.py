@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import CellError, Grid, column_letters, column_number
 from lsqsheet.hosts.areas import joined
 from lsqsheet.hosts.files.source import parse_area
-from lsqsheet.reading.grid import CellError, Grid, column_letters, column_number
 from tests.support.reading import columns, read, refusal
 
 

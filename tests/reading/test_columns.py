@@ -8,7 +8,7 @@ import pytest
 
 from lsqsheet.analysis.new_values import read_values
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import CellError, Grid
+from lsqsheet.grid import CellError, Grid
 from lsqsheet.reading.observations import Column
 from tests.support.reading import read, refusal
 

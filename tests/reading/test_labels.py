@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from lsqsheet.analysis.new_values import read_values
+from lsqsheet.analysis.new_values import read_values, variable_names
 from lsqsheet.analysis.preview import preview_columns
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import variable_names
+from lsqsheet.grid import Grid
 from tests.support.reading import columns, question, read, refusal
 
 SALES = "Shop,Region,Price,Units / p,South,10,50 / q,north,11,47 / r,South,12,45 / s,West,13,41 / t,north,15,30"

@@ -8,11 +8,10 @@ import random
 import numpy as np
 import pytest
 
-from lsqsheet.analysis.new_values import read_values
+from lsqsheet.analysis.new_values import read_values, variable_names
 from lsqsheet.errors import LsqError, Question
+from lsqsheet.grid import CellError, Grid
 from lsqsheet.hosts.files.text import text_grid
-from lsqsheet.reading.grid import CellError, Grid
-from lsqsheet.reading.observations import variable_names
 from tests.support.reading import answered, csv_bytes, read, xlsx_grid
 
 EFFORT = int(os.environ.get("LSQSHEET_FUZZ", "1"))

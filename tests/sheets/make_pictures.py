@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsqsheet.analysis.groups import read_groups
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.examples import EXAMPLES
 from lsqsheet.sheets.reports import groups_sheets, report_sheets
 from tests.support.libreoffice import Office

@@ -10,7 +10,7 @@ from scipy import stats
 
 from lsqsheet.analysis.fits import analyse
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.render import render
 from lsqsheet.sheets.reports import residuals_sheet

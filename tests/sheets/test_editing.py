@@ -7,7 +7,7 @@ import pytest
 
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.examples import EXAMPLES
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet

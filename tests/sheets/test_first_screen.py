@@ -10,7 +10,7 @@ from scipy import stats
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.groups import read_groups
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.description import Cell, Highlight, Sheet
 from lsqsheet.sheets.pieces.rounding import error_format, with_error
 from lsqsheet.sheets.reports import compare_sheet, groups_sheets, residuals_sheet, working_sheet

@@ -11,7 +11,7 @@ from scipy.optimize import curve_fit
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.refit import Formula, refit
 from lsqsheet.sheets.reports import compare_sheet, working_sheet
 from tests.support.sheets.reports import TEXTBOOK, analysed, find, press_refit

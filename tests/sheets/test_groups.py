@@ -10,7 +10,7 @@ from scipy.optimize import curve_fit
 from lsqsheet.analysis.groups import read_groups
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.description import Chart, Filter
 from lsqsheet.sheets.reports import groups_sheets
 from tests.support.sheets.reports import PUROMYCIN, copy_row, find, first_row, press_refit, screen_rows, table_rows

@@ -5,8 +5,8 @@ import pytest
 
 from lsqsheet.analysis.fits import compare
 from lsqsheet.analysis.request import Request
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files import read_grid
-from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets.description import Chart, Height
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet
 from lsqsheet.sheets.styles import data_format

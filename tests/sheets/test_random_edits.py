@@ -12,7 +12,7 @@ import pytest
 from lsqsheet.analysis.fits import analyse_observations, compare
 from lsqsheet.analysis.groups import analyse_groups, read_groups
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.observations import Column
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.calibration import calibration_sheets

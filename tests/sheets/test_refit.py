@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import curve_fit
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.pieces.table import LONG_TABLE
 from lsqsheet.sheets.refit import refit
 from lsqsheet.sheets.reports import residuals_sheet

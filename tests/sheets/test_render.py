@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 from lsqsheet.sheets.description import (
     Axis,
     Cell,

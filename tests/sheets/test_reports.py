@@ -11,7 +11,7 @@ import pytest
 from lsqsheet.analysis.fits import analyse_observations, compare
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.description import Chart
 from lsqsheet.sheets.reports import compare_sheet, report_sheets, residuals_sheet, working_sheet

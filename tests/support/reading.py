@@ -8,9 +8,9 @@ import pytest
 
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files.text import text_grid
 from lsqsheet.hosts.files.workbook import workbook_grid
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.reader import read_observations
 
 

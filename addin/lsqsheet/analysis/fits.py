@@ -16,7 +16,7 @@ from lsqsheet.fitting import Fit
 from lsqsheet.fitting.comparison import rank, suitable_presets
 from lsqsheet.fitting.models.model import takes_one_x, typed_formula
 from lsqsheet.fitting.solve import with_weights_of
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.reading.reader import read_observations
 

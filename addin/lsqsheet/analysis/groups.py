@@ -12,7 +12,7 @@ from lsqsheet.errors import LsqError, PointError
 from lsqsheet.fitting.groups import Groups, fit_groups
 from lsqsheet.fitting.groups.f_tests import FLAT_GROUP
 from lsqsheet.fitting.inference.doses import doses_beyond
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.observations import Grouping, Observations
 
 GroupLabel = tuple[str, ...]  # A piece of text from each column of labels.

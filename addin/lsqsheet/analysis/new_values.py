@@ -6,17 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import CellRefusal, LsqError, listed
-from lsqsheet.reading.cells.numbers import names_unit
-from lsqsheet.reading.cells.scan import as_typed, scan
+from lsqsheet.errors import CellRefusal, LsqError, listed, quoted, some
+from lsqsheet.grid import Content, Grid
+from lsqsheet.reading.cells.conversion import scan
+from lsqsheet.reading.cells.numbers import same_unit
+from lsqsheet.reading.cells.scan import as_typed
 from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.values import are_serials, as_dates, read_column
-from lsqsheet.reading.grid import Content, Grid
-from lsqsheet.reading.observations import Category, Column, variable_names
-from lsqsheet.reading.places import quoted, some
+from lsqsheet.reading.observations import Category, Column
 
 # A comma or a semicolon parts two values only before the next name, so that a decimal comma is safe.
 _NEXT_NAME = re.compile(r"[,;](?=[^,;=]*=)")
+
+
+def variable_names(columns: Sequence[Column]) -> list[str]:
+    """What a new point needs a value for. A category counts once."""
+    return [each.name for each in dict.fromkeys(column.category or column for column in columns)]
 
 
 def in_order(text: str, like: Sequence[Column]) -> list[str]:
@@ -134,3 +139,9 @@ def _read_like(grid: Grid, like: Column) -> Floats:
         raise strip.refusal(with_unit, "but the data have no unit of that name: give the number alone, in theirs")
     values[found.rows] = column.values
     return values
+
+
+def names_unit(header: str, unit: str) -> bool:
+    """Whether the unit is a whole part of the header: `Length (mm)` and `L/mm` name mm, but not m."""
+    parts = [*re.split(r"[\s()\[\],_]+", header), *re.split(r"[()\[\],]", header), *re.findall(r"^\w+/(.+)", header)]
+    return same_unit(unit) in map(same_unit, parts)

@@ -9,16 +9,15 @@ import numpy as np
 from lsqsheet.analysis.fits import Analysis, analyse_observations, formula_on_one_line
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, left_out, sentence, some
+from lsqsheet.grid import Grid
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.fields import Field, names_of, without
-from lsqsheet.reading.columns.roles import Roles, assign_roles
+from lsqsheet.reading.columns.roles import Roles
 from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.extraction import Extraction
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Choice, Observations
-from lsqsheet.reading.places import left_out, row_place, rows_place, sentence, some
 from lsqsheet.reading.reader import find_table
 
 MOST_READINGS = 4  # Of one unknown.
@@ -47,7 +46,7 @@ def _read_plate(grid: Grid, choice: Choice, formula: str) -> tuple[Observations,
     dilutions = [field for field in fields if _DILUTION.fullmatch(field.bare.replace("_", " "))]
     others = without(fields, dilutions)
     aside = not (choice.x and choice.y) and all(_only_for_unknowns(field, others) for field in dilutions)
-    roles = assign_roles(others if aside else fields, choice, formula, True, notes)
+    roles = Roles(others if aside else fields, choice, formula, True, notes)
     standards = Extraction(fields, roles, notes).observations()
     if len(roles.x) > 1 or roles.x[0].content == "labels":
         return standards, []
@@ -115,7 +114,7 @@ def _labels(fields: list[Field], unknown: Flags) -> list[str]:
         if (field.content in ("labels", "counter") or field.says("identifier")) and not field.says("remark")
     ]
     return [
-        " ".join(filter(None, (texts[codes[index]] for texts, codes in naming))) or row_place(table.scan, row)
+        " ".join(filter(None, (texts[codes[index]] for texts, codes in naming))) or table.scan.row_place(row)
         for index, row in enumerate(rows)
     ]
 
@@ -123,7 +122,7 @@ def _labels(fields: list[Field], unknown: Flags) -> list[str]:
 def _notes(notes: tuple[str, ...], roles: Roles, unknown: Flags, dilutions: list[Field]) -> list[str]:
     """The unknowns are no longer among the rows that were left out."""
     table = roles.x[0].table
-    place = rows_place(table.scan, table.rows[unknown], roles.y[0].column)
+    place = table.scan.rows_place(table.rows[unknown], roles.y[0].column)
     factors = f", times {dilutions[0].name}" if dilutions else ""
     said = sentence(f"with no {roles.x[0].name}, {place} went to the table of unknowns, to be read back{factors}")
     untrue = {left_out(place, "a value is missing"), *(f"Not used: {field.name}." for field in dilutions)}

@@ -7,10 +7,10 @@ import numpy as np
 from lsqsheet.analysis.fits import for_the_reader
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import Grid
 from lsqsheet.reading.columns.fields import handle
-from lsqsheet.reading.columns.roles import assign_roles
+from lsqsheet.reading.columns.roles import Roles
 from lsqsheet.reading.extraction import Extraction
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.reader import find_table
 
 
@@ -32,7 +32,7 @@ def preview_columns(grid: Grid, request: Request) -> Preview:
         fields, choice = find_table(grid, choice, [])
         handles = {field: handle(fields, field) for field in fields if field.content != "empty"}
         found = Preview(tuple(handles.values()))
-        roles = assign_roles(fields, choice, formula, one_x, [])
+        roles = Roles(fields, choice, formula, one_x, [])
         Extraction(fields, roles, []).observations()
     except LsqError as refusal:
         return replace(found, refusal=refusal.with_traceback(None))

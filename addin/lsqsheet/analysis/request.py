@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lsqsheet.analysis.options import OPTIONS, Concern, Typed, options_for
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.observations import Choice
 
 

@@ -11,12 +11,13 @@ from itertools import zip_longest
 import numpy as np
 
 from lsqsheet.analysis.fits import Analysis, Comparison
+from lsqsheet.analysis.new_values import variable_names
 from lsqsheet.analysis.statistics import FURTHER_STATISTICS, STATISTICS
 from lsqsheet.arrays import Floats
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.points import BLOCK
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.observations import Category, Column, variable_names
+from lsqsheet.reading.observations import Category, Column
 
 Result = float | int | str  # A value that does not exist is NaN, and an empty cell is "".
 ResultRows = list[list[Result]]

@@ -21,8 +21,8 @@ from lsqsheet.cli.flags import FORCE, all_of, once, option_flags, typed_options,
 from lsqsheet.cli.terminal import say
 from lsqsheet.errors import CellRefusal, LsqError
 from lsqsheet.fitting import PRESETS
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files import read_grid, writing
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 
 if TYPE_CHECKING:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from lsqsheet.analysis import results
 from lsqsheet.analysis.fits import Analysis, Comparison
+from lsqsheet.analysis.new_values import variable_names
 from lsqsheet.analysis.results import Result, ResultRows
 from lsqsheet.analysis.statistics import POINT_STATISTICS
 from lsqsheet.cli.records import Answers
 from lsqsheet.cli.terminal import say
-from lsqsheet.reading.observations import Observations, variable_names
+from lsqsheet.reading.observations import Observations
 
 _ROWS_SHOWN = 30
 _ROUNDING = 1e-12  # Of y. Residuals that cancel leave no more than this.

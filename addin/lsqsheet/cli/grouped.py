@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lsqsheet.analysis import group_results, results
 from lsqsheet.analysis.groups import GroupAnalysis, GroupLabel, read_groups, title_of
+from lsqsheet.analysis.new_values import variable_names
 from lsqsheet.analysis.request import Request
 from lsqsheet.arrays import Floats
 from lsqsheet.cli import display, records
@@ -14,8 +15,7 @@ from lsqsheet.cli.records import Answers, JsonObject
 from lsqsheet.cli.terminal import say
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting.groups import fit_groups
-from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.observations import variable_names
+from lsqsheet.grid import Grid
 
 _MANY_GROUPS = 50  # Fewer are done before a bar could be read.
 _DIGITS = 5  # A row has three figures for every term.

@@ -6,7 +6,7 @@ A failure is returned, never raised, as a CellError: a str such as "#VALUE!" tha
 from lsqsheet.functions.arguments import OPTIONS_HELP
 from lsqsheet.functions.registry import REGISTRY, Argument, Function
 from lsqsheet.functions.worksheet import LSQ_COMPARE, LSQ_FIT, LSQ_INVERSE, LSQ_PREDICT, LSQ_STAT, LSQ_TABLE
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 
 __all__ = [
     "LSQ_COMPARE",

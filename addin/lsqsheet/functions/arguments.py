@@ -8,7 +8,7 @@ from lsqsheet.analysis.options import OPTIONS, Option, Typed
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, listed, nearest
 from lsqsheet.functions.frames import as_grid
-from lsqsheet.reading.grid import CellError, Content, Grid
+from lsqsheet.grid import CellError, Content, Grid
 
 OPTIONS_HELP = f'Options in pairs, as in "weights", "1/x^2". The names are {listed(OPTIONS)}.'
 _FORMULA_SIGN = re.compile("[=+*/^]")  # A cell that has one is no name for the cell beside it.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 
 
 def as_grid(value: Any) -> Grid:

@@ -12,7 +12,7 @@ from lsqsheet.analysis.results import ResultRows, limit_labels
 from lsqsheet.analysis.statistics import named_value
 from lsqsheet.errors import LsqError
 from lsqsheet.fitting import Fit
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 
 MAX_ANSWERS = 2_000_000  # Cells from one call of LSQ_PREDICT or LSQ_INVERSE.
 

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 
 
 @dataclass(frozen=True)

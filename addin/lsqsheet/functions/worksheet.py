@@ -22,7 +22,7 @@ from lsqsheet.functions.cache import cached_fit, cached_groups
 from lsqsheet.functions.frames import as_grid
 from lsqsheet.functions.grouped import grouped_values, side_by_side
 from lsqsheet.functions.registry import Argument, with_sentence, worksheet_function
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 
 DATA = Argument(
     "data", "The cells, with or without headers. Two columns are x, then y. With more, y is the last, or you are asked."

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
-from lsqsheet.reading.ranges import side_by_side
+from lsqsheet.grid import Grid, side_by_side
 
 
 def joined(areas: Sequence[Grid]) -> Grid:

@@ -14,10 +14,10 @@ from lsqsheet.analysis.plates import analyse_plate
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question
 from lsqsheet.functions.manual import functions_page
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.boxes import BOXES, Control, as_request, refusal_for_boxes
 from lsqsheet.hosts.formats import refuse_text_dates
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.grid import Grid
 from lsqsheet.sheets import reports
 from lsqsheet.sheets.calibration import calibration_sheets
 from lsqsheet.sheets.description import Sheet

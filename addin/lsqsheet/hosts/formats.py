@@ -6,9 +6,9 @@ from datetime import timedelta
 from typing import Any
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import Content, Grid, Rows
 from lsqsheet.reading.cells.dates import EPOCH
 from lsqsheet.reading.cells.spellings import spelling
-from lsqsheet.reading.grid import Content, Grid, Rows
 
 # What its numbers stand for: "date", "time", "logical" or "" for themselves. Then its first row, the row after its
 # last, and the same for its columns, all counted from 0.

@@ -8,8 +8,8 @@ from lsqsheet.analysis.options import OPTIONS
 from lsqsheet.analysis.preview import preview_columns
 from lsqsheet.analysis.request import Request
 from lsqsheet.errors import LsqError, Question, listed
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.boxes import AUTOMATIC, BOXES, COLUMNS, as_request, by_section, refusal_for_boxes
-from lsqsheet.reading.grid import Grid
 
 TO_CHOOSE = "(choose)"
 _MOST_HEADERS = 400  # A list in the ribbon holds 1,000 entries. Other columns can be typed.

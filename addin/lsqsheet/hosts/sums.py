@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files.packages import sums_the_rows_above
-from lsqsheet.reading.grid import Grid
 
 ROWS_OF_TOTALS = 3  # A sum, a mean and a spread. The hosts fetch only so many at the foot of each block of formulas.
 

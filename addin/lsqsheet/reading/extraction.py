@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lsqsheet.arrays import Flags, Indexes
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, left_out, quoted, some
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
@@ -18,7 +18,6 @@ from lsqsheet.reading.columns.roles import Roles, named_in
 from lsqsheet.reading.columns.uncertainties import in_units_of, plus_minus
 from lsqsheet.reading.columns.values import joined_dates, read_column, read_variable
 from lsqsheet.reading.observations import Column, Grouping, Observations
-from lsqsheet.reading.places import address, column_place, left_out, quoted, row_place, rows_place, some
 
 
 class Extraction:
@@ -73,9 +72,9 @@ class Extraction:
         if gaps.all():
             raise LsqError(f"Every row of {table.place} lacks a value: fill them in, or name other columns.")
         if gaps.any():
-            self._notes.append(left_out(rows_place(table.scan, table.rows[gaps], first), "a value is missing"))
+            self._notes.append(left_out(table.scan.rows_place(table.rows[gaps], first), "a value is missing"))
         if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
-            what, place = "value" if roles.series else "replicate", rows_place(table.scan, table.rows[partial], first)
+            what, place = "value" if roles.series else "replicate", table.scan.rows_place(table.rows[partial], first)
             self._notes.append(f"A {what} is missing in {place}, and the rest were fitted.")
         return np.asarray(~missing & ~gaps)
 
@@ -93,7 +92,7 @@ class Extraction:
         for number, field in enumerate(fields, 1):
             name = field.header or ("x" if len(fields) == 1 else f"x{number}")
             if uses[name.casefold()] > bool(field.header) and len(fields) > 1:
-                name = f"{name} ({column_place(self._table.scan, field.column)})"
+                name = f"{name} ({self._table.scan.column_place(field.column)})"
             if field.content == "labels":
                 found += indicators(name, self._labels[field].take(self._rows), self._notes)
             else:
@@ -135,7 +134,7 @@ class Extraction:
 
     def _place(self, index: int) -> str:
         scan, y, row = self._table.scan, self._roles.y, self._scan_rows[index]
-        return address(scan, y[self._sources[index]].column, row) if y[1:] else row_place(scan, row, y[0].column)
+        return scan.address(y[self._sources[index]].column, row) if y[1:] else scan.row_place(row, y[0].column)
 
     @cached_property
     def _names(self) -> Labels:
@@ -157,5 +156,5 @@ def _refuse_merged_x(field: Field, no_y: Flags) -> None:
     starts = (~blank[~no_y]).nonzero()[0]
     sizes = np.diff(starts, append=np.count_nonzero(~no_y))
     if len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
-        where = address(field.scan, field.column, field.rows[~no_y][1])
+        where = field.scan.address(field.column, field.rows[~no_y][1])
         raise LsqError(f"{field} is written once for every {sizes[0]} rows: fill it down, from {where}.")

@@ -1,11 +1,11 @@
 """What the reader is asked for, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from lsqsheet.arrays import Floats, Indexes
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 
 ColumnKind: TypeAlias = Literal["number", "date", "datetime", "time"]
 
@@ -30,11 +30,6 @@ class Column:
 
     def take(self, indexes: Indexes | slice) -> "Column":
         return replace(self, values=self.values[indexes])
-
-
-def variable_names(columns: Sequence[Column]) -> list[str]:
-    """What a new point needs a value for. A category counts once."""
-    return [each.name for each in dict.fromkeys(column.category or column for column in columns)]
 
 
 @dataclass(frozen=True, eq=False)

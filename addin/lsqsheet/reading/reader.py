@@ -6,40 +6,34 @@ from itertools import pairwise
 import numpy as np
 
 from lsqsheet.arrays import Flags
-from lsqsheet.errors import LsqError, Question
+from lsqsheet.errors import MOST_LISTED, LsqError, Question, left_out, quoted, some
+from lsqsheet.grid import Grid
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.cells.told import as_told
 from lsqsheet.reading.columns.fields import Fields, by_header, find_field, read_fields
-from lsqsheet.reading.columns.roles import assign_roles
+from lsqsheet.reading.columns.roles import Roles
 from lsqsheet.reading.extraction import Extraction
-from lsqsheet.reading.grid import Grid
+from lsqsheet.reading.given import gather, skipped
 from lsqsheet.reading.layout.regions import along_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, summaries
 from lsqsheet.reading.observations import NO_CHOICE, Choice, Observations
-from lsqsheet.reading.places import area_place, left_out, quoted, row_number, rows_place, some
-from lsqsheet.reading.ranges import gather
 
 _MOST_REGIONS = 20
-_MOST_OFFERED = 3
 _IDLE = ("labels", "empty", "stray")
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
 
 
 @np.errstate(all="ignore")
-def read_observations(
-    grid: Grid, choice: Choice = NO_CHOICE, formula: str = "", *, one_x: bool = False
-) -> Observations:
+def read_observations(grid: Grid, choice: Choice = NO_CHOICE, formula: str = "", one_x: bool = False) -> Observations:
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
     fields, choice = find_table(grid, choice, notes)
-    return Extraction(fields, assign_roles(fields, choice, formula, one_x, notes), notes).observations()
+    return Extraction(fields, Roles(fields, choice, formula, one_x, notes), notes).observations()
 
 
 def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Choice]:
     cells, choice = gather(grid, given)
-    cells = as_told(cells, choice)
     if cells.grid.hidden and (hidden := np.isin(cells.rows, list(cells.grid.hidden))).any():
         cells = _without(cells, hidden, f"a filter hides {'it' if hidden.sum() == 1 else 'them'}", notes)
     if not cells.kinds.size or cells.kinds.max() < CellKind.FAULTY:
@@ -49,7 +43,7 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Cho
         cells = turned
         notes.append("The data were read along the rows.")
     if spans := [span for span in choice.skip if span]:
-        cells = _without(cells, _skipped(cells, spans), "you chose to skip this", notes)
+        cells = _without(cells, skipped(cells, spans), "you chose to skip this", notes)
     parts = regions(cells)[:_MOST_REGIONS] if choice is given and len(cells.rows) else [list(range(len(cells.columns)))]
     fields = _choose_table([table for columns in parts for table in find_tables(cells, columns)], names, notes)
     notes += fields[0].table.notes
@@ -62,24 +56,13 @@ def _without_summaries(fields: Fields, notes: list[str]) -> Fields:
     has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
     if not values or not (found := summaries(cells, table.columns, values, has_names=has_names)).any():
         return fields
-    notes.append(left_out(rows_place(cells, found.nonzero()[0]), SUMMARY_REASON))
+    notes.append(left_out(cells.rows_place(found.nonzero()[0]), SUMMARY_REASON))
     return read_fields(replace(table, rows=table.rows[~found]))
 
 
 def _without(cells: Scan, rows: Flags, reason: str, notes: list[str]) -> Scan:
-    notes.append(left_out(rows_place(cells, rows.nonzero()[0]), reason))
+    notes.append(left_out(cells.rows_place(rows.nonzero()[0]), reason))
     return cells.part(~rows)
-
-
-def _skipped(cells: Scan, spans: list[range]) -> Flags:
-    """The rows that have these numbers on the sheet. In a table that runs along rows, they are columns."""
-    numbers = np.array([row_number(cells, row) for row in range(len(cells.rows))])
-    found = np.zeros(len(numbers), np.bool_)
-    for span in spans:
-        if not (rows := (numbers >= span.start) & (numbers < span.stop)).any():
-            raise LsqError(f"The data have no row {span.start} to skip: give its number as the sheet shows it.")
-        found |= rows
-    return found
 
 
 def _no_numbers(cells: Scan) -> LsqError:
@@ -106,7 +89,7 @@ def _choose_table(tables: list[Table], names: list[str], notes: list[str]) -> Fi
     parts = [each for each in tables[tables.index(first) :] if _goes_on(filled[first], filled[each])]
     if len(rivals := [each for each in tables if each in rivals + parts]) > 1:
         raise _which_table({each: filled[each] for each in rivals}, named=bool(names), continued=rivals == parts)
-    others = [area_place(other.scan, other.columns, other.rows.tolist()) for other in tables if other is not table]
+    others = [other.scan.area_place(other.columns, other.rows.tolist()) for other in tables if other is not table]
     notes.append(f"The table in {table.place} was read, and not the numbers in {some(others)}.")
     return found[table]
 
@@ -118,14 +101,15 @@ def _goes_on(above: Fields, below: Fields) -> bool:
 
 def _which_table(rivals: dict[Table, Fields], *, named: bool, continued: bool) -> Question:
     """One that stands beside the others is chosen by its x, and one above or below by skipping the others' rows."""
-    places, answers = [], []
+    places, answers, last = [], [], {each: each.scan.row_number(each.rows[-1]) for each in rivals}
     for table, fields in sorted(rivals.items(), key=lambda pair: pair[0].columns[0]):
         headers = [str(field) for field in fields if field.header]
         places.append(f"{table.place} ({', '.join(headers[:2] + ['…'] * (len(headers) > 2)) or 'no headers'})")
         others = [each for each in rivals if each is not table]
         beside = not named and all(set(table.columns).isdisjoint(other.columns) for other in others)
-        spans = [other.span(with_header=table.heading.row is not None) for other in others]
+        tops = [each.rows[0] if table.heading.row is None else each.top for each in others]  # It may share a header.
+        spans = (f"{each.scan.row_number(top)}-{last[each]}" for each, top in zip(others, tops, strict=True))
         answers.append([("x", fields[0].letter) if beside else ("skip", ",".join(spans))])
-    between = (f"{row_number(a.scan, a.rows[-1]) + 1}-{row_number(b.scan, b.rows[0]) - 1}" for a, b in pairwise(rivals))
+    between = (f"{last[above] + 1}-{below.scan.row_number(below.rows[0]) - 1}" for above, below in pairwise(rivals))
     together = [[("skip", ",".join(between))]] if continued else []
-    return Question(f"There are tables in {some(places)}", *answers[:_MOST_OFFERED], *together)
+    return Question(f"There are tables in {some(places)}", *answers[:MOST_LISTED], *together)

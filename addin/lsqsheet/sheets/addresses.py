@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from lsqsheet.reading.grid import column_letters as letter
-from lsqsheet.reading.grid import column_number
+from lsqsheet.grid import column_letters as letter
+from lsqsheet.grid import column_number
 
 __all__ = ["absolute", "corners", "defined_names", "letter", "position"]
 

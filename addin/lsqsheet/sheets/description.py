@@ -14,7 +14,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 from lsqsheet.sheets.addresses import corners, position
 from lsqsheet.sheets.styles import ACCENT, TEXT, Style
 

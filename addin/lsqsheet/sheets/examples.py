@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from lsqsheet.reading.grid import Grid, Rows
+from lsqsheet.grid import Grid, Rows
 from lsqsheet.sheets.description import Axis, Cell, Chart, Item, Page, Run, Series, Sheet, Width
 from lsqsheet.sheets.styles import HEADER, INK, NUMBER
 

@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 from PIL import ImageChops
 
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.commands import write_report
-from lsqsheet.reading.grid import Grid
 from tests.support.calc import PASTA, eventually, profile_with_extension, report, select
 from tests.support.calc.screen import HEIGHT, WIDTH, fill_screen, screen, screenshot
 from tests.support.calc.window import DIALOG, boxes, click, showing, toolbar, wait_for_sheet

@@ -124,8 +124,8 @@ def check_functions(excel):
 
 
 def check_refit(excel, folder):
+    from lsqsheet.grid import Grid
     from lsqsheet.hosts.commands import write_report
-    from lsqsheet.reading.grid import Grid
 
     report = folder / "report.xlsx"
     write_report("table", Grid.from_rows([[x, 3 * 2.0**x + 1] for x in range(5)]), report, {"model": "a*b^x + c"})

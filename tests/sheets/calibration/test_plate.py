@@ -6,7 +6,7 @@ import pytest
 from lsqsheet import LsqError
 from lsqsheet.analysis.plates import analyse_plate
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.calibration import calibration_sheets
 from tests.support.workbooks import recalculated, saved, stale_cells
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lsqsheet.analysis.fits import analyse
 from lsqsheet.analysis.request import Request
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.addresses import corners, letter
 from lsqsheet.sheets.description import DefinedName
 from lsqsheet.sheets.refit import Formula, refit

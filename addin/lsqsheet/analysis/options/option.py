@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 
 Typed = str | Grid  # What a user gives for an option: text or, in a worksheet function, a range.
 

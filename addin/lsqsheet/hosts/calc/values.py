@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from lsqsheet.grid import CellError, Grid
 from lsqsheet.hosts.calc.extension.errors import ERROR_NUMBERS, error_value
 from lsqsheet.hosts.formats import with_formats
 from lsqsheet.hosts.sums import with_sums
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.grid import CellError, Grid
 
 CalcRange = Mapping[str, Any]
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from lsqsheet.grid import CellError
 from lsqsheet.hosts.excel import launch, wire
 from lsqsheet.hosts.excel.buttons import Press, perform
 from lsqsheet.hosts.excel.connection import import_xlwings
-from lsqsheet.reading.grid import CellError
 
 
 def answer_request() -> None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import CellError, Grid, understood
 from lsqsheet.hosts.areas import joined
 from lsqsheet.hosts.formats import FormattedPart, format_meaning, with_formats
 from lsqsheet.hosts.sums import with_sums
 from lsqsheet.reading.cells.dates import EPOCH
-from lsqsheet.reading.grid import CellError, Grid, understood
 
 # A VBA function that returns an array with any longer text in it shows #VALUE! throughout.
 LONGEST_TEXT = 255

@@ -16,8 +16,8 @@ from fastnumbers import try_array
 
 from lsqsheet.arrays import Floats
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells.scan import Batch, TextRows, check_size, flattened
-from lsqsheet.reading.grid import Content
+from lsqsheet.grid import Content
+from lsqsheet.reading.cells.conversion import Batch, TextRows, check_size, flattened
 
 _PIECE = 100_000  # Characters that are split at a time.
 _NUMERALS = b"0123456789.-+eE"

@@ -11,7 +11,7 @@ import zipfile
 from dataclasses import dataclass, field
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import column_number
+from lsqsheet.grid import column_number
 
 MOST_UNPACKED_BYTES = 600_000_000
 MOST_SHEET_CELLS = 12_000_000

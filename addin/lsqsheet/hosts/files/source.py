@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from lsqsheet.errors import LsqError, nearest
-from lsqsheet.reading.grid import Grid, column_number
+from lsqsheet.grid import Grid, column_number
 
 MOST_BYTES = 250_000_000
 

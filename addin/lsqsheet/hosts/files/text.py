@@ -5,9 +5,9 @@ import re
 import chardet
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import Grid
 from lsqsheet.hosts.files.lines import Lines
 from lsqsheet.hosts.files.spaced import in_columns, with_single_tabs
-from lsqsheet.reading.grid import Grid
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _SEPARATORS = ",;\t| "

@@ -7,15 +7,14 @@ from typing import Any
 
 import python_calamine as calamine
 
-from lsqsheet.errors import LsqError, nearest
+from lsqsheet.errors import LsqError, nearest, quoted, some
+from lsqsheet.grid import UNCALCULATED, CellError, Grid
 from lsqsheet.hosts.files.binary import survey_xls, survey_xlsb
 from lsqsheet.hosts.files.ods import survey_ods
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, encrypted, open_package, too_many_cells
 from lsqsheet.hosts.files.xlsx import sparse_rows, survey_xlsx
+from lsqsheet.reading.cells.conversion import scan
 from lsqsheet.reading.cells.forms import MONTH, CellKind
-from lsqsheet.reading.cells.scan import scan
-from lsqsheet.reading.grid import UNCALCULATED, CellError, Grid
-from lsqsheet.reading.places import quoted, some
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 

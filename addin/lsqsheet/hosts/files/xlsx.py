@@ -9,8 +9,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import column_number
 from lsqsheet.hosts.files.packages import MOST_SHEET_CELLS, Survey, sums_the_rows_above, too_many_cells
-from lsqsheet.reading.grid import column_number
 
 _PIECE = 1 << 20
 _COLUMN = re.compile(rb' r="([A-Z]{1,3})')

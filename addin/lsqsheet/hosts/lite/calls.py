@@ -7,8 +7,8 @@ its text, and a date or a time is a bare number. In the result it turns the text
 from typing import Any
 
 from lsqsheet.functions import REGISTRY
+from lsqsheet.grid import CellError, Content, Grid, Rows
 from lsqsheet.hosts.lite.dates import MIXED, mixes_dates
-from lsqsheet.reading.grid import CellError, Content, Grid, Rows
 
 _ERRORS = {error.value: error for error in CellError}
 

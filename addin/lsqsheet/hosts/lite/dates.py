@@ -8,9 +8,9 @@ from itertools import dropwhile
 
 import numpy as np
 
+from lsqsheet.grid import Content, Rows
 from lsqsheet.hosts.formats import is_text_date
 from lsqsheet.reading.columns.values import are_serials
-from lsqsheet.reading.grid import Content, Rows
 
 MIXED = (
     "Some dates are text and some are real, and Lite cannot tell whether this workbook counts from 1900 or 1904; "

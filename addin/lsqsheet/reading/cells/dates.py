@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lsqsheet.arrays import Flags, Floats, Indexes
 from lsqsheet.reading.cells.forms import TEXT, CellKind, Form, Spelling
@@ -111,14 +110,11 @@ def date_spelling(shape: str) -> Spelling | None:
 
 
 def _read(day: re.Match[str] | None, clock: re.Match[str] | None, texts: Sequence[str]) -> tuple[Floats, Indexes]:
-    # Texts of one shape have their digits in the same places, so they stack into a matrix of characters.
-    characters = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8).reshape(len(texts), -1)
-    days, which = _days(day, characters) if day else (np.zeros(len(texts)), np.zeros(len(texts), np.intp))
+    days, which = _days(day, _numbers(day, texts)) if day else (np.zeros(len(texts)), np.zeros(len(texts), np.intp))
     if not clock:
         return days, which
-    hour, minute, second, fraction, zone_hour, zone_minute = (
-        _field(clock, name, characters) for name in ("hour", "minute", "second", "fraction", "zone_hour", "zone_minute")
-    )
+    number = _numbers(clock, texts)
+    hour, minute, second = number["hour"], number["minute"], number["second"]
     if clock["fraction"] and not clock["second"]:  # 12:34.5 is minutes and seconds, as in Excel.
         hour, minute, second = second, hour, minute
     else:
@@ -127,33 +123,28 @@ def _read(day: re.Match[str] | None, clock: re.Match[str] | None, texts: Sequenc
         which[hour > 12] = 1
         hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
     which[(second > 60) | (hour > 24 if day else False)] = 1
-    minute = minute - (-1 if clock["side"] == "-" else 1) * (zone_hour * 60 + zone_minute)
-    seconds = days * 86400 + hour * 3600 + minute * 60 + second + fraction / 10 ** len(clock["fraction"] or "")
-    return seconds / 86400, which
+    minute = minute - (-1 if clock["side"] == "-" else 1) * (number["zone_hour"] * 60 + number["zone_minute"])
+    fraction = number["fraction"] / 10 ** len(clock["fraction"] or "")
+    return (days * 86400 + hour * 3600 + minute * 60 + second + fraction) / 86400, which
 
 
-def _days(match: re.Match[str], characters: NDArray[np.uint8]) -> tuple[Floats, Indexes]:
-    fields = match.groupdict()
-    year = _field(match, "year", characters)
-    if len(fields["year"]) == 2:
+def _days(match: re.Match[str], number: dict[str, Indexes]) -> tuple[Floats, Indexes]:
+    year = number["year"]
+    if len(match["year"]) == 2:
         year += np.where(year < 30, 2000, 1900)  # Excel's rule.
-    if "first" in fields:
-        first, other = _field(match, "first", characters), _field(match, "other", characters)
-        swapped = other > 12
+    if "first" in number:
+        first, other, swapped = number["first"], number["other"], number["other"] > 12
         values, real = serials(year, np.where(swapped, first, other), np.where(swapped, other, first))
         return values, np.select([~real, swapped, first > 12, first != other], [1, 4, 3, 2], 0)
-    if "name" in fields:
-        month = np.full_like(year, MONTH_NUMBERS[fields["name"].casefold()])
-    elif "quarter" in fields:
-        month = _field(match, "quarter", characters) * 3 - 2
-    else:
-        month = _field(match, "month", characters)
-    values, real = serials(year, month, _field(match, "day", characters) if fields.get("day") else np.ones_like(year))
+    if "name" in match.groupdict():
+        number["month"] = np.full_like(year, MONTH_NUMBERS[match["name"].casefold()])
+    month = number["month"] if "month" in number else number["quarter"] * 3 - 2
+    values, real = serials(year, month, number["day"] if match.groupdict().get("day") else np.ones_like(year))
     return values, (~real | (year < 1500) | (year > 2500)).astype(np.intp)
 
 
-def _field(match: re.Match[str], name: str, characters: NDArray[np.uint8]) -> Indexes:
-    number = np.zeros(len(characters), np.intp)
-    for place in range(*match.span(name)):
-        number = number * 10 + (characters[:, place] - ord("0"))
-    return number
+def _numbers(match: re.Match[str], texts: Sequence[str]) -> dict[str, Indexes]:
+    """The number in each part of the match, or 0. Texts of one shape have their digits in the same places."""
+    digits = np.frombuffer("".join(texts).encode("ascii", "replace"), np.uint8).reshape(len(texts), -1) - ord("0")
+    parts = {name: digits[:, slice(*match.span(name))] for name, text in match.groupdict("0").items() if text.isdigit()}
+    return {name: each @ 10 ** np.arange(each.shape[1])[::-1] for name, each in parts.items()}

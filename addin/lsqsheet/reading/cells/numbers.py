@@ -103,9 +103,8 @@ def _marks(digits: str) -> tuple[str, Reading] | None:
     for decimal, other in (".,", ",."):
         whole, mark, fraction = digits.partition(decimal)
         spacers = set(whole) - {"0"}
-        if set(fraction) <= {"0"} and (
-            not spacers or (len(spacers) == 1 and re.fullmatch(_GROUPED, whole.replace(min(spacers), "_")))
-        ):
+        grouped = len(spacers) == 1 and re.fullmatch(_GROUPED, whole.replace(min(spacers), "_"))
+        if set(fraction) <= {"0"} and (grouped or not spacers):
             return decimal, "" if not mark and other not in spacers else "point" if decimal == "." else "comma"
     return None
 
@@ -132,9 +131,3 @@ def same_unit(unit: str) -> str:
     """One spelling for ml and mL, ug and µg, day and days. Case matters otherwise: mm is not mM."""
     unit = re.sub(r"^u(?=[a-zA-Z])", "µ", unit.replace("L", "l").replace(" ", "")).removesuffix(".")
     return unit.casefold().removesuffix("s") if len(unit) > 3 or unit.casefold() in ("day", "lbs", "hrs") else unit
-
-
-def names_unit(header: str, unit: str) -> bool:
-    """Whether the unit is a whole part of the header: `Length (mm)` and `L/mm` name mm, but not m."""
-    parts = [*re.split(r"[\s()\[\],_]+", header), *re.split(r"[()\[\],]", header), *re.findall(r"^\w+/(.+)", header)]
-    return same_unit(unit) in map(same_unit, parts)

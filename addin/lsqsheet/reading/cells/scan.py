@@ -1,49 +1,22 @@
-"""One pass over a grid, which gives every cell a value and a form. Everything after it works on whole arrays."""
+"""The scan of a grid: each cell's value and form, its text, and where it is in the terms in which the user sees it."""
 
 import re
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import countOf, iadd
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.errors import LsqError
-from lsqsheet.reading.cells import forms
-from lsqsheet.reading.cells.conversion import Codes, as_python, convert, plain_numbers
-from lsqsheet.reading.cells.forms import CellKind, Form
+from lsqsheet.errors import MOST_LISTED, CellRefusal, listed, quoted
+from lsqsheet.grid import Content, Grid, column_letters, understood
+from lsqsheet.reading.cells.forms import Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
-from lsqsheet.reading.grid import SHEET_COLUMNS, Content, Grid, Rows, understood
 from lsqsheet.reading.observations import NO_CHOICE, Choice
 
-MOST_CELLS = 25_000_000
-MOST_ROWS = 5_000_000
-
+Codes: TypeAlias = NDArray[np.uint32]
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_BLANK_CODE = 1
-_BLOCK_CELLS = 8192  # Few enough to stay in the processor's cache between one step and the next.
-
-
-class Batch(NamedTuple):
-    """Consecutive rows of one length, laid end to end."""
-
-    start: int  # The index of the first.
-    cells: list[Any]
-    width: int
-
-
-class TextRows(Sequence[Sequence[Content]]):
-    """Rows of text that can be had a block at a time, without making a list for each row."""
-
-    text: str
-
-    @abstractmethod
-    def blocks(self) -> Iterator[tuple[Batch, Floats]]:
-        """Each block with its plain numerals, and nan for other cells. If all are numerals it need have no cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +71,40 @@ class Scan:
         """Which of these codes stand for a form that passes the test."""
         return np.array([test(form) for form in self.forms])[codes]
 
+    def address(self, column: int, row: int) -> str:
+        return self.grid.address(*self.index(column, row))
+
+    def row_number(self, row: int) -> int:
+        return self.position(0, row)[self.turned]
+
+    def row_place(self, row: int, column: int = 0) -> str:
+        """'row 7', or 'column G' where the table runs along the rows."""
+        number = self.position(column, row)[self.turned]
+        return f"column {column_letters(number) if self.grid.placed else number}" if self.turned else f"row {number}"
+
+    def column_place(self, column: int) -> str:
+        return self.transposed().row_place(column)
+
+    def rows_place(self, rows: Indexes, column: int = 0) -> str:
+        """'rows 4, 6 and 9 to 12'."""
+        runs, parts = np.split(rows, (np.diff(self.rows[rows]) != 1).nonzero()[0][:MOST_LISTED] + 1), []
+        for run in runs[:MOST_LISTED]:
+            (word, first), (_, last) = (self.row_place(run[end], column).split() for end in (0, -1))
+            parts += [f"{first} to {last}"] if len(run) > 2 else [first, last][: len(run)]
+        parts += [f"{len(rest):,} more" for rest in runs[MOST_LISTED:]]
+        return f"{word}{'s' if len(rows) > 1 else ''} {listed(parts)}"
+
+    def area_place(self, columns: Sequence[int], rows: Sequence[int]) -> str:
+        """'B2:C6', from the first and last of these columns and rows."""
+        corners = (self.position(columns[end], rows[end]) for end in (0, -1))
+        area = ":".join(dict.fromkeys(f"{column_letters(column)}{row}" for row, column in corners))
+        return area if self.grid.placed else f"{area} of the range"
+
+    def refusal(self, column: int, row: int, name: str, problem: str) -> CellRefusal:
+        named = f" ({name[:60]})" if name and name != self.column_place(column) else ""
+        cause, _, advice = problem.partition(": ")
+        return CellRefusal(self.address(column, row) + named, quoted(self.text(column, row)), cause, advice)
+
 
 def as_typed(cell: Content) -> str:
     """The cell as it would be typed: on one line, and with nothing in it that a terminal would obey."""
@@ -107,69 +114,8 @@ def as_typed(cell: Content) -> str:
     return _CONTROL.sub("\ufffd", text).removesuffix(" 00:00:00")
 
 
-def flattened(rows: Sequence[Sequence[Any]], start: int, filler: Content = None) -> Iterator[Batch]:
-    """The rows, filled out to one length. A long row among short ones gets a block of its own."""
-    is_even = countOf(map(len, rows), len(rows[0])) == len(rows)
-    width, half = len(rows[0]) if is_even else max(map(len, rows)), len(rows) // 2
-    check_size(1, width)
-    if not is_even and len(rows) * width > 20 * _BLOCK_CELLS:
-        yield from flattened(rows[:half], start, filler)
-        yield from flattened(rows[half:], start + half, filler)
-    elif width:
-        if not is_even:
-            rows = [[*row, *[filler] * (width - len(row))] for row in rows]
-        yield Batch(start, reduce(iadd, rows, []), width)
-
-
-def check_size(rows: int, columns: int) -> None:
-    sizes = {"columns": (columns, SHEET_COLUMNS), "rows": (rows, MOST_ROWS), "cells": (rows * columns, MOST_CELLS)}
-    for what, (count, most) in sizes.items():
-        if count > most:
-            raise LsqError(f"The data have more than {most:,} {what}, which is the limit: give a part of them.")
-
-
-def scan(grid: Grid) -> Scan:
-    codes_of = {forms.PLAIN: 0, forms.BLANK: _BLANK_CODE}
-    pieces, columns, height = [], set[int](), 0
-    for (start, cells, width), numbers in _blocks(grid.cells):
-        converted = convert(cells, numbers, codes_of, only_text=isinstance(grid.cells, TextRows))
-        values, codes = (each.reshape(-1, width).T for each in converted)
-        across, down = np.arange(width), np.arange(values.shape[1])
-        if codes.any() and not (filled := codes != _BLANK_CODE).all():
-            across, down = across[filled.any(axis=1)], down[filled.any(axis=0)]
-            values, codes = values[across][:, down], codes[across][:, down]
-        pieces.append((across, start + down, values, codes if codes.any() else None))
-        columns.update(across.tolist())
-        check_size(height := height + len(down), len(columns))
-
-    used, kind_of = np.array(sorted(columns), np.intp), np.array([form.kind for form in codes_of], np.uint8)
-    rows, values = np.empty(height, np.intp), np.empty((len(used), height))
-    kinds, codes = np.full(values.shape, CellKind.VALUE, np.uint8), np.zeros(values.shape, np.uint32)
-    while pieces:  # Each is let go as it is copied.
-        across, down, own_values, own_codes = pieces.pop()
-        span, height, across = slice(height - len(down), height), height - len(down), used.searchsorted(across)
-        rows[span], values[across, span] = down, own_values
-        if own_codes is not None or len(across) < len(used):
-            codes[:, span], codes[across, span] = _BLANK_CODE, 0 if own_codes is None else own_codes
-            kinds[:, span] = kind_of[codes[:, span]]
-            values[:, span][kinds[:, span] != CellKind.VALUE] = np.nan
-    return Scan(grid, rows, used, values, kinds, codes, list(codes_of))
-
-
-def _blocks(rows: Rows) -> Iterator[tuple[Batch, Floats]]:
-    """Each block that holds anything, with its plain numbers."""
-    if isinstance(rows, TextRows):
-        yield from rows.blocks()
-        return
-    start = 0
-    while start < len(rows):
-        part = rows[start : start + max(1, _BLOCK_CELLS // max(len(rows[start]), 1))]
-        yield from ((each, plain_numbers(each.cells)) for each in flattened(part, start) if not _is_empty(each.cells))
-        start += len(part)
-
-
-def _is_empty(cells: list[Any]) -> bool:
-    """Whole columns are mostly empty, and such blocks are not worth converting."""
-    first = cells[0]
-    blank = first is None or (type(first) is str and not first)
-    return blank and countOf(map(type, cells), type(first)) == len(cells) and not any(cells)
+def as_python(cell: Any) -> Any:
+    """numpy's dates and durations as Python's, and None for their gaps and for those of pandas."""
+    if isinstance(cell, (np.datetime64, np.timedelta64)):
+        return cell.astype(f"{cell.dtype.kind}8[us]").item()
+    return None if type(cell).__name__ in ("NAType", "NaTType") else cell

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
+from lsqsheet.grid import UNCALCULATED, CellError
 from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.dates import MONTH_NUMBERS, date_spelling
 from lsqsheet.reading.cells.forms import CellKind, Form, Spelling
 from lsqsheet.reading.cells.numbers import CURRENCIES, number_spelling, plus_minus_spelling
-from lsqsheet.reading.grid import UNCALCULATED, CellError
 
 LONGEST = 80  # Longer text is prose, whatever it holds.
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"  # What copying from a web page leaves in a cell.
@@ -71,6 +71,4 @@ def _nearly_a_number(word: str) -> bool:
     """'<0.1', 'about 3', '5.2 ± ?' and '2.6*' are, but codes such as '1-2', '10.0.3' and '=1+1' are labels."""
     if re.fullmatch(r"=.*|\[0*,0*\]|0+:|0+(?:[-–_/.:]0+)+|\+?\(?0+\)?[- ]0[-0 ]{5,}", word):
         return False
-    return bool(
-        re.fullmatch(r"(?:approx\w*|about|around|circa|ca|c\.)?[\W0]*", word) or re.match(r"[<>≤≥~≈]=? ?0", word)
-    )
+    return bool(re.match(r"(?:approx\w*|about|around|circa|ca|c\.)?[\W0]*$|[<>≤≥~≈]=? ?0", word))

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.errors import CellRefusal, Question
+from lsqsheet.errors import CellRefusal, Question, quoted
 from lsqsheet.reading.cells.dates import calendar, serials
 from lsqsheet.reading.cells.forms import CellKind, Form
 from lsqsheet.reading.cells.numbers import complete
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.places import cell_refusal, quoted
 
 _POINT_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}(?![\d.,]|[eE][-+\d]| ?%).*")
 _ISO = "write dates like 2024-01-31"
@@ -52,7 +51,7 @@ class ColumnCells:
 
     def refusal(self, flags: Flags, problem: str) -> CellRefusal:
         """Names the first of the flagged cells."""
-        return cell_refusal(self.scan, self.column, self.rows[flags.argmax()], self.name, problem)
+        return self.scan.refusal(self.column, self.rows[flags.argmax()], self.name, problem)
 
     def question(self, flags: Flags, problem: str, option: str, *values: str) -> Question:
         return Question(str(self.refusal(flags, problem))[:-1], *([(option, value)] for value in values))
@@ -65,9 +64,8 @@ def settle_marks(strip: ColumnCells, notes: list[str]) -> Floats:
     """Decide whether 1,234 and 1.234 are thousands. Until now both have been read as decimals."""
     scan, values, sizes = strip.scan, strip.values, abs(strip.values[: 10 * _LOOKED_AT])
     told = {_POINT, _COMMA}.intersection(scan.told.notation)
-    hints = any(
-        form.meaning == "number" and (form.reading in ("either", "comma") or form.unit == "€") for form in scan.forms
-    )
+    numbers = [form for form in scan.forms if form.meaning == "number"]
+    hints = any(form.reading in ("either", "comma") or form.unit == "€" for form in numbers)
     has_hundreds = (sizes[sizes % 1 == 0] >= 100).any() and (sizes < 100).any()
     if not (hints or has_hundreds or told or scan.grid.separator == ";"):
         return values
@@ -93,9 +91,8 @@ def _verdict(strip: ColumnCells, own: set[str], doubtful: Flags, plain: Flags, t
     sizes, separator = abs(strip.values), strip.scan.grid.separator
     has_hundreds = np.nanmax(sizes[plain], initial=0) >= 100
     if own:  # Among 2.5 and 3.1, however, 1,234 may be a slip for 1.234.
-        return (
-            set() if thousands in own and not has_hundreds and (sizes[doubtful] % 1).any() and separator != "," else own
-        )
+        slip = thousands in own and not has_hundreds and (sizes[doubtful] % 1).any()
+        return set() if slip and separator != "," else own
     if around := {mark for other in strip.beside() for mark in decimal_marks(other)}:
         return around
     leaps = abs(complete(np.log(sizes[1:] / sizes[:-1])[np.diff(doubtful)])[0])

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, Question
+from lsqsheet.errors import LsqError, Question, some
 from lsqsheet.reading.columns.doubts import doubts, is_futile, telling_count, unread, without_by_products
 from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, handle, names_of, no_values, without
 from lsqsheet.reading.columns.labels import grouping_columns
@@ -16,7 +16,6 @@ from lsqsheet.reading.columns.relations import are_collinear
 from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, is_alongside, series_of
 from lsqsheet.reading.columns.values import read_column
 from lsqsheet.reading.layout.regions import blocks
-from lsqsheet.reading.places import area_place, sentence, some
 
 Axes = tuple[Fields, Fields]  # The columns for x, and those for y.
 Options = list[tuple[str, str]]
@@ -138,7 +137,7 @@ class Defaults:
         sides = [[field for field in self._pool if field.column in run] for run in blocks(table.scan)]
         if len(sides := [side for side in sides if len(side) > 1]) > 1:
             rows = table.top, table.rows[-1]
-            places = some([area_place(table.scan, [field.column for field in side], rows) for side in sides])
+            places = some([table.scan.area_place([field.column for field in side], rows) for side in sides])
             raise self._question(f"{places} could be separate tables", *map(self._rule, sides))
 
     def _groups(self, x: Fields, y: Fields) -> Fields:
@@ -156,7 +155,8 @@ class Defaults:
     def _answer(self, axes: Axes) -> Options:
         """The options to add for this reading, if it can be fitted. What is named already needs none."""
         x, y = axes[0][: 1 + bool(clock_of(axes[0]))] if self._one_x else axes[0], axes[1]
-        collinear = 1 < len(x) <= _MOST_LISTED and are_collinear([each.sample for each in x])
+        numbers = [field.sample for field in x if field.content == "numbers"]
+        collinear = 1 < len(numbers) <= _MOST_LISTED and are_collinear(numbers)
         if not (x and y and set(x).isdisjoint(y)) or (collinear and not self._named[0]):
             return []
         roles = zip("xy", (x, y), self._named, strict=True)
@@ -182,7 +182,7 @@ class Defaults:
 
     def _question(self, doubt: str, *answers: Axes | Options) -> Question:
         worded = (tuple(each if isinstance(each, list) else self._answer(each)) for each in answers)
-        return Question(sentence(doubt)[:-1], *[*filter(None, dict.fromkeys(worded))][:_MOST_ANSWERS])
+        return Question(doubt, *[*filter(None, dict.fromkeys(worded))][:_MOST_ANSWERS])
 
 
 def clock_of(x: Fields) -> Field | None:

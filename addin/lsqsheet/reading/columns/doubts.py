@@ -21,6 +21,7 @@ _SMALL = 0.4  # The uncertainty of y is seldom more than this share of its large
 _TINY = 0.1  # Nor that of x more than this share of its range.
 _STEADY = 0.35  # An uncertainty that is a share of its value keeps that share to within this much of itself.
 _FALLING = -0.5  # At this correlation, one column plainly falls as the other rises.
+_FINER = (50, 1e5)  # A spread is written to about as many places as its value, or in full, and not in between.
 _ALIKE = 3  # Series of the same quantity differ in size by less than this factor.
 _FEW = 3  # Among more predictors than this, a small one is only in other units.
 _MOST_EXAMINED = 30  # Beyond so many columns the table is plainly one for a regression.
@@ -154,10 +155,8 @@ def _is_like_spread(y: Field, measured: Field, x: Field, follows: float, own: fl
     if follows > _CLOSELY and (not size or helps([x.sample], y.sample, [measured.sample], _LIKELY)):
         return False
     shares, finer = complete(values / abs(beside)), last_digit(beside) / last_digit(values)
-    in_step = (
-        own > 2 * _LOOSELY or shares.std() < _STEADY * shares.mean() or (follows < 2 * _LOOSELY and own < _CLOSELY)
-    )
-    return bool(follows < _LOOSELY or (in_step and not 50 < finer < 1e5))  # It has about as many places, or all.
+    steady = shares.std() < _STEADY * shares.mean() or (follows < 2 * _LOOSELY and own < _CLOSELY)
+    return bool(follows < _LOOSELY or ((steady or own > 2 * _LOOSELY) and not _FINER[0] < finer < _FINER[1]))
 
 
 def _idle(field: Field, before: Fields, x: Fields, y: Field) -> str:

@@ -8,13 +8,12 @@ from typing import Literal
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, quoted, sentence, some
+from lsqsheet.grid import column_letters
 from lsqsheet.reading.cells.forms import MONTH, CellKind
 from lsqsheet.reading.columns.conventions import ColumnCells
 from lsqsheet.reading.columns.values import read_column
-from lsqsheet.reading.grid import column_letters
 from lsqsheet.reading.layout.tables import Table
-from lsqsheet.reading.places import cell_refusal, column_place, quoted, row_place, sentence, some
 
 FieldType = Literal["numbers", "dates", "times", "counter", "months", "labels", "mostly text", "stray", "empty"]
 
@@ -46,7 +45,7 @@ _SAMPLE_ROWS = 1000  # Enough to see how columns are related.
 class Field(ColumnCells):
     def __init__(self, table: Table, column: int) -> None:
         self.table, self.header = table, table.heading.names.get(column, "")
-        super().__init__(table.scan, column, table.rows, self.header or column_place(table.scan, column), table.columns)
+        super().__init__(table.scan, column, table.rows, self.header or table.scan.column_place(column), table.columns)
         self.bare, self._meanings = _understood(self.header[:200])
         self.content = _content(self)
         self.unit, self.group = table.heading.units.get(column, ""), table.heading.groups.get(column, "")
@@ -72,7 +71,7 @@ class Field(ColumnCells):
     def letter(self) -> str:
         """Or its row, as in `row 3`, where the table runs along the rows."""
         scan = self.scan
-        return column_place(scan, self.column) if scan.turned else column_letters(scan.position(self.column, 0)[1])
+        return scan.column_place(self.column) if scan.turned else column_letters(scan.position(self.column, 0)[1])
 
     @property
     def number(self) -> str:
@@ -142,13 +141,13 @@ def counts_rows(field: Field) -> bool:
     return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
 
 
-def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
+def _refuse_split_wrongly(table: Table, fields: Fields) -> None:
     """In a text file, a number may have been cut at its comma or space, or have slid into the wrong column."""
     scan, headed, separator = table.scan, table.heading.row is not None, table.scan.grid.separator
     if scan.turned:
         if all(re.search(r"\w ?[=:] ?[-+.]?\d[\d.]*$", field.header[-50:]) for field in fields):
             problem = "which is a name and a value together: put a separator between them"
-            raise cell_refusal(scan, fields[0].column, table.top, "", problem)
+            raise scan.refusal(fields[0].column, table.top, "", problem)
         return
     length = len(scan.grid.cells[scan.rows[table.top]])
     for field in fields:
@@ -159,30 +158,30 @@ def _refuse_split_wrongly(table: Table, fields: Sequence[Field]) -> None:
     # Between spaces an empty cell leaves no trace.
     blank = [field.kinds == CellKind.BLANK for field in fields if field.is_variable and separator == " "]
     if len(blank) > 2 and (short := blank[-1] & ~blank[1]).any():
-        place = row_place(scan, table.rows[short.argmax()])
+        place = scan.row_place(table.rows[short.argmax()])
         raise LsqError(sentence(f"{place} has fewer values than the others: write NA for each that is missing"))
 
 
-def by_header(fields: Sequence[Field], text: str) -> Fields:
+def by_header(fields: Fields, text: str) -> Fields:
     """The columns that best answer to this header: as written, then in any case, then without or with the unit."""
-    wanted, ways = " ".join(text.split()), range(4 if text.strip() else 0)
-    found = ([each for each in fields if (wanted.casefold() if way else wanted) in each.names[way]] for way in ways)
+    wanted = " ".join(text.split())
+    ways = (wanted, *[wanted.casefold()] * 3) if wanted else ()
+    found = ([field for field in fields if name in field.names[way]] for way, name in enumerate(ways))
     return next(filter(None, found), [])
 
 
-def find_field(fields: Sequence[Field], text: str) -> Field | None:
+def find_field(fields: Fields, text: str) -> Field | None:
     """The column with this header, or else this letter, or else this number, counted from the table's first."""
     found = by_header(fields, text)
     if len(found) > 1:
-        places = some([column_place(field.scan, field.column) for field in found])
+        places = some([field.scan.column_place(field.column) for field in found])
         raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
     ends = set(text.strip().upper().replace("$", "").split(":"))
-    return (
-        found[0] if found else next((each for each in fields if ends in ({each.letter.upper()}, {each.number})), None)
-    )
+    placed = (field for field in fields if ends in ({field.letter.upper()}, {field.number}))
+    return found[0] if found else next(placed, None)
 
 
-def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> str:
+def handle(fields: Fields, field: Field, *, by_place: bool = False) -> str:
     """What to type for this column in an option: its header if that is its alone, or else its letter or number."""
     if not by_place and _EASILY_TYPED.fullmatch(field.header) and by_header(fields, field.header) == [field]:
         return field.header
@@ -190,15 +189,15 @@ def handle(fields: Sequence[Field], field: Field, *, by_place: bool = False) -> 
     return field.letter if has_letter else field.number
 
 
-def without(fields: Sequence[Field], others: Sequence[object]) -> Fields:
+def without(fields: Fields, others: Sequence[object]) -> Fields:
     left_out = set(others)
     return [field for field in fields if field not in left_out]
 
 
-def names_of(fields: Sequence[Field], conjunction: str = "and") -> str:
+def names_of(fields: Fields, conjunction: str = "and") -> str:
     return some(list(map(str, fields)), conjunction)
 
 
 def no_values(field: Field) -> LsqError:
-    place = column_place(field.scan, field.column) + (f" ({field.header[:60]})" if field.header else "")
+    place = field.scan.column_place(field.column) + (f" ({field.header[:60]})" if field.header else "")
     return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))

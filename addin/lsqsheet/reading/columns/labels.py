@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, quoted
+from lsqsheet.grid import CellError
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import complete
 from lsqsheet.reading.columns.fields import Field, Fields, without
 from lsqsheet.reading.columns.relations import helps
-from lsqsheet.reading.grid import CellError
 from lsqsheet.reading.observations import Category, Column, Grouping
-from lsqsheet.reading.places import quoted
 
 _LABELLED_SHARE = 0.75  # Labels for groups are on nearly every row, and remarks are not.
 _CROSSED = 0.9  # Groups that were measured alike have at least this share of the same x values.

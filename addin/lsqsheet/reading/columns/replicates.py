@@ -14,9 +14,7 @@ from lsqsheet.reading.columns.fields import REPLICATE_WORDS, Field, Fields, by_h
 
 _REPEAT = f"{REPLICATE_WORDS}|try"
 # These may as well number separate series, so their values must agree more closely.
-_READING = (
-    r"y|r|run|read(?:ing)?|meas(?:urement)?|messung|versuch|essai|resp(?:onse)?|signal|result|abs(?:orbance)?|od\d*"
-)
+_READING = r"y|r|run|read(ing)?|meas(urement)?|messung|versuch|essai|resp(onse)?|signal|result|abs(orbance)?|od\d*"
 _DERIVED = r"(?:.*[ _])?(?:mean|average|avg|median|sd|stdev|std\.? ?dev\.?|sem?|n|%? ?(?:cv|rsd) ?%?)(?:[ _].*)?"
 _MARK_IN_BRACKETS = re.compile(r"(.*?)[ _.#-]*\((?:rep\w* ?)?(\d+)\)")
 _MARK_AT_END = re.compile(r"(.*?)[ _.#-]*(\d+(?:[.,]\d+)?|(?<![^\W_])[a-l]|(?<=rep)[a-l])")

@@ -5,72 +5,59 @@ What the user chose comes first, then the headers that the formula names. `defau
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, Question, nearest
+from lsqsheet.errors import MOST_LISTED, LsqError, Question, nearest, quoted, some
 from lsqsheet.expression import predictors_named, response_named, stand_in
 from lsqsheet.reading.columns.defaults import Axes, Defaults, clock_of
 from lsqsheet.reading.columns.fields import Field, Fields, by_header, find_field, handle, names_of, without
 from lsqsheet.reading.columns.replicates import columns_under
 from lsqsheet.reading.columns.uncertainties import as_one_value
 from lsqsheet.reading.observations import Choice
-from lsqsheet.reading.places import quoted, some
 
-_MOST_CHOICES = 8
 _WEIGHTING = ("spread", "uncertainty", "count", "weight")  # Such a column in the weights' formula is no predictor.
 
 
-@dataclass
 class Roles:
-    x: Fields
-    y: Fields
-    by: Fields
-    weights: Field | str | None
-    sigma: Field | str | None
-    sigma_x: Field | str | None
-    series: tuple[str, list[str]] | None = None  # With `by columns`: what the groups are, and that of each y column.
-    clock: Field | None = None  # Times of day or months, which complete the dates or years in the column before.
-
-
-def assign_roles(fields: Fields, choice: Choice, formula: str, one_x: bool, notes: list[str]) -> Roles:
     """A range in `choice` has by now become the columns that it takes up in the table."""
-    # In a table with a row for each group, the labels' header stands at the start of the row of x values.
-    corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
-    word = "" if by_header(fields, "columns") else "columns"
-    wide = corner or [each for each in choice.by if str(each).strip().lower() == word]
-    x, y, by = (
-        [field for item in items if item not in wide for field in _chosen(fields, item, option)]
-        for option, items in (("x", choice.x), ("y", choice.y), ("by", choice.by))
-    )
-    y = list(dict.fromkeys(y))  # A header that is merged across replicates names them all.
-    if twice := [field for field, uses in Counter(x + y + by).items() if uses > 1]:
-        raise LsqError(f"{twice[0]} is chosen twice: give each column once, as x, as y or for by.")
-    sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)
-    sigma_x = _uncertainty(fields, choice.sigma_x, "sigma x", x + y)
-    roles = Roles(x, y, by, weights := _weights(fields, choice.weights), sigma, sigma_x)
-    _refuse_two_responses(formula, fields, y)
-    if wide or not (x and y):
-        weighting = [each for each in named_in(weights, fields) if each.says(*_WEIGHTING)]
-        free = without(fields, [*x, *y, *by, weights, sigma, sigma_x, *weighting, *_in_ranges(fields, choice)])
-        x, y = _in_formula(formula, fields, free, x, y)
-        defaults = Defaults(fields, without(free, x + y), (x, y), by, one_x, any((weights, sigma, sigma_x)))
-        if wide:
-            roles.x, series = defaults.series()
-            roles.y, roles.series = list(series), (fields[0].header if corner else "Column", list(series.values()))
-            fields[0].header = "" if corner else fields[0].header
-        else:
-            roles.x, roles.y = (x, y) if x and y else defaults.axes()
-            if formula and not x:
-                _ask_about_letters(formula, fields, free, roles.x[0], roles.y)
-        notes += _unused(without(free, roles.x + roles.y), roles.y if not (weights or sigma) else [])
-        if roles.x[0].content == "counter" and roles.x[0] in free:
-            notes.append(f"{roles.x[0]} numbers the rows, and was used as x since nothing else can be.")
-    if clock := clock_of(roles.x):
-        notes.append(f"The columns {roles.x[roles.x.index(clock) - 1].name} and {clock.name} were joined as dates.")
-    return replace(roles, x=without(roles.x, [clock]), clock=clock)
+
+    def __init__(self, fields: Fields, choice: Choice, formula: str, one_x: bool, notes: list[str]) -> None:
+        # In a table with a row for each group, the labels' header stands at the start of the row of x values.
+        corner = [each for each in choice.by if fields[0].scan.turned and by_header(fields[:1], str(each))]
+        word = "" if by_header(fields, "columns") else "columns"
+        wide = corner or [each for each in choice.by if str(each).strip().lower() == word]
+        x = [field for item in choice.x for field in _chosen(fields, item, "x")]
+        y = list(dict.fromkeys(field for item in choice.y for field in _chosen(fields, item, "y")))
+        self.by = [field for item in choice.by if item not in wide for field in _chosen(fields, item, "by")]
+        if twice := [field for field, uses in Counter(x + y + self.by).items() if uses > 1]:
+            raise LsqError(f"{twice[0]} is chosen twice: give each column once, as x, as y or for by.")
+        self.sigma = _uncertainty(fields, choice.sigma, "sigma", x + y)
+        self.sigma_x = _uncertainty(fields, choice.sigma_x, "sigma x", x + y)
+        self.weights = _weights(fields, choice.weights)
+        self.series: tuple[str, list[str]] | None = None  # With `by columns`: what the groups are, and each y's.
+        _refuse_two_responses(formula, fields, y)
+        if wide or not (x and y):
+            spreads = [self.weights, self.sigma, self.sigma_x]
+            weighting = [each for each in named_in(self.weights, fields) if each.says(*_WEIGHTING)]
+            free = without(fields, [*x, *y, *self.by, *spreads, *weighting, *_in_ranges(fields, choice)])
+            x, y = named = _in_formula(formula, fields, free, x, y)
+            defaults = Defaults(fields, without(free, x + y), named, self.by, one_x, any(spreads))
+            if wide:
+                x, series = defaults.series()
+                y, self.series = list(series), (fields[0].header if corner else "Column", list(series.values()))
+                fields[0].header = "" if corner else fields[0].header
+            elif not (x and y):
+                x, y = defaults.axes()
+                if formula and not named[0]:
+                    _ask_about_letters(formula, fields, free, x[0], y)
+            notes += _unused(without(free, x + y), y if not (self.weights or self.sigma) else [])
+            if x[0].content == "counter" and x[0] in free:
+                notes.append(f"{x[0]} numbers the rows, and was used as x since nothing else can be.")
+        if clock := clock_of(x):
+            notes.append(f"The columns {x[x.index(clock) - 1].name} and {clock.name} were joined as dates.")
+        self.x, self.y, self.clock = without(x, [clock]), y, clock
 
 
 def _in_formula(formula: str, fields: Fields, free: Fields, x: Fields, y: Fields) -> Axes:
@@ -104,12 +91,13 @@ def _ask_about_letters(formula: str, fields: Fields, free: Fields, x: Field, y: 
     if x not in suited and (rivals := [each for each in others if each in suited or (x.bare == "x" and each not in y)]):
         raise _which(fields, f"The formula's {variable} could be {names_of([*rivals, x], 'or')}", "x", [*rivals, x])
     target = response_named(formula)
-    if target not in ("y", "Y", "f") and y[0] in free and x.header.startswith(target) > y[0].header.startswith(target):
+    suits_only_x = x.header.startswith(target) and not y[0].header.startswith(target) and y[0] in free
+    if suits_only_x and target not in ("y", "Y", "f") and (variable or "x" in formula):
         raise _which(fields, f"The formula's {target} could be {x} or {y[0]}", "y", [x, y[0]])
 
 
 def _which(fields: Fields, doubt: str, option: str, choices: Fields) -> Question:
-    return Question(doubt, *([(option, handle(fields, field))] for field in choices[:_MOST_CHOICES]))
+    return Question(doubt, *([(option, handle(fields, field))] for field in choices[:MOST_LISTED]))
 
 
 def _refuse_two_responses(formula: str, fields: Fields, y: Fields) -> None:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from lsqsheet.grid import Grid
+from lsqsheet.reading.cells.conversion import scan
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import PLUS_MINUS
-from lsqsheet.reading.cells.scan import scan
 from lsqsheet.reading.columns.conventions import ColumnCells, decimal_marks, settle_marks
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Choice, Column
 
 _RELATIVE = re.compile(r"(?i)\b(?:cv|rsd|rel)")
@@ -31,12 +31,8 @@ def plus_minus(strip: ColumnCells, of: Column) -> Column:
     told = Choice(notation=whole.told.notation or tuple(decimal_marks(strip)))  # A spread is written as its value is.
     spreads = ColumnCells(replace(scan(grid), told=told), 0, np.arange(len(after)), strip.name)
     values, percent = settle_marks(spreads, []), spreads.flag(lambda form: form.unit == "%")
-    values = (
-        np.where(percent, values, values / 100)
-        if of.unit == "%"
-        else np.where(percent, values * abs(of.values), values)
-    )
-    return Column(f"± {of.name}", values, unit=of.unit)
+    with_sign, without_sign = (values, values / 100) if of.unit == "%" else (values * abs(of.values), values)
+    return Column(f"± {of.name}", np.where(percent, with_sign, without_sign), unit=of.unit)
 
 
 def in_units_of(sigma: Column, cells: ColumnCells, of: Column, notes: list[str]) -> Column:

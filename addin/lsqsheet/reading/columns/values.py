@@ -6,14 +6,13 @@ from collections import Counter
 import numpy as np
 
 from lsqsheet.arrays import Flags, Floats
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, quoted, sentence
 from lsqsheet.reading.cells.dates import MONTH_NUMBERS, serials
 from lsqsheet.reading.cells.forms import MONTH, REMEDY, CellKind, Form
 from lsqsheet.reading.cells.numbers import CURRENCIES, same_unit
 from lsqsheet.reading.cells.spellings import NO_VALUE
 from lsqsheet.reading.columns.conventions import ColumnCells, settle_dates, settle_marks
 from lsqsheet.reading.observations import Column, ColumnKind
-from lsqsheet.reading.places import address, quoted, sentence
 
 _RATIO = re.compile(r"0?[1-9]\d*:0?[1-9]\d*(?::00)?")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
@@ -146,7 +145,7 @@ def _fault(strip: ColumnCells) -> LsqError:
         return strip.refusal(others, f"which is not the name of a month: {REMEDY}")
     form = strip.scan.form(strip.column, row := strip.rows[faults.argmax()])
     if form == NO_VALUE:
-        where = address(strip.scan, strip.column, row)
+        where = strip.scan.address(strip.column, row)
         return LsqError(sentence(f"{where} holds a formula with no stored value: {form.meaning}"))
     if _RATIO.fullmatch(strip.text(faults)):
         return strip.question(faults, "which may be a ratio", "notation", "ratios")

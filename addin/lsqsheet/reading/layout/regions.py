@@ -6,9 +6,9 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from lsqsheet.grid import SHEET_COLUMNS, column_letters
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.grid import SHEET_COLUMNS, column_letters
 from lsqsheet.reading.layout.headers import are_years
 from lsqsheet.reading.observations import Choice
 
@@ -80,9 +80,8 @@ def _shaped_along_rows(scan: Scan, *, chosen: bool) -> Scan | None:
         heads = [(scan.form(column, headings[-1]), scan.text(column, headings[-1])) for column in columns.tolist()]
         names = ["month" if form == MONTH else text.casefold() for form, text in heads if form not in (TOTAL, SUMMARY)]
         alike = len({re.sub(r"\d+|\b[a-z]$", "#", name) for name in names if name or not labelled}) == 1
-        turns = (
-            width > height and (alike or height == 2) if labelled else alike and 2 < 2 * height <= width and not chosen
-        )
+        is_wide = width > height if labelled else 2 < 2 * height <= width and not chosen
+        turns = is_wide and (alike or (labelled and height == 2))
     else:  # A few doses with many replicates make a wide table too. There all but the first number in a row are alike.
         x, *rest = scan.values[np.ix_(columns, rows)]
         replicated = np.std(rest, axis=0).mean() < abs(x - np.mean(rest, axis=0)).mean() / _SET_APART

@@ -11,13 +11,12 @@ from itertools import compress, pairwise
 import numpy as np
 
 from lsqsheet.arrays import Indexes
-from lsqsheet.errors import LsqError
+from lsqsheet.errors import LsqError, left_out, sentence
 from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
 from lsqsheet.reading.layout.totals import SUMMARY_REASON, plain_summaries
-from lsqsheet.reading.places import area_place, left_out, row_number, row_place, rows_place, sentence
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
 _ROWS_COMPARED = 200  # So many show whether the row above them is written differently.
@@ -36,22 +35,17 @@ class Table:
     def top(self) -> int:
         return int(self.rows[0]) if self.heading.row is None else self.heading.row
 
-    def span(self, *, with_header: bool) -> str:
-        """Its rows, as the skip option takes them."""
-        ends = self.top if with_header else self.rows[0], self.rows[-1]
-        return "-".join(str(row_number(self.scan, row)) for row in ends)
-
     @property
     def place(self) -> str:
         """With any row of group names, so that this range alone is read the same way."""
-        return area_place(self.scan, self.columns, (self.top - bool(self.heading.groups), self.rows[-1]))
+        return self.scan.area_place(self.columns, (self.top - bool(self.heading.groups), self.rows[-1]))
 
 
 def find_tables(scan: Scan, columns: list[int]) -> list[Table]:
     """The tables in these columns, from the top down. Each section of a sheet is surveyed by itself."""
     whole = _Survey(scan, columns)
     if len(breaks := whole.breaks()) > _MOST_TABLES:
-        raise LsqError(f"There are many tables, the second from {row_place(scan, breaks[0])}: give the range of one.")
+        raise LsqError(f"There are many tables, the second from {scan.row_place(breaks[0])}: give the range of one.")
     sections = (_Survey(scan.part(slice(*ends)), columns) for ends in pairwise([0, *breaks, None]))
     return [section.table() for section in (sections if breaks else [whole]) if section.clean.any()]
 
@@ -97,10 +91,9 @@ class _Survey:
         if self.texts[:first].max(initial=0) < self.need:
             apart |= rows == first + 1  # A line of export details, such as a date and a time.
         starts = [row for row in rows[apart].tolist() if self.texts[row] or scan.rows[row] - scan.rows[row - 1] > 1]
-        x, following = scan.values[self.main[0]], data[data.searchsorted(starts)]  # A comment does if x starts again.
-        starts = [
-            row for row, at in zip(starts, following, strict=True) if x[at] == x[first] or not self._is_comment(row)
-        ]
+        # A comment parts two tables only if x starts again below it.
+        again = scan.values[self.main[0], data[data.searchsorted(starts)]] == scan.values[self.main[0], first]
+        starts = [row for row, restarts in zip(starts, again, strict=True) if restarts or not self._is_comment(row)]
         return [starts[at] for at in np.unique(data.searchsorted(starts), return_index=True)[1]]
 
     def table(self) -> Table:
@@ -110,9 +103,9 @@ class _Survey:
         rows = np.delete(np.arange(start, stop), self._fillers(start, stop, heading.row))
         below = np.setdiff1d((self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop, summaries)
         if heading.row is not None and self.numbers[heading.row]:
-            notes.append(sentence(f"{row_place(scan, heading.row)} holds numbers, but was read as the header"))
+            notes.append(sentence(f"{scan.row_place(heading.row)} holds numbers, but was read as the header"))
         for left, reason in ((summaries, SUMMARY_REASON), (below, "notes below the table are not data")):
-            notes += [left_out(rows_place(scan, left), reason)] if len(left) else []
+            notes += [left_out(scan.rows_place(left), reason)] if len(left) else []
         return Table(scan, self.columns, rows, heading, tuple(notes))
 
     def _top(self, first: int) -> tuple[int, Heading]:
@@ -164,6 +157,8 @@ class _Survey:
     def _fillers(self, start: int, stop: int, header: int | None) -> Indexes:
         """Rows, counted from `start`, that are not meant as data: summaries, rules, comments and repeated headers."""
         scan, rows = self.scan, np.flatnonzero(~self.clean[start:stop]) + start
+        if not len(rows):
+            return rows
         labelled = (scan.kinds[:, rows][self.columns] > CellKind.RULE).any(axis=0)
         fillers = np.isin(rows, self.summaries) | ~(labelled | (self.kinds[:, rows] == CellKind.GAP).any(axis=0))
         names = header is not None and [scan.text(column, header) for column in self.main]

@@ -16,9 +16,9 @@ from lsqsheet.errors import Question
 from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
 from lsqsheet.reading.cells.scan import Scan
-from lsqsheet.reading.places import row_number, rows_place, sentence
 
 SUMMARY_REASON = "totals and other summaries are not data"
+_DOUBT = "may only sum up the rest, as a total or a mean does"
 _LABELS = (TOTAL, SUMMARY, STATISTIC)
 _SPREADS = (len, np.std, partial(np.std, ddof=1), partial(np.var, ddof=1), lambda a: a.std(ddof=1) / len(a) ** 0.5)
 _MEMBERS = (np.median, np.min, np.max)  # Any point may repeat these, so they count only under a label.
@@ -30,9 +30,7 @@ _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, 
 _BY_CHANCE = 0.005  # A point that would so seldom equal the means of the columns is asked about.
 _NEXT_STEP = 2.5  # The top standard may be this many times the one before: 0, 10, 20, 30, 60 ends in its own sum.
 _ROUND = 20  # Such a coincidence is likely only among round numbers, whose sum is at most this many of their unit.
-_CALIBRATION = (
-    0.1  # And with so small a share of scatter that y, if it is in proportion to x, cannot help doing the same.
-)
+_CALIBRATION = 0.1  # And with so small a share of scatter that a y in proportion to x cannot help doing the same.
 _OFF_LINE = 0.25  # A total misses the line of the rest by more than this share, unless that line passes near zero.
 _BEYOND_REACH = 5  # No next x is this many times the largest.
 _MOST_SUBTOTALLED = 5000  # A longer table is an export, and has no subtotals typed into it.
@@ -41,15 +39,16 @@ _MOST_SUBTOTALLED = 5000  # A longer table is an export, and has no subtotals ty
 def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
     """If there are any, and unless the user has said that no other row is to be skipped."""
     if len(rows) and range(0) not in scan.told.skip:
-        numbers = ",".join(str(row_number(scan, row)) for row in rows.tolist())
-        raise Question(sentence(f"{rows_place(scan, rows)} {doubt}")[:-1], [("skip", numbers)], [("skip", "none")])
+        numbers = ",".join(str(scan.row_number(row)) for row in rows.tolist())
+        raise Question(f"{scan.rows_place(rows)} {doubt}", [("skip", numbers)], [("skip", "none")])
 
 
 def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Indexes:
     """The rows that sum those above by formula, or have a label such as Mean where a number should be."""
     across = scan.columns[main].tolist()
     summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
-    found = np.isin(scan.rows, summed if len(summed) < len(scan.rows) * len(main) / 2 else [])  # Not a running total.
+    is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
+    found = np.isin(scan.rows, summed) if is_rare else np.zeros(len(numbered), np.bool_)
     if main and set(_LABELS) & set(scan.forms):
         total, *others = (each & numbered for each in _labels(scan, main))
         data = numbered & (scan.kinds[main] != CellKind.TEXT).all(axis=0)
@@ -65,7 +64,7 @@ def _labels(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Flags:
 
 def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names: bool) -> Flags:
     """Which rows of a table's scan sum up others. `values` are its columns of numbers."""
-    varied = [each for each in values[:_MOST_COLUMNS] if len(set(complete(each[-_MOST_FOOTNOTES:])[0])) > _FEW_VALUES]
+    varied = [each for each in values[:_MOST_COLUMNS] if len(np.unique(each[-_MOST_FOOTNOTES:])) > _FEW_VALUES]
     found, values = np.zeros(len(scan.rows), np.bool_), varied if len(varied) > 1 else values[:_MOST_COLUMNS]
     if has_names and set(_LABELS) & set(scan.forms):
         found = _labelled(scan, columns, np.array(values))
@@ -73,19 +72,16 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
     for step in (1, -1) if has_names and len(found) <= _MOST_SUBTOTALLED else ():  # Some totals head their parts.
         rows = np.arange(len(found))[::step][_subtotals(np.array(values)[:, ::step])]
         ask_about(scan, np.sort(rows), "may be subtotals, since each is the sum of the rows beside it")
-    doubt = "may only sum up the rest, as a total or a mean does"
     if len(found) > 3 and _ends_in_summary([each[::-1] for each in values], alone=True) is not False:
-        ask_about(scan, np.array([0]), doubt)
+        ask_about(scan, np.array([0]), _DOUBT)
     last = np.arange(max(2, len(found) - _MOST_FOOTNOTES), len(found))
     last = last[np.isfinite([each[last] for each in values]).sum(axis=0) > 1][-_MOST_SUMMARY_ROWS:]
     for rows in (last[start:] for start in range(len(last))):
         alone = len(rows) == 1 or values[0][rows[0]] == values[0][rows[-1]]
         verdict = _ends_in_summary([each[: rows[0] + 1] for each in values], alone=alone, named=has_names)
-        later = ([each[row] for each in values] for row in rows[1:])
-        if verdict is not False and all(
-            _is_statistic([each[: rows[0]] for each in values], row, _SPREADS) for row in later
-        ):
-            ask_about(scan, rows[:0] if verdict else rows, doubt)
+        above, later = [each[: rows[0]] for each in values], ([each[row] for each in values] for row in rows[1:])
+        if verdict is not False and all(_is_statistic(above, row, _SPREADS) for row in later):
+            ask_about(scan, rows[:0] if verdict else rows, _DOUBT)
             found[rows] = bool(verdict)
             break
     return found
@@ -93,25 +89,25 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
 
 def _labelled(scan: Scan, columns: list[int], values: Floats) -> Flags:
     """`Total` is believed at the foot. Any other label needs its place or its numbers to bear it out."""
-    total, summary, statistic = _labels(scan, columns)
-    anywhere = _labels(scan, columns, anywhere=True)
-    labelled, telling = np.logical_or.reduce(anywhere), statistic | anywhere[0] | anywhere[1]
-    found, data = np.zeros(len(total), np.bool_), np.flatnonzero(np.isfinite(values).any(axis=0) & ~labelled)
-    rows = labelled.nonzero()[0] if len(data) else data
+    (total, summary, statistic), anywhere = _labels(scan, columns), _labels(scan, columns, anywhere=True)
+    labelled = anywhere.any(axis=0) if anywhere[1:].sum() <= _MOST_SUBTOTALLED else total
+    telling, found = statistic | anywhere[0] | anywhere[1], np.zeros(len(total), np.bool_)
+    if not len(data := np.flatnonzero((numbered := np.isfinite(values).any(axis=0)) & ~labelled)):
+        return found
+    rows = np.flatnonzero(labelled)
     for before, row, after in zip([-1, *rows], rows, [*rows[1:], len(total)], strict=False):
-        if at_foot := row > data[-1]:
+        if at_foot := 0 < row - data[-1] <= _MOST_SUMMARY_ROWS:
             apart = scan.rows[row] - scan.rows[data[-1]] > row - data[-1]
-            found[row] = total[row] or (apart and (summary | statistic)[row]) or (summary[row] and any(statistic[row:]))
-        beside = [np.arange(before + 1, row), np.arange(row + 1, after)] if not statistic[row] else []
-        parts = [each for each in (*beside, *[data] * int(at_foot or not row)) if len(each) > 1 - total[row]]
+            found[row] = total[row] or (apart and statistic[row]) or (summary[row] and (apart or statistic[row:].any()))
+        parts = [] if statistic[row] else [np.arange(before + 1, row), np.arange(row + 1, after)]
+        parts = [each for each in parts if len(each) > 1 or total[row]] + ([data] if at_foot or row == 0 else [])
         kinds = _SPREADS + _MEMBERS if statistic[row] else () if total[row] else (np.median,)
         adds_up = telling[row] and any(_is_statistic(values[:, each], values[:, row], kinds) for each in parts)
-        found[row] |= adds_up or found[row - 1]
+        found[row] |= adds_up or found[row - 1]  # Summaries come in runs, and the first vouches for the rest.
     if np.count_nonzero(telling & ~found) > max(1, found.sum()):  # A word that is mostly on data is a grade or a code.
         found &= total
-    doubted = total | (summary & (found.any() or list(rows) == [len(total) - 1]))
-    doubt = "may be data though labelled like a summary, as the numbers do not add up"
-    ask_about(scan, rows[(doubted & ~found & np.isfinite(values).any(axis=0))[rows]], doubt)
+    doubted = (total | (summary & (found.any() or list(rows) == [len(total) - 1]))) & numbered & ~found
+    ask_about(scan, np.flatnonzero(doubted), "may be data though labelled like a summary, as the numbers do not add up")
     # A few rows under a table's one total are likelier to be `Target` than late additions. A `Subtotal` closes less.
     if found.any() and np.ptp(found.nonzero()) < found.sum():
         first, late = int(found.argmax()), data[data > found.argmax()]
@@ -180,7 +176,8 @@ def _is_round(column: Floats) -> bool:
 def _is_statistic(parts: Iterable[Floats], row: Iterable[float], kinds: Iterable[Any]) -> bool:
     """Whether most of the numbers are sums or means of their columns, or all are the same one of these `kinds`."""
     pairs = [(each[~np.isnan(each)], value) for each, value in zip(parts, row, strict=True) if value == value]
-    pairs = [(each, value) for each, value in pairs if len(each) > bool(kinds)]
+    if not (pairs := [(each, value) for each, value in pairs if len(each) > bool(kinds)]):
+        return False
     totals = sum(_is_sum(np.append(each, value), each.sum()) or _rounds_to(each.mean(), value) for each, value in pairs)
     return 2 * totals > len(pairs) or any(all(_rounds_to(kind(each), value) for each, value in pairs) for kind in kinds)
 

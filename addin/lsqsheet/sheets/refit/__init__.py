@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from lsqsheet.analysis.fits import analyse_observations
 from lsqsheet.fitting.solve import with_weights_of
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.calibration import layout as calibration
 from lsqsheet.sheets.refit import format_1, groups
 from lsqsheet.sheets.refit.tagged import CellChange, Formula, TaggedSheet, holds

@@ -15,7 +15,7 @@ from lsqsheet.expression import Name, derivative, equation, evaluate, parse, sub
 from lsqsheet.fitting import Fit
 from lsqsheet.fitting.solve import with_weights_of
 from lsqsheet.fitting.weighting.scheme import FITTED, OBSERVED
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.sheets.addresses import absolute, defined_names, letter
 from lsqsheet.sheets.description import Cell
 from lsqsheet.sheets.pieces.hidden import HiddenCells, relay

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lsqsheet.errors import LsqError
+from lsqsheet.grid import Grid
 from lsqsheet.reading.cells.dates import moment
-from lsqsheet.reading.grid import Grid
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.reports.record import FORMAT, KEPT, MARKER, STORED, Record, Settings, Stored, plain

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from lsqsheet.errors import LsqError
-from lsqsheet.reading.grid import SHEET_ROWS
+from lsqsheet.grid import SHEET_ROWS
 from lsqsheet.sheets.addresses import position
 from lsqsheet.sheets.description import Sheet
 

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 import orjson
 
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 from lsqsheet.sheets.addresses import letter, position
 from lsqsheet.sheets.description import ROW_MARK, Cell, CellValue, Height, Run, Sheet
 from lsqsheet.sheets.render.texts import SharedTexts, cell_text, escaped

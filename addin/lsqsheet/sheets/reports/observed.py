@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from lsqsheet.analysis.new_values import names_unit
 from lsqsheet.errors import listed
 from lsqsheet.fitting.models.model import Model
-from lsqsheet.reading.cells.numbers import names_unit
 from lsqsheet.reading.observations import Column, Observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, Height, Item

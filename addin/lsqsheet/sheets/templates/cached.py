@@ -8,7 +8,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lsqsheet.reading.grid import CellError
+from lsqsheet.grid import CellError
 from lsqsheet.sheets.description import Cell, CellValue, Item, Run, Sheet
 from lsqsheet.sheets.render import render
 from lsqsheet.sheets.templates.listing import PRINTED_ROWS

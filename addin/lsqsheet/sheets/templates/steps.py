@@ -11,7 +11,7 @@ circle that is not there, and gives Err:522.
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from lsqsheet.reading.grid import column_number
+from lsqsheet.grid import column_number
 from lsqsheet.sheets.addresses import absolute, letter
 from lsqsheet.sheets.description import Cell, DefinedName, Item, Run, Sheet, Width
 from lsqsheet.sheets.pieces.sentences import quoted

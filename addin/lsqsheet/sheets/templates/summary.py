@@ -6,7 +6,7 @@ It is kept short, so that the table's first rows are on the first screen of a la
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lsqsheet.reading.grid import column_number
+from lsqsheet.grid import column_number
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Height, Highlight, Item
 from lsqsheet.sheets.pieces.sentences import Phrase

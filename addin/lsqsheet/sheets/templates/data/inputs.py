@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from typing import Literal
 
-from lsqsheet.reading.grid import Grid
+from lsqsheet.grid import Grid
 from lsqsheet.reading.reader import read_observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Item, Page, Run, Sheet, Width

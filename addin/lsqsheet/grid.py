@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain, repeat
 from typing import TypeAlias
 
 SHEET_ROWS = 1_048_576
@@ -112,3 +113,17 @@ class Grid:
         """'cell B7', or 'row 7, column 2' of a range whose position is not known."""
         row, column = self.locate(row, column)
         return f"cell {column_letters(column)}{row}" if self.placed else f"row {row}, column {column}"
+
+
+def side_by_side(parts: Sequence[tuple[Grid, int]]) -> Grid:
+    """Grids, each lowered by so many rows, as a single grid in which each cell keeps its address."""
+    sources = [(part, drop, column) for part, drop in parts for column in range(part.width)]
+
+    def locate(row: int, column: int) -> tuple[int, int]:
+        part, drop, column = sources[column]
+        return part.locate(row - drop, column)
+
+    rows = list(zip(*(chain(repeat(None, drop), part.column(at)) for part, drop, at in sources), strict=False))
+    hidden = {row + drop for part, drop in parts for row in part.hidden}
+    sums = [(row + drop, sources.index((part, drop, at))) for part, drop in parts for row, at in part.sums]
+    return Grid(rows, locate, all(part.placed for part, _ in parts), hidden, sums=sums)
