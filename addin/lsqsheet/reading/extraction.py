@@ -11,7 +11,7 @@ from lsqsheet.errors import LsqError, left_out, quoted, some
 from lsqsheet.expression import evaluate, names, parse, predictor_symbols
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.numbers import same_unit
-from lsqsheet.reading.columns.fields import Field, Fields, no_values, without
+from lsqsheet.reading.columns.fields import Field, Fields, without
 from lsqsheet.reading.columns.labels import Labels, grouping, indicators, read_labels
 from lsqsheet.reading.columns.replicates import replicate_name
 from lsqsheet.reading.columns.roles import Roles, named_in
@@ -59,7 +59,7 @@ class Extraction:
 
     def _read(self, field: Field) -> Column:
         if field.kinds.max() <= CellKind.GAP and field not in self._roles.y[1:]:
-            raise no_values(field)
+            raise field.no_values()
         return read_variable(field, self._notes, field.unit, is_x=field in self._roles.x, dated=field.says("date"))
 
     def _present(self) -> Flags:

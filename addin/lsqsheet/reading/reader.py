@@ -51,7 +51,7 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Cho
 
 
 def _without_summaries(fields: Fields, notes: list[str]) -> Fields:
-    table, cells = fields[0].table, fields[0].table.scan.part(fields[0].span)
+    table, cells = fields[0].table, fields[0].scan.part(fields[0].span)
     values = [field.settled for field in fields if field.content in ("numbers", "counter")]
     has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
     if not values or not (found := summaries(cells, table.columns, values, has_names=has_names)).any():

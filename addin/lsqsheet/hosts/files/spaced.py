@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from lsqsheet.errors import LsqError
+
 _SAMPLE = 6000
 _WORD = re.compile(r'"[^"\n]*"|\S+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
@@ -47,24 +49,38 @@ def in_columns(text: str) -> tuple[str, str]:
     return "\n".join([*heading, body]), separator
 
 
-def with_single_tabs(text: str) -> str:
+def with_single_tabs(text: str, file: str) -> str:
     """Tabs that only line the columns up, as one between each: then every line has as many cells as the header."""
-    header, *lines = [
-        line for line in text[:_SAMPLE].split("\n")[: -1 if text[_SAMPLE:] else None] if line.strip()
-    ] or [""]
-    tabs, widths = {line.count("\t") for line in lines}, {len(_GAP.split(line.strip())) for line in lines}
-    if _NUMERAL.match(header.strip()) or tabs == {header.count("\t")}:
+    sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
+    header, *lines = [line for line in sample.split("\n") if line.strip()] or [""]
+    tabs, names = {line.count("\t") for line in lines}, re.split(r"\s*\t\s*", header.strip())
+    if _NUMERAL.match(header.strip()) or (tabs == {header.count("\t")} and "\t\t" not in header):
         return text
-    if widths == {len(names := re.split(r"\s*\t\s*", header.strip()))}:
-        body = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", text.partition(header)[2])
-        return "\n" * text.count("\n", 0, text.index(header)) + "\t".join(names) + _GAP.sub("\t", body)
+    if max((len(_GAP.split(line.strip())) for line in lines), default=0) == len(names):
+        return _collapsed(text, header, names, file)
     # R writes no header over its rows' numbers.
     counted = all(line.partition("\t")[0].strip('"') == str(number) for number, line in enumerate(lines, 1))
     return text.replace(header, f"\t{header}", 1) if counted and tabs == {header.count("\t") + 1} else text
 
 
+def _collapsed(text: str, header: str, names: list[str], file: str) -> str:
+    """Unchanged if the full lines have their tabs where the header has, since an empty cell then keeps its place."""
+    above, _, body = text.partition(header)
+    lines = body.split("\n")
+    rows = [_GAP.split(line.strip(" \t")) for line in lines]
+    full = {line.rstrip().count("\t") for line, row in zip(lines, rows, strict=True) if len(row) == len(names)}
+    if full <= {header.rstrip().count("\t")} or max(map(len, rows)) > len(names):
+        return text
+    for number, row in enumerate(rows, above.count("\n") + 1):
+        if 1 < len(row) < len(names):
+            raise LsqError(f"Line {number} of {file} lacks a value, and uneven tabs hide which: write NA in its place.")
+    return "\n" * above.count("\n") + "\n".join(map("\t".join, [names, *rows[1:]]))
+
+
 def _cut_under_headers(text: str) -> str:
     """A table as R and pandas print it, with tabs: a header ends where its column does, and rows' names have none."""
+    if len({len(line.rstrip()) for line in text.rstrip()[-_SAMPLE:].split("\n")[1:][-2:]}) > 1:
+        return ""  # Most files are ruled out by their last two lines, which spares splitting them.
     *lines, last = map(str.rstrip, text.rstrip().split("\n"))
     top = next((at + 1 for at in reversed(range(len(lines))) if len(lines[at]) != len(last)), 0)
     header, *rows = *lines[top:], last

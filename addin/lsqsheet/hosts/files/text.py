@@ -34,7 +34,7 @@ def text_grid(data: bytes, name: str) -> Grid:
     if separator == "\t" and _has_spaces_for_tabs(text[-_SAMPLE:]):
         separator, text = " ", text.expandtabs()
     if separator == "\t":
-        text = with_single_tabs(text)
+        text = with_single_tabs(text, name)
     rows = Lines(*in_columns(text)) if separator == " " else Lines(text, separator)
     return Grid(rows, lambda row, column: (row + 1, column + 1), placed=True, separator=separator)
 

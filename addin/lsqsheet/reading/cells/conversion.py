@@ -84,11 +84,11 @@ def scan(grid: Grid) -> Scan:
 
     used, kind_of = np.array(sorted(columns), np.intp), np.array([form.kind for form in codes_of], np.uint8)
     rows, values = np.empty(height, np.intp), np.empty((len(used), height))
-    kinds, codes = np.full(values.shape, CellKind.VALUE, np.uint8), np.zeros(values.shape, np.uint32)
+    kinds, codes = np.full(values.shape, np.uint8(CellKind.VALUE)), np.zeros(values.shape, np.uint32)
     while pieces:  # Each is let go as it is copied.
         across, down, own_values, own_codes = pieces.pop()
         span, height, across = slice(height - len(down), height), height - len(down), used.searchsorted(across)
-        rows[span], values[across, span] = down, own_values
+        rows[span], values[across if len(across) < len(used) else slice(None), span] = down, own_values
         if own_codes is not None or len(across) < len(used):
             codes[:, span], codes[across, span] = _BLANK_CODE, 0 if own_codes is None else own_codes
             kinds[:, span] = kind_of[codes[:, span]]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsqsheet.arrays import Flags, Floats, Indexes
-from lsqsheet.errors import MOST_LISTED, CellRefusal, listed, quoted
+from lsqsheet.errors import MOST_LISTED, listed
 from lsqsheet.grid import Content, Grid, column_letters, understood
 from lsqsheet.reading.cells.forms import Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
@@ -99,11 +99,6 @@ class Scan:
         corners = (self.position(columns[end], rows[end]) for end in (0, -1))
         area = ":".join(dict.fromkeys(f"{column_letters(column)}{row}" for row, column in corners))
         return area if self.grid.placed else f"{area} of the range"
-
-    def refusal(self, column: int, row: int, name: str, problem: str) -> CellRefusal:
-        named = f" ({name[:60]})" if name and name != self.column_place(column) else ""
-        cause, _, advice = problem.partition(": ")
-        return CellRefusal(self.address(column, row) + named, quoted(self.text(column, row)), cause, advice)
 
 
 def as_typed(cell: Content) -> str:

@@ -51,13 +51,15 @@ class ColumnCells:
 
     def refusal(self, flags: Flags, problem: str) -> CellRefusal:
         """Names the first of the flagged cells."""
-        return self.scan.refusal(self.column, self.rows[flags.argmax()], self.name, problem)
+        where, (cause, _, advice) = self.scan.address(self.column, self.rows[flags.argmax()]), problem.partition(": ")
+        named = f" ({self.name[:60]})" if self.name != self.scan.column_place(self.column) else ""
+        return CellRefusal(where + named, quoted(self.text(flags)), cause, advice)
 
     def question(self, flags: Flags, problem: str, option: str, *values: str) -> Question:
         return Question(str(self.refusal(flags, problem))[:-1], *([(option, value)] for value in values))
 
     def beside(self) -> list["ColumnCells"]:
-        return [ColumnCells(self.scan, each, self.rows, "") for each in self.neighbours if each != self.column]
+        return [ColumnCells(self.scan, each, self.rows, self.name) for each in self.neighbours if each != self.column]
 
 
 def settle_marks(strip: ColumnCells, notes: list[str]) -> Floats:

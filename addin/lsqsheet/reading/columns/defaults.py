@@ -10,7 +10,7 @@ import numpy as np
 
 from lsqsheet.errors import LsqError, Question, some
 from lsqsheet.reading.columns.doubts import doubts, is_futile, telling_count, unread, without_by_products
-from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, handle, names_of, no_values, without
+from lsqsheet.reading.columns.fields import Field, Fields, handle, names_of, without
 from lsqsheet.reading.columns.labels import grouping_columns
 from lsqsheet.reading.columns.relations import are_collinear
 from lsqsheet.reading.columns.replicates import agree, columns_under, find_replicates, is_alongside, series_of
@@ -84,7 +84,7 @@ class Defaults:
         """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
         for field in usual[0] + usual[1]:
             read_column(field, [])  # A bad cell may be all that is wrong.
-        counted = not self._x and (counts_rows(pool[0]) or (pool[-1].header and not pool[0].header))
+        counted = not self._x and (pool[0].counts_rows() or (pool[-1].header and not pool[0].header))
         uncounted = [self._rule(pool[1:3]), self._rule(pool[:2])] if counted else []
         readings = [sure, (self._x or pool[:1], usual[1]), usual, *uncounted]
         doubt = some(list(dict.fromkeys(doubted.values()))[:2])
@@ -121,7 +121,7 @@ class Defaults:
         """Where no variable is left. A faulty column comes first, so that it is refused and not passed over."""
         free = without(self._free, other)
         if empty := [field for field in free if field.content == "empty" and field.header]:
-            raise no_values(empty[0])
+            raise empty[0].no_values()
         for content in ("mostly text", "months", "counter", "stray"):
             if found := [field for field in free if field.content == content]:
                 return found[0] if other else found[-1]

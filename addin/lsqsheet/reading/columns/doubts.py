@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 
 from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
-from lsqsheet.reading.columns.fields import Field, Fields, counts_rows, without
+from lsqsheet.reading.columns.fields import Field, Fields, without
 from lsqsheet.reading.columns.labels import is_constant
 from lsqsheet.reading.columns.relations import helps, is_computed, relative_size, unexplained
 from lsqsheet.reading.columns.replicates import is_replicate
@@ -99,7 +99,7 @@ def telling_count(free: Fields, x: Fields, y: Field) -> Field | None:
 
 def is_futile(rival: Field, x: Fields, y: Field) -> bool:
     """Whether x says next to nothing of y's rival, and either only counts the rows, or y is no mere by-product."""
-    return _left_by(x, rival) > _HARDLY and (counts_rows(x[0]) or _left_by([rival], y) > _LOOSELY)
+    return _left_by(x, rival) > _HARDLY and (x[0].counts_rows() or _left_by([rival], y) > _LOOSELY)
 
 
 def _left_by(others: Fields, field: Field) -> float:
@@ -162,7 +162,7 @@ def _is_like_spread(y: Field, measured: Field, x: Field, follows: float, own: fl
 def _idle(field: Field, before: Fields, x: Fields, y: Field) -> str:
     """A predictor that looks like a count of the rows or like a spread, and that y can do without."""
     values, rest = field.sample, without(x, [field])
-    counting = field.content == "numbers" and not field.says("time") and counts_rows(field)
+    counting = field.content == "numbers" and not field.says("time") and field.counts_rows()
     small = bool(before and len(x) <= _FEW and (values % 1 > 0).any())
     small = small and relative_size(values, before[-1].sample - np.fmin.reduce(before[-1].sample)) < _TINY
     if not rest or not (counting or small) or helps([values], y.sample, [each.sample for each in rest], _ODDS):

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.errors import LsqError, quoted, sentence, some
+from lsqsheet.errors import CellRefusal, LsqError, quoted, sentence, some
 from lsqsheet.grid import column_letters
 from lsqsheet.reading.cells.forms import MONTH, CellKind
 from lsqsheet.reading.columns.conventions import ColumnCells
@@ -86,6 +86,17 @@ class Field(ColumnCells):
         prefixed = self.bare[:1] in ("d", "u", "s", "e") and any(each.bare == self.bare[1:] != "" for each in others)
         return (prefixed or self.says("uncertainty")) and not (self.sample < 0).any()
 
+    def counts_rows(self) -> bool:
+        """Whether it counts 1, 2, 3, though rows may since have been deleted or sorted."""
+        values = self.values[self.kinds == CellKind.VALUE]
+        if len(values) < 2 or np.ptp(values) >= _COUNT_SPAN * len(values) or (values % 1).any():
+            return False
+        return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
+
+    def no_values(self) -> LsqError:
+        place = self.scan.column_place(self.column) + (f" ({self.header[:60]})" if self.header else "")
+        return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))
+
     def says(self, *meanings: str) -> bool:
         return not self._meanings.isdisjoint(meanings)
 
@@ -130,15 +141,7 @@ def _content(field: Field) -> FieldType:
     if found and found[0].meaning != "number" and all(form.meaning != "number" for form in found[1:]):
         return "times" if found[0].meaning == "time" else "dates"
     unheaded = not field.header and table.heading.row is not None and field.column == table.columns[0]
-    return "counter" if (unheaded or field.says("identifier", "count")) and counts_rows(field) else "numbers"
-
-
-def counts_rows(field: Field) -> bool:
-    """Whether it counts 1, 2, 3, though rows may since have been deleted or sorted."""
-    values = field.values[field.kinds == CellKind.VALUE]
-    if len(values) < 2 or np.ptp(values) >= _COUNT_SPAN * len(values) or (values % 1).any():
-        return False
-    return bool(len(np.unique(values)) == len(values) and (values.min() in (0, 1) or (np.diff(values) == 1).all()))
+    return "counter" if (unheaded or field.says("identifier", "count")) and field.counts_rows() else "numbers"
 
 
 def _refuse_split_wrongly(table: Table, fields: Fields) -> None:
@@ -146,8 +149,8 @@ def _refuse_split_wrongly(table: Table, fields: Fields) -> None:
     scan, headed, separator = table.scan, table.heading.row is not None, table.scan.grid.separator
     if scan.turned:
         if all(re.search(r"\w ?[=:] ?[-+.]?\d[\d.]*$", field.header[-50:]) for field in fields):
-            problem = "which is a name and a value together: put a separator between them"
-            raise scan.refusal(fields[0].column, table.top, "", problem)
+            where, problem = scan.address(fields[0].column, table.top), "which is a name and a value together"
+            raise CellRefusal(where, str(fields[0]), problem, "put a separator between them")
         return
     length = len(scan.grid.cells[scan.rows[table.top]])
     for field in fields:
@@ -196,8 +199,3 @@ def without(fields: Fields, others: Sequence[object]) -> Fields:
 
 def names_of(fields: Fields, conjunction: str = "and") -> str:
     return some(list(map(str, fields)), conjunction)
-
-
-def no_values(field: Field) -> LsqError:
-    place = field.scan.column_place(field.column) + (f" ({field.header[:60]})" if field.header else "")
-    return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))

@@ -170,9 +170,9 @@ def _weights(fields: Fields, item: object) -> Field | str | None:
 
 
 def _in_ranges(fields: Fields, choice: Choice) -> Fields:
-    """The columns of the given ranges, which come last, and any column of the data that repeats one of them."""
-    start = min((item.start for _, item in choice.items() if isinstance(item, range)), default=np.inf)
-    given = [field for field in fields if field.scan.columns[field.column] >= start]
+    """The columns of the given ranges, and any column of the data that repeats one of them."""
+    spans = [item for _, item in choice.items() if isinstance(item, range)]
+    given = [field for field in fields if any(field.scan.columns[field.column] in span for span in spans)]
     pairs = product(without(fields, given), given) if len(fields) - len(given) > 1 else ()
     return given + [a for a, b in pairs if np.array_equal(a.values, b.values, True) and (a.codes == b.codes).all()]
 

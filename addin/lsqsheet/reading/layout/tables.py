@@ -70,9 +70,8 @@ class _Survey:
         self.numbers = (self.kinds >= CellKind.FAULTY).sum(axis=0, dtype=np.uint16)
         self.texts = (self.kinds == CellKind.TEXT).sum(axis=0, dtype=np.uint16)
         self.need = min(2, self.numbers.max(initial=1))
-        self.summaries = plain_summaries(scan, self.main, self.numbers > 0)
-        self.clean = (self.numbers >= self.need) & (self.texts == 0)
-        self.clean[self.summaries] = False
+        self.is_summary = plain_summaries(scan, self.main, self.numbers > 0)
+        self.clean = (self.numbers >= self.need) & (self.texts == 0) & ~self.is_summary
 
     def touches(self, row: int) -> bool:
         """Whether no empty row parts this row from the one above."""
@@ -99,9 +98,9 @@ class _Survey:
     def table(self) -> Table:
         first, last = (int(row) for row in self.clean.nonzero()[0][[0, -1]])
         (start, heading), stop = self._top(first), self._bottom(last)
-        scan, summaries, notes = self.scan, self.summaries[self.summaries >= start], []
-        rows = np.delete(np.arange(start, stop), self._fillers(start, stop, heading.row))
-        below = np.setdiff1d((self.numbers[stop:] + self.texts[stop:]).nonzero()[0] + stop, summaries)
+        scan, summaries, notes = self.scan, self.is_summary[start:].nonzero()[0] + start, []
+        rows = self._data_rows(start, stop, heading.row)
+        below = ((self.numbers[stop:] + self.texts[stop:] > 0) & ~self.is_summary[stop:]).nonzero()[0] + stop
         if heading.row is not None and self.numbers[heading.row]:
             notes.append(sentence(f"{scan.row_place(heading.row)} holds numbers, but was read as the header"))
         for left, reason in ((summaries, SUMMARY_REASON), (below, "notes below the table are not data")):
@@ -114,7 +113,7 @@ class _Survey:
         worded = self.texts[:first].nonzero()[0].tolist()
         titles = [row for row in worded if not self.numbers[row]]
         above = titles[-1] if titles else -1
-        mixed = [row for row in worded if row > above and row not in self.summaries]
+        mixed = [row for row in worded if row > above and not self.is_summary[row]]
         headed = above >= 0 and self.texts[above] == len(self.main) and self.touches(above + 1)
         for row in () if headed else (first, *mixed[-1:]):
             below = np.flatnonzero(self.clean[row + 1 : row + _ROWS_COMPARED]) + row + 1
@@ -131,7 +130,7 @@ class _Survey:
 
     def _bottom(self, last: int) -> int:
         """The first row after the table. A row that lacks a value, or has a mistake, is still part of it."""
-        ceiling = int(self.summaries[self.summaries > last].min(initial=len(self.clean)))
+        ceiling = last + int(np.append(self.is_summary[last:], True).argmax())
         worded = (self.texts[last:ceiling] > 0) & (self.kinds[0, last:ceiling] < CellKind.FAULTY)
         for row in (worded.nonzero()[0][:100] + last).tolist():
             if self._is_setting(row) or not (self.touches(row) and self._could_be_data(row)):
@@ -154,16 +153,16 @@ class _Survey:
     def _is_comment(self, row: int) -> bool:
         return self.scan.form(self.main[0], row) == forms.COMMENT and not self.numbers[row]
 
-    def _fillers(self, start: int, stop: int, header: int | None) -> Indexes:
-        """Rows, counted from `start`, that are not meant as data: summaries, rules, comments and repeated headers."""
+    def _data_rows(self, start: int, stop: int, header: int | None) -> Indexes:
+        """Without the rows that are not meant as data: summaries, rules, comments and repeats of the header."""
         scan, rows = self.scan, np.flatnonzero(~self.clean[start:stop]) + start
         if not len(rows):
-            return rows
+            return np.arange(start, stop)
         labelled = (scan.kinds[:, rows][self.columns] > CellKind.RULE).any(axis=0)
-        fillers = np.isin(rows, self.summaries) | ~(labelled | (self.kinds[:, rows] == CellKind.GAP).any(axis=0))
+        fillers = self.is_summary[rows] | ~(labelled | (self.kinds[:, rows] == CellKind.GAP).any(axis=0))
         names = header is not None and [scan.text(column, header) for column in self.main]
         for at in np.flatnonzero((self.texts[rows] > 0) & (self.numbers[rows] == 0)):
             if names != [scan.text(column, rows[at]) for column in self.main] and not self._is_comment(rows[at]):
                 break  # It will be refused.
             fillers[at] = True
-        return np.compress(fillers, rows) - start
+        return np.delete(np.arange(start, stop), rows[fillers] - start)

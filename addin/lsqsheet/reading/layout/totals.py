@@ -43,7 +43,7 @@ def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
         raise Question(f"{scan.rows_place(rows)} {doubt}", [("skip", numbers)], [("skip", "none")])
 
 
-def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Indexes:
+def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Flags:
     """The rows that sum those above by formula, or have a label such as Mean where a number should be."""
     across = scan.columns[main].tolist()
     summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
@@ -53,7 +53,7 @@ def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Indexes:
         total, *others = (each & numbered for each in _labels(scan, main))
         data = numbered & (scan.kinds[main] != CellKind.TEXT).all(axis=0)
         found |= (total & (scan.rows > scan.rows[0])) | (np.any(others, axis=0) & (data.cumsum() > 0))  # Not a header.
-    return found.nonzero()[0]
+    return found
 
 
 def _labels(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Flags:
