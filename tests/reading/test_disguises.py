@@ -142,3 +142,54 @@ def test_runs_called_r1_and_r2_are_no_statistics():
 def test_a_mean_and_a_spread_under_each_group():
     text = "n,t,v / a,1,2 / b,2,5 / c,4,7 / Mean,2.3,4.7 / SD,1.5,2.5 / d,5,12 / e,7,13 / Mean,6,12.5 / SD,1.4,0.7"
     assert read(text).y.values.tolist() == [2, 5, 7, 12, 13]
+
+
+@pytest.mark.parametrize("code", [-1, -9.99])
+def test_a_bare_code_among_readings_that_range_widely(code):
+    text = f"t,v / 1,12.1 / 2,14.3 / 3,{code} / 4,26.4 / 5,31.2 / 6,43.6"
+    assert first_answer(text).y.values.tolist() == [12.1, 14.3, 26.4, 31.2, 43.6]
+    assert len(read(text.replace("12.1", "2.1")).y.values) == 6
+
+
+@pytest.mark.parametrize("days", [["30.01", "31.01", "01.02"], ["1947.11", "1947.12", "1948.01"]])
+def test_dates_that_pass_for_decimals(days):
+    assert "which may be a date" in refusal([["Date", "v"], *zip(days, COSTS, strict=False)])
+    assert read([["Depth", "v"], *zip(days, COSTS, strict=False)]).x[0].values.tolist() == list(map(float, days))
+
+
+def test_decimal_years_are_numbers():
+    assert read("Date,v / 1958.04,2 / 1958.13,5 / 1958.21,6").x[0].values.tolist() == [1958.04, 1958.13, 1958.21]
+
+
+def test_a_few_stamps_with_minutes_are_times_under_any_header():
+    (x,) = read("Stamp,v / 202406022200,12 / 202406022300,14 / 202406030000,19").x
+    assert (x.values - 45445) * 24 == pytest.approx([22, 23, 24])
+
+
+def test_the_other_columns_show_that_a_row_of_coarse_numbers_holds_means():
+    rows = "a,b,c,d / 1,7,3.11,10.2 / 2,3,9.47,55.1 / 4,8,5.03,31.7 / 7,5,7.77,18.9 / 9,9,1.29,40.3 / 5,6,5.33,31.24"
+    assert question(rows, x="a", y="b").answers[0] == [("skip", "7")]
+
+
+def test_columns_of_0s_and_1s_show_no_total():
+    rows = [[1.5, 2.2, 0, 1, 0, 1], [2.7, 4.1, 1, 0, 0, 0], [3.1, 7.3, 0, 0, 1, 0], [5.9, 8.8, 0, 0, 0, 0]]
+    table = [["name", *"tvabcd"], *([f"p{n}", *row] for n, row in enumerate([*rows, [6.4, 9.1, 1, 1, 1, 1]] * 2))]
+    assert len(read(table, x="t", y="v").y.values) == 10
+
+
+def test_a_spread_that_is_labelled_at_the_right_goes_with_its_mean():
+    assert read("t,v, / 1,2.1 / 2,3.9 / 3,6.2 / 4,8.1 / 2.5,5.075,mean / 1.3,2.6,sd").x[0].values.tolist() == [
+        1,
+        2,
+        3,
+        4,
+    ]
+
+
+def test_a_row_under_a_mean_is_not_fitted_unasked():
+    assert first_answer(f"Item,Units,Cost / {PARTS} / Mittelwert,13,25.93 / Stabw,15,29.6").y.values.tolist() == COSTS
+
+
+def test_a_word_on_thousands_of_rows_is_a_grade_even_at_the_foot():
+    rows = [["good" if n < 9 else "average", n % 7, n % 5] for n in range(6000)]
+    assert len(read([["grade", "t", "v"], *rows], x="t", y="v").y.values) == 6000

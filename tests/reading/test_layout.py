@@ -168,3 +168,19 @@ def test_rows_that_may_go_on_under_a_title_are_asked_about_though_x_and_y_are_na
 def test_names_that_head_columns_and_label_rows_mean_the_columns():
     text = "from,V1,V2,V3,V4 / V1,0,8,15,9 / V2,7,0,17,12 / V3,14,16,0,5"
     assert columns(read(text, x="V1", y="V3")) == {"V1": [0, 7, 14], "V3": [15, 17, 0]}
+
+
+def test_letters_mean_columns_though_the_rows_are_called_by_letters():
+    text = "Car,wt,hp,mpg / A,2.6,110,21 / B,2.9,105,20.5 / C,2.3,93,22.8 / D,3.2,120,21.4"
+    assert columns(read(text, x="B", y="D")) == {"wt": [2.6, 2.9, 2.3, 3.2], "mpg": [21, 20.5, 22.8, 21.4]}
+    assert columns(read("A,1,2,4,5 / B,2,5,7,12", x="A", y="B")) == dict(zip("AB", POINTS, strict=True))
+
+
+def test_blocks_under_comments_are_not_pooled_if_x_starts_again():
+    text = "t,v / # North / 10,50 / 11,47 / 12,45 /  / # South / 10,90 / 11,88 / 12,84"
+    found = [each.y.values.tolist() for each in answered(text, question(text))]
+    assert found == [[50, 47, 45], [90, 88, 84], [50, 47, 45, 90, 88, 84]]
+
+
+def test_a_printed_index_does_not_stand_in_for_a_constant_x():
+    assert list(columns(read(",baths,beds / 0,1,3 / 1,1,2 / 2,1,4"))) == ["baths", "beds"]

@@ -43,3 +43,11 @@ def test_a_power_that_has_lost_its_superscript_is_no_intercept(formula, header):
 @pytest.mark.parametrize("formula", ["a*(x - x2)", "a*EXP(-x/x2)", "IF(x2 < x, a, b)", "a*x + x1*x2"])
 def test_a_place_on_the_axis_may_be_called_x2(formula):
     assert "x2" in names(parse(formula))
+
+
+def test_a_left_side_that_suits_only_the_usual_x():
+    text = "Absorbance,Concentration" + TWO
+    assert question(text, "A = m*x + b").answers == ([("y", "Absorbance")], [("y", "Concentration")])
+    assert read(text, "A = m*x + b", y="Absorbance").x[0].values.tolist() == [1, 2, 3, 4]
+    assert [read(text, f"{left} = m*x + b").y.name for left in "Cq"] == ["Concentration"] * 2
+    assert read("year,sales" + TWO, "y = m*x + b").y.name == "sales"

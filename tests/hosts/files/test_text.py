@@ -153,3 +153,26 @@ def test_every_numeral_deep_in_a_long_file_is_read_as_python_reads_it(odd):
 def test_a_bad_cell_deep_in_a_long_file_is_refused(odd):
     lines = (f"{row},{odd if row == 12_345 else row % 7}" for row in range(20_000))
     assert "B12346" in refusal(" / ".join(lines))
+
+
+@pytest.mark.parametrize("line", [3, 2000])
+def test_a_line_that_lacks_a_value_among_uneven_tabs_is_refused_wherever_it_is(line):
+    lines = ["t\tu\tv\tw", *(f"{n}\t\t{n % 7}\t{n % 5}\t{n % 3}" for n in range(3000))]
+    assert columns(read(text_grid("\n".join(lines).encode(), "data.txt"), x="t", y="u"))["u"][-2:] == [2, 3]
+    lines[line - 1] = "5\t\t\t4\t1"
+    with pytest.raises(LsqError, match=f"Line {line} of data.txt lacks a value"):
+        text_grid("\n".join(lines).encode(), "data.txt")
+
+
+def test_tabs_that_become_fewer_as_the_numbers_grow():
+    lines = ["t\t\tu\tv", *(f"{n}{chr(9) * (2 if n < 1000 else 1)}{n % 7}\t{n % 5}" for n in range(1200))]
+    assert read(text_grid("\n".join(lines).encode(), "data.txt"), x="t", y="u").y.values.tolist() == [
+        n % 7 for n in range(1200)
+    ]
+
+
+def test_an_empty_cell_keeps_its_place_among_even_tabs():
+    assert columns(read("t\tu\tv / 1\t2\t3\t / 2\t\t5 / 4\t7\t9 / 5\t8", x="t", y="v")) == {
+        "t": [1, 2, 4],
+        "v": [3, 5, 9],
+    }
