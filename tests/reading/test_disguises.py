@@ -193,3 +193,12 @@ def test_a_row_under_a_mean_is_not_fitted_unasked():
 def test_a_word_on_thousands_of_rows_is_a_grade_even_at_the_foot():
     rows = [["good" if n < 9 else "average", n % 7, n % 5] for n in range(6000)]
     assert len(read([["grade", "t", "v"], *rows], x="t", y="v").y.values) == 6000
+
+
+def test_standards_that_fall_from_1000_to_0_are_no_times_of_day():
+    assert read("Conc,Abs / 1000,2.01 / 500,1.02 / 250,0.49 / 125,0.26 / 0,0.01").x[0].values.tolist()[-2:] == [125, 0]
+
+
+@pytest.mark.parametrize(("x", "y"), [(3, -2.35), (0, -2)], ids=["with decimals", "at the lowest x"])
+def test_a_lone_negative_reading(x, y):
+    assert read(f"t,v / 9,20.4 / 5,12.1 / {x},{y} / 8,18.3 / 2,7.9 / 6,14").y.values[2] == y

@@ -247,3 +247,14 @@ def test_no_dressed_table_gives_a_wrong_answer_and_no_plain_one_is_asked_about()
     counts, wrong = dressing.outcomes(range(400))
     assert not wrong and not counts["all"]["refused"]
     assert set(counts["plain"]) == set(counts["plain, two x"]) == {"right"}
+
+
+def test_a_cell_that_no_answer_would_get_past_is_named_first():
+    assert "Cell B3 (Price) holds '<11'" in refusal(
+        table("Region,Price,Units", "NNNNSSSS", [10, "<11", *PRICE[2:]], UNITS)
+    )
+
+
+def test_times_beside_their_dates_may_pass_midnight_in_a_table_that_is_asked_about():
+    days, times = ["2024-01-05"] * 3 + ["2024-01-06"] * 4, [f"{hour % 24}:30" for hour in range(21, 28)]
+    assert described(readings(table("Date,Time,T,dT", days, times, T, SMALL))[1][0]) == "Date -> T"

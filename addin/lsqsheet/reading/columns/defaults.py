@@ -57,6 +57,8 @@ class Defaults:
         if not ((self._x and self._y) or doubted):
             columns, named = without(pool, [*y[1:], clock_of(x)]), self._x + self._y
             doubted = unread(self._free, x, y[0], named) or doubts(columns, x, y[0], named + y * bool(y[1:]))
+        for field in without(x + y, [clock_of(x)]) if groups or doubted else ():
+            read_column(field, [])  # A bad cell may be all that is wrong, and no answer would get past it.
         sure = self._rule(without(pool, list(doubted))) if doubted else (x, y)
         self._ask_about_groups(groups, sure if all(sure) else (x, y), (x, y))
         if doubted:
@@ -82,8 +84,6 @@ class Defaults:
 
     def _about_columns(self, doubted: dict[Field, str], pool: Fields, usual: Axes, sure: Axes) -> Question:
         """`sure` is the reading without the doubted columns. The likeliest answer comes first."""
-        for field in usual[0] + usual[1]:
-            read_column(field, [])  # A bad cell may be all that is wrong.
         counted = not self._x and (pool[0].counts_rows() or (pool[-1].header and not pool[0].header))
         uncounted = [self._rule(pool[1:3]), self._rule(pool[:2])] if counted else []
         readings = [sure, (self._x or pool[:1], usual[1]), usual, *uncounted]

@@ -9,13 +9,14 @@ from lsqsheet.arrays import Flags, Floats
 from lsqsheet.errors import LsqError, quoted, sentence
 from lsqsheet.reading.cells.dates import MONTH_NUMBERS, serials
 from lsqsheet.reading.cells.forms import MONTH, REMEDY, CellKind, Form
-from lsqsheet.reading.cells.numbers import CURRENCIES, same_unit
+from lsqsheet.reading.cells.numbers import CURRENCIES, complete, same_unit
 from lsqsheet.reading.cells.spellings import NO_VALUE
 from lsqsheet.reading.columns.conventions import ColumnCells, settle_dates, settle_marks
 from lsqsheet.reading.observations import Column, ColumnKind
 
 _RATIO = re.compile(r"0?[1-9]\d*:0?[1-9]\d*(?::00)?")
 _MISSING_CODE = re.compile(r"-99+(?:\.9+)?|9{3,}(?:\.9+)?|99\.9+|-?3276[78]|65535|-?(?:1|9\.9\d*)e\+[23]\d")
+_BARE = re.compile(r"-\d+|-9\.?9.*")  # Other negative codes are whole, or like -9.99 and -999.25.
 _DECLARATION = re.compile(r"(?i)missing|no.?data|fill.?value|invalid|not (?:available|measured)")
 _MINUTES_HEADER = re.compile(r"(?i)(?<!:)\bm\w* ?: ?s")  # mm:ss, but not hh:mm:ss.
 _DAY_AND_MONTH = re.compile(r"(?:\d\d?|\d{4})\.(?:0[1-9]|1[0-2]?)\.?")  # Or the year and month: 1947.01.
@@ -24,7 +25,7 @@ _RATIO_HEADER = re.compile(r"(?i)\b(?:ratio|dilution|titer|titre)")
 _CLOCKS = ((1, 1, "midnight: give each time its date"), (0.5, 13 / 24, "noon: write 1:00 as 13:00"))  # In days.
 _RUN_OF_DATES = 5  # So many numbers in order are not all real dates by chance.
 _FAR = 3  # A code for a missing value is further from the data than this many times their range.
-_CLEAR = 0.25  # Readings that stay this share of their range above zero do not stray to exactly -1.
+_CLEAR = 0.25  # Readings that stay this share of their range above zero do not stray to a bare -1.
 _SERIALS = (20_000, 80_000)  # 1954 to 2119.
 
 
@@ -83,8 +84,8 @@ def as_dates(column: Column, notes: list[str], *, headed: bool = True) -> Column
 
 def _refuse_dates_in_disguise(strip: ColumnCells, *, headed: bool) -> None:
     """0930, 0945, 1000 go up in equal steps as times of day, and 30.01, 31.01, 01.02 as dates, but not as numbers."""
-    first = strip.text(strip.kinds > CellKind.GAP)
-    if re.fullmatch(r"[0-2]\d{3}", first) and strip.text(earliest := strip.values == np.nanmin(strip.values))[0] == "0":
+    first, earliest = strip.text(strip.kinds > CellKind.GAP), strip.values == np.fmin.reduce(strip.values)
+    if re.fullmatch(r"\d{4}", first) and re.fullmatch(r"0\d{3}", strip.text(earliest)):
         hours, minutes = np.divmod(strip.values[~np.isnan(strip.values)], 100)
         if 0 < minutes.max() < 60 and hours.min() < hours.max() < 24:
             raise strip.refusal(earliest, "which may be a time of day: write it like 09:30, or without the first 0")
@@ -107,26 +108,23 @@ def are_serials(values: Floats) -> bool:
 
 def _ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
     """A value may stand for a missing one if the lines above the table say so. One far from the rest may also if it is
-    like -99.99, or is named up there, or is the only negative one and breaks the others' order.
+    like -99.99, or is named up there, or is the only negative one, is bare, and breaks the others' order.
     """
-    scan = strip.scan
-    if scan.told.missing is not None:
-        return
-    above = np.argwhere(scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
-    preamble = " ".join(scan.text(*at) for at in above)
-    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
+    above = np.argwhere(strip.scan.kinds[:, : min(max(strip.rows[0] - 1, 0), _PREAMBLE)])
+    preamble = " ".join(strip.scan.text(*at) for at in above)
+    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)) if strip.scan.told.missing is None else ():
         code = f"{extreme:.15g}"
         named = re.search(rf"(?<![\w.-]){re.escape(code)}(?:\.?0*)(?![\w/:-]|\.\d)", preamble)
         known = named or _MISSING_CODE.fullmatch(code)
-        only_negative = extreme <= -1 and np.count_nonzero(values < 0) == np.count_nonzero(values == extreme)
-        if not (known or only_negative) or len(others := values[(values != extreme) & ~np.isnan(values)]) < 3:
+        lone = (known or _BARE.fullmatch(code)) and extreme <= -1 and (values[values < 0] == extreme).all()
+        if not (known or lone) or len(others := values[~(rows := values == extreme) & ~np.isnan(values)]) < 3:
             continue
-        far = _is_far(extreme, others) and not _goes_with_another(strip, values == extreme)
-        clear = others.min() > np.ptp(others) * (_CLEAR if extreme in (-1, -9, -9.99) and (others % 0.5).any() else 1)
-        steps = np.diff(values[~np.isnan(values)])
+        far, steps = _is_far(extreme, others) and not _goes_with_another(strip, rows), np.diff(complete(values)[0])
+        lowest_too = any(each.values[rows][0] == np.fmin.reduce(each.values) for each in strip.beside())
+        clear = others.min() > np.ptp(others) * (_CLEAR if code in ("-1", "-9", "-9.99") else 1) and not lowest_too
         odd = (far or clear) and len(set(others)) > 3 and steps.min() < 0 < steps.max()
-        if (named and _DECLARATION.search(preamble)) or (known and far) or (only_negative and (known or odd)):
-            raise strip.question(values == extreme, "which may be a code for a missing value", "missing", code, "none")
+        if (named and _DECLARATION.search(preamble)) or (known and far) or (lone and (known or odd)):
+            raise strip.question(rows, "which may be a code for a missing value", "missing", code, "none")
 
 
 def _is_far(value: float, others: Floats) -> bool:
