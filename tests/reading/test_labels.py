@@ -128,3 +128,8 @@ def test_a_preview_gives_the_columns_and_the_choice_or_the_refusal():
     )
     seen = preview_columns(Grid.from_rows([[1, 2], [2, "oops"], [4, 6]], top=1, left=2), Request())
     assert (seen.headers, seen.x, "Cell C2" in str(seen.refusal)) == (("B", "C"), (), True)
+
+
+def test_series_whose_replicates_alternate():
+    text = "Dose,Control 1,Treated 1,Control 2,Treated 2 / 1,2,4,2.1,4.2 / 2,4,9,4.2,8.8 / 4,7,15,7.3,15.1"
+    assert read(text, by="columns").groups.labels == (("Control",), ("Treated",))

@@ -184,3 +184,23 @@ def test_blocks_under_comments_are_not_pooled_if_x_starts_again():
 
 def test_a_printed_index_does_not_stand_in_for_a_constant_x():
     assert list(columns(read(",baths,beds / 0,1,3 / 1,1,2 / 2,1,4"))) == ["baths", "beds"]
+
+
+def test_a_wide_table_whose_rows_are_called_by_its_columns_letters_is_refused():
+    text = "Sample,Ann,Bob,Cy,Di / a,1,2,4,5 / b,2,5,7,12 / c,3,4,9,11"
+    assert "'b' is a row's label and a column's letter" in refusal(text, x="b", y="c")
+
+
+def test_products_called_x_and_y_do_not_turn_a_tall_table():
+    text = "Product,Price,Ads,Units / W,1,5,9 / X,2,3,7 / Y,4,8,6 / Z,5,2,2 / Q,7,6,1.5"
+    assert list(columns(read(text))) == ["Price", "Ads", "Units"]
+
+
+def test_a_row_is_chosen_in_the_words_that_a_question_offers():
+    found = read(",0,10,20 / North,1,2,4 / South,2,5,7 / West,3,6,8", x="row 1", y="West")
+    assert columns(found) == {"x": [0, 10, 20], "West": [3, 6, 8]}
+
+
+def test_a_screen_with_a_title_over_its_doses():
+    found = read(",Dose,Dose,Dose,Dose / Compound,1,2,4,8 / Drug A,2,5,7,12 / Drug B,1,3,6,9", by="Compound")
+    assert (found.groups.labels, found.x[0].values.tolist()) == ((("Drug A",), ("Drug B",)), [1, 2, 4, 8] * 2)

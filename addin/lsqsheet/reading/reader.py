@@ -16,10 +16,11 @@ from lsqsheet.reading.extraction import Extraction
 from lsqsheet.reading.given import gather, skipped
 from lsqsheet.reading.layout.regions import along_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, summaries
+from lsqsheet.reading.layout.totals import ask_about_late_rows, summaries
 from lsqsheet.reading.observations import NO_CHOICE, Choice, Observations
 
 _MOST_REGIONS = 20
+_MOST_SUMMED = 12  # So many columns show whether a row is a summary.
 _IDLE = ("labels", "empty", "stray")
 _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summary of it.
 
@@ -52,12 +53,13 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Cho
 
 def _without_summaries(fields: Fields, notes: list[str]) -> Fields:
     table, cells = fields[0].table, fields[0].scan.part(fields[0].span)
-    values = [field.settled for field in fields if field.content in ("numbers", "counter")]
+    numeric = [field for field in fields if field.content in ("numbers", "counter")][:_MOST_SUMMED]
     has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
-    if not values or not (found := summaries(cells, table.columns, values, has_names=has_names)).any():
-        return fields
-    notes.append(left_out(cells.rows_place(found.nonzero()[0]), SUMMARY_REASON))
-    return read_fields(replace(table, rows=table.rows[~found]))
+    found = summaries(cells, table.columns, [field.settled for field in numeric], has_names=has_names)
+    if found.any() or len(table.summaries):
+        ask_about_late_rows(table.scan, rows := np.union1d(table.summaries, table.rows[found]), table.rows[~found])
+        notes.append(left_out(table.scan.rows_place(rows), "totals and other summaries are not data"))
+    return read_fields(replace(table, rows=table.rows[~found])) if found.any() else fields
 
 
 def _without(cells: Scan, rows: Flags, reason: str, notes: list[str]) -> Scan:

@@ -160,7 +160,7 @@ def test_a_line_that_lacks_a_value_among_uneven_tabs_is_refused_wherever_it_is(l
     lines = ["t\tu\tv\tw", *(f"{n}\t\t{n % 7}\t{n % 5}\t{n % 3}" for n in range(3000))]
     assert columns(read(text_grid("\n".join(lines).encode(), "data.txt"), x="t", y="u"))["u"][-2:] == [2, 3]
     lines[line - 1] = "5\t\t\t4\t1"
-    with pytest.raises(LsqError, match=f"Line {line} of data.txt lacks a value"):
+    with pytest.raises(LsqError, match=f"Line {line} of data.txt does not match the header"):
         text_grid("\n".join(lines).encode(), "data.txt")
 
 
@@ -176,3 +176,18 @@ def test_an_empty_cell_keeps_its_place_among_even_tabs():
         "t": [1, 2, 4],
         "v": [3, 5, 9],
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "y"),
+    [
+        ("Year\tSales\t\tNotes / 2019\t950\t\t / 2020\t1 210\t\t / 2021\t1 400\t\t", [950, 1210, 1400]),
+        ("Year\tSales\tNote / 2019\t950 / 2020\t1 210 / 2021\t1 400", [950, 1210, 1400]),
+        ("Time\tT\t\tNotes / 2024-01-01 10:00\t20\t\t / 2024-01-01 11:00\t21\t\t", [20, 21]),
+        ("Dose\tSignal\t\tNotes / 1\t2.1\t2.2\t / 2\t4\t4.1\t / 4\t8.2\t8\t", [2.1, 2.2, 4, 4.1, 8.2, 8]),
+        ("x\ty\tNote / 1\t2.1 / 2\t4.0\t\tredo / 3\t6.1", [2.1, 4, 6.1]),
+        ("x\ty / 1\t2.1\t\tslope\t2 / 2\t4.0\t\tintercept\t0.1 / 3\t6.1 / 4\t8", [2.1, 4, 6.1, 8]),
+    ],
+)
+def test_empty_cells_between_tabs_keep_their_places(text, y):
+    assert read(text).y.values.tolist() == y

@@ -1,7 +1,7 @@
 """Text whose columns are parted by spaces, in which a header's words have to be matched with the columns below."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from lsqsheet.errors import LsqError
 
@@ -10,7 +10,8 @@ _WORD = re.compile(r'"[^"\n]*"|\S+')
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _NUMERAL = re.compile(r"[-+−.$]{0,2}\d")
 _NUMBERS = re.compile(r"(?:.* )?[-+.]*\d[-+.\deE]* +[-+.]*\d[-+.\deE]*")  # A cell that ends in two is two cells.
-_GAP = re.compile(r" *\t[ \t]*|(?<=\d) +(?=[-+.]?\d)")
+_TABS = re.compile(r"\s*\t\s*")
+_GAP = re.compile(r" *\t[ \t]*|(?<=\d) +(?=[-+.]?\d)(?!\d{3}\b|\d+:)")  # Not in 1 210, nor before a time.
 _OUTPUT_MARKS = ("##", "#>")  # What knitr puts before each line that R prints.
 _PROSE = re.compile(r"(?i)\s(?:vs\.?|versus|against|and|of|for|from|with)\s")
 _MOST_HEADING_LINES = 200
@@ -53,10 +54,10 @@ def with_single_tabs(text: str, file: str) -> str:
     """Tabs that only line the columns up, as one between each: then every line has as many cells as the header."""
     sample = text[:_SAMPLE].rpartition("\n")[0] if len(text) > _SAMPLE else text
     header, *lines = [line for line in sample.split("\n") if line.strip()] or [""]
-    tabs, names = {line.count("\t") for line in lines}, re.split(r"\s*\t\s*", header.strip())
+    tabs, names = {line.count("\t") for line in lines}, _TABS.split(header.strip())
     if _NUMERAL.match(header.strip()) or (tabs == {header.count("\t")} and "\t\t" not in header):
         return text
-    if max((len(_GAP.split(line.strip())) for line in lines), default=0) == len(names):
+    if any(len(_GAP.split(line.strip())) == len(names) for line in lines):
         return _collapsed(text, header, names, file)
     # R writes no header over its rows' numbers.
     counted = all(line.partition("\t")[0].strip('"') == str(number) for number, line in enumerate(lines, 1))
@@ -64,17 +65,25 @@ def with_single_tabs(text: str, file: str) -> str:
 
 
 def _collapsed(text: str, header: str, names: list[str], file: str) -> str:
-    """Unchanged if the full lines have their tabs where the header has, since an empty cell then keeps its place."""
+    """Unchanged if the numbers stand under their headers already, since an empty cell then keeps its place."""
     above, _, body = text.partition(header)
-    lines = body.split("\n")
-    rows = [_GAP.split(line.strip(" \t")) for line in lines]
-    full = {line.rstrip().count("\t") for line, row in zip(lines, rows, strict=True) if len(row) == len(names)}
-    if full <= {header.rstrip().count("\t")} or max(map(len, rows)) > len(names):
-        return text
-    for number, row in enumerate(rows, above.count("\n") + 1):
-        if 1 < len(row) < len(names):
-            raise LsqError(f"Line {number} of {file} lacks a value, and uneven tabs hide which: write NA in its place.")
-    return "\n" * above.count("\n") + "\n".join(map("\t".join, [names, *rows[1:]]))
+    lines = [(number, line) for number, line in enumerate(body.split("\n"), above.count("\n") + 1) if line.strip()]
+    odd = next((number for number, line in lines if len(_GAP.split(line.strip())) != len(names)), None)
+    if not odd and any(line.count("\t") != header.count("\t") for _, line in lines):
+        body = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", body)
+        return "\n" * above.count("\n") + "\t".join(names) + _GAP.sub("\t", body)
+    if odd and not any(map(_NUMERAL.match, names)) and _has_shifted_numbers(body, header, len(names)):
+        advice = "write NA for each missing value, or put one tab between columns"
+        raise LsqError(f"Line {odd} of {file} does not match the header, and the tabs are uneven: {advice}.")
+    return text
+
+
+def _has_shifted_numbers(body: str, header: str, width: int) -> bool:
+    """Whether a line of the table has a number for each header, and more or fewer tabs between them."""
+    table = takewhile(str.strip, body.lstrip("\n").split("\n"))
+    lines = (line for line in table if line.count("\t") != header.count("\t"))
+    rows = (_TABS.split(line.strip()) for line in lines if line.rstrip().count("\t") != header.rstrip().count("\t"))
+    return any(len(cells) == width and all(map(_NUMERAL.match, cells)) for cells in rows)
 
 
 def _cut_under_headers(text: str) -> str:

@@ -63,7 +63,8 @@ def series_of(fields: Fields) -> dict[Field, str]:
     """What each column is a series of. Replicates share a header, or have one above them. Their means are left out."""
     found: dict[Field, str] = {}
     above = own = ""
-    marks = [tuple(mark for _, mark in run) for _, run in groupby(map(_stem, fields), lambda pair: pair[0])]
+    by_stem = groupby(sorted(map(_stem, fields)), lambda pair: pair[0])
+    marks = [tuple(mark for _, mark in run) for _, run in by_stem]
     # Control 1, Control 2, Treated 1, Treated 2 are two series, where Sample 1, Sample 2 alone may be as well.
     nested = len(marks) > len(set(marks)) == 1 and len(marks[0]) > 1 and all(marks[0])
     for field in fields:

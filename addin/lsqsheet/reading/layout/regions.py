@@ -6,15 +6,15 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from lsqsheet.errors import LsqError, quoted
 from lsqsheet.grid import SHEET_COLUMNS, column_letters
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import are_years
 from lsqsheet.reading.observations import Choice
 
-# Variables in rows make a wide table. One that is this many times taller than wide has its points in rows.
-_TALLEST_TURNED = 20
-_ROOM_FOR_DETAILS = 50  # Rows of an instrument's settings, which do not count towards that height.
+_ROOM_FOR_DETAILS = 50  # Rows of an instrument's settings, which may stand above the headers.
+_ROW = re.compile(r"(?i)row \d+")
 _SET_APART = 5  # Replicates are this many times closer to each other than to their x.
 _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Results typed beside it fill fewer.
 
@@ -24,33 +24,40 @@ def along_rows(scan: Scan, choice: Choice) -> Scan | None:
     if len(scan.columns) < 3:
         return None
     # A screen has a row for each group, and the groups' header stands at the start of the row of x values.
-    turned = _named_rows(scan, by := _names(scan, choice.by), has_x=True) if len(choice.by) == 1 else None
+    names, by = (_names(each) for each in (choice.x + choice.y, choice.by))
+    turned = _named_rows(scan, by, has_x=True) if len(by) == 1 else None
     if turned and {turned.text(0, 0).casefold()} == by and turned.kinds[0, 1:].min() >= CellKind.FAULTY:
         return turned
-    names = _names(scan, choice.x + choice.y or ("x", "y"))
-    rows = enumerate((scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T if names else ())
-    headers = ({scan.text(column, row).casefold() for column in texts.nonzero()[0][1:]} for row, texts in rows)
-    if any(len(each) > 1 and names <= each for each in headers):  # They may label rows too, in a table of distances.
-        return None
-    chosen = any(not re.fullmatch(r"(?i)row \d+", str(each)) for each in choice.x + choice.y)
-    return _named_rows(scan, names, has_x=bool(choice.x or not chosen)) or _shaped_along_rows(scan, chosen=chosen)
-
-
-def _names(scan: Scan, given: Iterable[object]) -> set[str]:
-    """Nothing, if they may all be the columns' letters or numbers."""
-    names = {str(each).strip().casefold() for each in given}
     letters = {column_letters(scan.position(column, 0)[1]).casefold() for column in range(len(scan.columns))}
-    return set() if all(name in letters or name.isdigit() for name in names) else names
+    is_tall, sought = len(scan.rows) > len(scan.columns), names or {"x", "y"}
+    if is_tall and names <= letters:
+        return _shaped_along_rows(scan, chosen=bool(names))
+    rows = enumerate((scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T)
+    headers = ({scan.text(column, row).casefold() for column in texts.nonzero()[0][1:]} for row, texts in rows)
+    if any(len(each) > 1 and sought <= each for each in headers):  # They may label rows too, in a table of distances.
+        return None
+    named = _named_rows(scan, sought, has_x=bool(choice.x or not names))
+    if named and sought <= letters and not _shaped_along_rows(scan, chosen=True):
+        raise LsqError(
+            f"{quoted(min(names))} is a row's label and a column's letter: give headers, or rename the rows."
+        )
+    return named or _shaped_along_rows(scan, chosen=any(not _ROW.fullmatch(str(each)) for each in choice.x + choice.y))
+
+
+def _names(given: Iterable[object]) -> set[str]:
+    """Without numbers, and rows as a question offers them."""
+    return {name for each in given if not (_ROW.fullmatch(name := str(each).strip().casefold()) or name.isdigit())}
 
 
 def _named_rows(scan: Scan, names: set[str], *, has_x: bool) -> Scan | None:
     """If the names stand at the start of rows."""
-    if not names or len(scan.rows) > SHEET_COLUMNS:
+    if len(scan.rows) > SHEET_COLUMNS:
         return None
     numeric = scan.kinds >= CellKind.FAULTY
     rows = (numeric.sum(axis=0) > 2).nonzero()[0]
     first = int(np.median(numeric[:, rows].argmax(axis=0))) if len(rows) else 0
-    if first and rows[0] and (scan.kinds[first:, rows[0] - 1] == CellKind.TEXT).all():
+    is_headed = first and rows[0] and (scan.kinds[first:, rows[0] - 1] == CellKind.TEXT).all()
+    if is_headed and (not has_x or scan.text(first - 1, rows[0] - 1).casefold() in names):
         rows = np.append(rows[0] - 1, rows)  # Months, or the points' names.
     for column in range(first if len(rows) > 1 else 0):
         texts, codes = scan.texts(column, rows)
@@ -64,8 +71,6 @@ def _named_rows(scan: Scan, names: set[str], *, has_x: bool) -> Scan | None:
 
 
 def _shaped_along_rows(scan: Scan, *, chosen: bool) -> Scan | None:
-    if len(scan.rows) > _TALLEST_TURNED * len(scan.columns) + _ROOM_FOR_DETAILS:
-        return None
     counts = (numeric := scan.kinds >= CellKind.FAULTY).sum(axis=0)
     rows = (counts >= max(2, counts.max() / 2)).nonzero()[0]
     columns = np.flatnonzero(numeric[:, rows].any(axis=1))

@@ -16,7 +16,7 @@ from lsqsheet.reading.cells import forms
 from lsqsheet.reading.cells.forms import CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
-from lsqsheet.reading.layout.totals import SUMMARY_REASON, plain_summaries
+from lsqsheet.reading.layout.totals import plain_summaries
 
 _MOST_TABLES = 200  # Beyond this many, the sheet is refused before each is looked at.
 _ROWS_COMPARED = 200  # So many show whether the row above them is written differently.
@@ -28,6 +28,7 @@ class Table:
     scan: Scan
     columns: list[int]
     rows: Indexes  # Of the data, in the scan.
+    summaries: Indexes
     heading: Heading
     notes: tuple[str, ...]
 
@@ -70,8 +71,9 @@ class _Survey:
         self.numbers = (self.kinds >= CellKind.FAULTY).sum(axis=0, dtype=np.uint16)
         self.texts = (self.kinds == CellKind.TEXT).sum(axis=0, dtype=np.uint16)
         self.need = min(2, self.numbers.max(initial=1))
-        self.is_summary = plain_summaries(scan, self.main, self.numbers > 0)
-        self.clean = (self.numbers >= self.need) & (self.texts == 0) & ~self.is_summary
+        self.clean = (self.numbers >= self.need) & (self.texts == 0)
+        self.is_summary = plain_summaries(scan, self.columns, self.main, self.numbers > 0, self.clean)
+        self.clean &= ~self.is_summary
 
     def touches(self, row: int) -> bool:
         """Whether no empty row parts this row from the one above."""
@@ -98,14 +100,12 @@ class _Survey:
     def table(self) -> Table:
         first, last = (int(row) for row in self.clean.nonzero()[0][[0, -1]])
         (start, heading), stop = self._top(first), self._bottom(last)
-        scan, summaries, notes = self.scan, self.is_summary[start:].nonzero()[0] + start, []
-        rows = self._data_rows(start, stop, heading.row)
-        below = ((self.numbers[stop:] + self.texts[stop:] > 0) & ~self.is_summary[stop:]).nonzero()[0] + stop
+        scan, rows, notes = self.scan, self._data_rows(start, stop, heading.row), []
         if heading.row is not None and self.numbers[heading.row]:
             notes.append(sentence(f"{scan.row_place(heading.row)} holds numbers, but was read as the header"))
-        for left, reason in ((summaries, SUMMARY_REASON), (below, "notes below the table are not data")):
-            notes += [left_out(scan.rows_place(left), reason)] if len(left) else []
-        return Table(scan, self.columns, rows, heading, tuple(notes))
+        if len(below := ((self.numbers[stop:] + self.texts[stop:] > 0) & ~self.is_summary[stop:]).nonzero()[0] + stop):
+            notes.append(left_out(scan.rows_place(below), "notes below the table are not data"))
+        return Table(scan, self.columns, rows, self.is_summary[start:].nonzero()[0] + start, heading, tuple(notes))
 
     def _top(self, first: int) -> tuple[int, Heading]:
         """The first row of data, and the heading above it."""

@@ -7,6 +7,7 @@ come about by chance is data, and about any other the user is asked.
 import re
 from collections.abc import Iterable
 from functools import partial
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,14 @@ from lsqsheet.reading.cells.forms import STATISTIC, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.numbers import common_step, complete, last_digit
 from lsqsheet.reading.cells.scan import Scan
 
-SUMMARY_REASON = "totals and other summaries are not data"
 _DOUBT = "may only sum up the rest, as a total or a mean does"
-_LABELS = (TOTAL, SUMMARY, STATISTIC)
+_MISMATCH = "may be data though labelled like a summary, as the numbers do not add up"
+_STATISTIC, _TOTAL = 1, 3
+_RANKS = {STATISTIC: _STATISTIC, SUMMARY: 2, TOTAL: _TOTAL}
 _SPREADS = (len, np.std, partial(np.std, ddof=1), partial(np.var, ddof=1), lambda a: a.std(ddof=1) / len(a) ** 0.5)
 _MEMBERS = (np.median, np.min, np.max)  # Any point may repeat these, so they count only under a label.
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
 _MOST_FOOTNOTES = 100  # Rows with one number or none, which may follow them.
-_MOST_COLUMNS = 30  # So many show whether a row is a summary.
 _FEW_VALUES = 3  # A column with no more, such as one of 0s and 1s, matches any statistic by chance.
 _ROUNDING = 0.005  # A total of rounded numbers may be this far, in proportion, from their sum.
 _BY_CHANCE = 0.005  # A point that would so seldom equal the means of the columns is asked about.
@@ -43,30 +44,34 @@ def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
         raise Question(f"{scan.rows_place(rows)} {doubt}", [("skip", numbers)], [("skip", "none")])
 
 
-def plain_summaries(scan: Scan, main: list[int], numbered: Flags) -> Flags:
-    """The rows that sum those above by formula, or have a label such as Mean where a number should be."""
+def plain_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags, clean: Flags) -> Flags:
+    """The rows with a SUM formula, or a label such as Mean where a number should be, or from a Total at the foot on."""
     across = scan.columns[main].tolist()
     summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
     is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
     found = np.isin(scan.rows, summed) if is_rare else np.zeros(len(numbered), np.bool_)
-    if main and set(_LABELS) & set(scan.forms):
-        total, *others = (each & numbered for each in _labels(scan, main))
-        data = numbered & (scan.kinds[main] != CellKind.TEXT).all(axis=0)
-        found |= (total & (scan.rows > scan.rows[0])) | (np.any(others, axis=0) & (data.cumsum() > 0))  # Not a header.
+    if main and set(_RANKS) & set(scan.forms):
+        rank, in_numbers = (_ranks(scan, each).max(axis=0) * numbered for each in (columns, main))
+        above = np.cumsum(clean & (rank == 0))  # How many rows of data there are.
+        found |= (in_numbers > 0) & ((above > 0) | ((in_numbers == _TOTAL) & (scan.rows > scan.rows[0])))  # No header.
+        found |= (rank > 0) & np.logical_or.accumulate((rank == _TOTAL) & (above == above[-1]) & (above > 0))
     return found
 
 
-def _labels(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Flags:
-    """The rows with each of the labels. After a number, a word is likelier a value, like `average` under Health."""
-    leading = anywhere | ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
-    return np.array([(scan.marked(scan.codes[columns], form.__eq__) & leading).any(axis=0) for form in _LABELS])
+def _ranks(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Indexes:
+    """How sure a label each cell is. In a full column after a number it is likelier a value: Health is `average`."""
+    is_sparse = np.count_nonzero(kinds := scan.kinds[columns], axis=1, keepdims=True) < len(scan.rows) / 2
+    leading = anywhere | is_sparse | ~np.logical_or.accumulate(kinds >= CellKind.FAULTY)
+    return np.where(leading, np.array([_RANKS.get(form, 0) for form in scan.forms], np.int8)[scan.codes[columns]], 0)
 
 
 def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names: bool) -> Flags:
     """Which rows of a table's scan sum up others. `values` are its columns of numbers."""
-    varied = [each for each in values[:_MOST_COLUMNS] if len(np.unique(each[-_MOST_FOOTNOTES:])) > _FEW_VALUES]
-    found, values = np.zeros(len(scan.rows), np.bool_), varied if len(varied) > 1 else values[:_MOST_COLUMNS]
-    if has_names and set(_LABELS) & set(scan.forms):
+    varied = [each for each in values if len(np.unique(each[-_MOST_FOOTNOTES:])) > _FEW_VALUES]
+    found, values = np.zeros(len(scan.rows), np.bool_), varied if len(varied) > 1 else values
+    if not values:
+        return found
+    if has_names and set(_RANKS) & set(scan.forms):
         found = _labelled(scan, columns, np.array(values))
         values = [np.where(found, np.nan, each) for each in values]
     for step in (1, -1) if has_names and len(found) <= _MOST_SUBTOTALLED else ():  # Some totals head their parts.
@@ -79,8 +84,7 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
     for rows in (last[start:] for start in range(len(last))):
         alone = len(rows) == 1 or values[0][rows[0]] == values[0][rows[-1]]
         verdict = _ends_in_summary([each[: rows[0] + 1] for each in values], alone=alone, named=has_names)
-        above, later = [each[: rows[0]] for each in values], ([each[row] for each in values] for row in rows[1:])
-        if verdict is not False and all(_is_statistic(above, row, _SPREADS) for row in later):
+        if verdict is not False and all(_is_statistic(values, row, slice(rows[0]), _SPREADS) for row in rows[1:]):
             ask_about(scan, rows[:0] if verdict else rows, _DOUBT)
             found[rows] = bool(verdict)
             break
@@ -88,42 +92,56 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
 
 
 def _labelled(scan: Scan, columns: list[int], values: Floats) -> Flags:
-    """`Total` is believed at the foot. Any other label needs its place or its numbers to bear it out."""
-    (total, summary, statistic), anywhere = _labels(scan, columns), _labels(scan, columns, anywhere=True)
-    labelled = anywhere.any(axis=0) if anywhere[1:].sum() <= _MOST_SUBTOTALLED else total
-    telling, found = statistic | anywhere[0] | anywhere[1], np.zeros(len(total), np.bool_)
-    if not len(data := np.flatnonzero((numbered := np.isfinite(values).any(axis=0)) & ~labelled)):
+    """A label needs its numbers or its place to bear it out. If neither does, it is a name, or it is asked about."""
+    rank, anywhere = _ranks(scan, columns).max(axis=0), _ranks(scan, columns, anywhere=True)
+    numbered, found = np.isfinite(values).any(axis=0), np.zeros(len(rank), np.bool_)
+    rows = np.flatnonzero(anywhere.any(axis=0) & numbered)
+    rows = rows if len(rows) <= _MOST_SUBTOTALLED else rows[rank[rows] == _TOTAL]
+    if not len(data := np.setdiff1d(np.flatnonzero(numbered), rows, assume_unique=True)):
         return found
-    rows = np.flatnonzero(labelled)
-    for before, row, after in zip([-1, *rows], rows, [*rows[1:], len(total)], strict=False):
-        if at_foot := 0 < row - data[-1] <= _MOST_SUMMARY_ROWS:
-            apart = scan.rows[row] - scan.rows[data[-1]] > row - data[-1]
-            found[row] = total[row] or (apart and statistic[row]) or (summary[row] and (apart or statistic[row:].any()))
-        parts = [] if statistic[row] else [np.arange(before + 1, row), np.arange(row + 1, after)]
-        parts = [each for each in parts if len(each) > 1 or total[row]] + ([data] if at_foot or row == 0 else [])
-        kinds = _SPREADS + _MEMBERS if statistic[row] else () if total[row] else (np.median,)
-        adds_up = telling[row] and any(_is_statistic(values[:, each], values[:, row], kinds) for each in parts)
-        found[row] |= adds_up or found[row - 1]  # Summaries come in runs, and the first vouches for the rest.
-    if np.count_nonzero(telling & ~found) > max(1, found.sum()):  # A word that is mostly on data is a grade or a code.
-        found &= total
-    doubted = (total | (summary & (found.any() or list(rows) == [len(total) - 1]))) & numbered & ~found
-    ask_about(scan, np.flatnonzero(doubted), "may be data though labelled like a summary, as the numbers do not add up")
-    # A few rows under a table's one total are likelier to be `Target` than late additions. A `Subtotal` closes less.
-    if found.any() and np.ptp(found.nonzero()) < found.sum():
-        first, late = int(found.argmax()), data[data > found.argmax()]
-        label = scan.text(int((scan.kinds[:, first] == CellKind.TEXT).argmax()), first)
-        if len(late) <= min(_MOST_SUMMARY_ROWS, len(data) / 3) and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label):
-            ask_about(scan, late, "may not be data, coming after the total")
+    foot, section = rows[rows > data[-1]][-_MOST_SUMMARY_ROWS:], rows[:0]
+    for before, row, after in zip([-1, *rows], rows.tolist(), [*rows[1:], len(rank)], strict=False):
+        if not (follows := found[row - 1]):
+            section = np.arange(rows[found[rows]].max(initial=-1) + 1, row)
+        parts = [data] if row == 0 else [np.flatnonzero(~found[:row])] if row in foot else []
+        if anywhere[:, row].max() > _STATISTIC:
+            beside = section, np.arange(before + 1, row), np.arange(row + 1, after)
+            parts += [each for each in beside if len(each) > 1 or rank[row] == _TOTAL]
+            found[row] = any(_is_statistic(values, row, each, [np.median] * (row in foot)) for each in parts)
+        elif rank[row] or follows:
+            parts += [section] if follows else []
+            found[row] = any(_is_statistic(values, row, each, _SPREADS + _MEMBERS) for each in parts)
+        if row in foot:  # There summaries come in runs. One begins after an empty row, or with Mean and then SD.
+            apart = rank[row] and scan.rows[row] - scan.rows[data[-1]] > row - data[-1]
+            found[row] |= follows or apart or (rank[row] > _STATISTIC and _STATISTIC in rank[row + 1 : row + 2])
+    doubted = (rank == _TOTAL) | np.append(False, found[:-1]) | ((rank > _STATISTIC) & found.any())
+    doubted[foot] |= rank[foot] > _STATISTIC
+    words = np.array([scan.text(columns[anywhere[:, row].argmax()], row) for row in rows.tolist()])
+    for word in set(words[(found | doubted)[rows] & (rank[rows] < _TOTAL)]):
+        same = rows[words == word]  # A word that is mostly on rows of data is a grade or a code.
+        doubted[same] = np.count_nonzero(~found[same]) <= max(1, found[same].sum())
+        found[same] &= doubted[same]
+    doubted[foot] |= (doubted & ~found)[foot].any()
+    ask_about(scan, rows[(doubted & ~found)[rows]], _MISMATCH)
     return found
 
 
+def ask_about_late_rows(scan: Scan, totals: Indexes, data: Indexes) -> None:
+    """A few rows under a table's one total are likelier `Target` than late additions. A `Subtotal` closes less."""
+    label = scan.text(int((scan.kinds[:, totals[0]] == CellKind.TEXT).argmax()), totals[0])
+    is_overall = np.ptp(totals) < len(totals) and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label)
+    if is_overall and len(late := data[data > totals[0]]) <= min(_MOST_SUMMARY_ROWS, len(data) / 3):
+        could_be_points = (scan.kinds[:, late] == CellKind.VALUE).sum(axis=0) > 1
+        ask_about(scan, late[could_be_points], "may not be data, coming after the total")
+
+
 def _subtotals(values: Floats) -> list[int]:
-    """Rows that mostly hold the sums of those since the last such row, if there are several."""
+    """Rows that hold, in a third of their columns, the sums since the last such row, if there are several."""
     found = [-1]
     while (rest := values[:, found[-1] + 1 :]).shape[1] > 2:
         sums, own = np.nancumsum(rest, axis=1)[:, 1:-1], rest[:, 2:]
         agreeing = (abs(own - sums) < _ROUNDING * abs(sums)).sum(axis=0)
-        if not (agree := (agreeing > 1) & (2 * agreeing > np.isfinite(own).sum(axis=0))).any():
+        if not (agree := (agreeing > 1) & (3 * agreeing > np.isfinite(own).sum(axis=0))).any():
             break
         found.append(found[-1] + 3 + int(agree.argmax()))
     return found[1:] if len(found) > 2 else []
@@ -141,7 +159,7 @@ def _ends_in_summary(columns: list[Floats], *, alone: bool, named: bool = False)
             sums.append(each)
         elif _rounds_to(total / count, each[-1]):
             means.append(each)
-    matched = complete(*sums, *means) if len(sums + means) >= max(2, len(filled) * 2 / 3) else np.empty((2, 0))
+    matched = complete(*sums, *means) if len(sums + means) > 1 else np.empty((2, 0))
     if matched.shape[1] < 3:  # Beside a name even one sum is odd enough, as the rest may be weighted means.
         return None if named and alone and any(len(each) > 4 and not _is_round(each) for each in sums[:1]) else False
     # How each column lies about its line against the first.
@@ -151,7 +169,8 @@ def _ends_in_summary(columns: list[Floats], *, alone: bool, named: bool = False)
     scatters = np.append(dx.std(), misses[1:, :-1].std(axis=1))
     if len(sums) < 2:  # The middle of a designed experiment is also a mean, but of round numbers.
         leeway = [max(common_step(each), last_digit(each[-1:])) for each in matched]
-        return None if len(dx) > 2 and np.fmin(leeway / scatters, 1).prod() < _BY_CHANCE else False
+        chance = np.fmin(leeway / scatters, 1).prod() * comb(len(filled), len(matched))
+        return None if len(dx) > 2 and chance < _BY_CHANCE else False
     x, y = matched[0], matched[last := len(sums) - 1]
     leap, off_line = abs(x[-1]) / abs(x[:-1]).max(), abs(misses[last, -1] / y[-1]) > _OFF_LINE
     calibrates = np.count_nonzero(x) < 5 or x[-1] == 2 * x[-2] or scatters[last] < _CALIBRATION * y[:-1].std()
@@ -173,13 +192,13 @@ def _is_round(column: Floats) -> bool:
     return bool(abs(column[-1]) <= _ROUND * common_step(column) or np.isclose(column[-1], 2 * column[-2], _ROUNDING, 0))
 
 
-def _is_statistic(parts: Iterable[Floats], row: Iterable[float], kinds: Iterable[Any]) -> bool:
-    """Whether most of the numbers are sums or means of their columns, or all are the same one of these `kinds`."""
-    pairs = [(each[~np.isnan(each)], value) for each, value in zip(parts, row, strict=True) if value == value]
-    if not (pairs := [(each, value) for each, value in pairs if len(each) > bool(kinds)]):
-        return False
+def _is_statistic(values: Iterable[Floats], row: int, parts: Indexes | slice, kinds: Iterable[Any]) -> bool:
+    """Whether most of a row's numbers are sums or means of the parts, or are the same one of these `kinds`."""
+    pairs = [(complete(each[parts])[0], each[row]) for each in values if np.isfinite(each[row])]
+    pairs = [(each, value) for each, value in pairs if len(each) > bool(kinds)]
     totals = sum(_is_sum(np.append(each, value), each.sum()) or _rounds_to(each.mean(), value) for each, value in pairs)
-    return 2 * totals > len(pairs) or any(all(_rounds_to(kind(each), value) for each, value in pairs) for kind in kinds)
+    alike = max((sum(_rounds_to(kind(each), value) for each, value in pairs) for kind in kinds), default=0)
+    return bool(2 * max(totals, alike) > len(pairs) or totals > 1)
 
 
 def _rounds_to(exact: float, shown: float) -> bool:

@@ -1,0 +1,70 @@
+"""Totals among columns that do not add up, and labels that could be a summary's or a point's."""
+
+import pytest
+
+from tests.support.reading import columns, question, read, xlsx_grid
+
+PEOPLE = ["Anna,160,55", "Tom,175,72", "Eva,168,61", "Joe,190,88"]
+SALES = "Item,Units,Cost / a,1,2.1 / b,2,3.9 / c,5,10.2 / d,10,19.8 / e,20,40.5 / f,40,79.1 / Total,78,155.6"
+
+
+def test_ratios_beside_a_total_do_not_hide_it():
+    rows = "41,88,0.31,0.22 / 57,97,0.28,0.35 / 63,104,0.35,0.19 / 69,109,0.27,0.31 / 72,117,0.33,0.27"
+    found = read(f"Ads,Sales,Margin,Share / {rows} / 302,515,0.303,0.281", x="Ads", y="Sales")
+    assert found.y.values.tolist() == [88, 97, 104, 109, 117]
+
+
+def test_ratios_beside_a_total_at_the_top_do_not_hide_it():
+    rows = "A,160,550,1.3,71 / B,182,800,4.4,80 / C,175,720,2.1,75 / D,168,610,0.3,82 / E,190,880,3.6,79"
+    asked = question(f"Country,Pop,GDP,Growth,Life / World,875,3560,2.4,77.7 / {rows}", x="Pop", y="GDP")
+    assert asked.answers[0] == [("skip", "2")]
+
+
+def test_ratios_beside_subtotals_do_not_hide_them():
+    east = "East,8,16.2,2.03,0.3,7 / a,1,2.1,2.1,0.2,4 / b,2,3.9,1.95,0.5,9 / c,5,10.2,2.04,0.1,6"
+    west = "West,70,139.4,1.99,0.4,5 / d,10,19.8,1.98,0.6,3 / e,20,40.5,2.02,0.3,8 / f,40,79.1,1.98,0.2,2"
+    asked = question(f"Row,Units,Cost,Price,Share,Rate / {east} / {west}", x="Units", y="Cost")
+    assert asked.answers[0] == [("skip", "2,6")]
+
+
+def test_two_sums_bear_out_a_label():
+    rows = "a,1,2.1,2.1,.3 / b,2,3.9,1.95,.1 / c,5,10.2,2.04,.7 / d,10,19.8,1.98,.2 / Overall,18,36,2,.41"
+    assert read(f"Item,Units,Cost,Price,Share / {rows}", x="Units", y="Cost").x[0].values.tolist() == [1, 2, 5, 10]
+
+
+def test_a_spread_need_not_be_right_in_every_column():
+    rows = "a,1,2,5 / b,2,4,9 / c,3,6,3 / d,4,8.2,7 / e,5,9.9,1 / SD,1.58,3.16,0"
+    assert read(f"n,t,v,w / {rows}", x="t", y="v").x[0].values.tolist() == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("place", range(5))
+def test_a_person_called_max_is_part_of_the_mean(place):
+    rows = ["Name,Height,Weight", *PEOPLE[:place], "Max,182,80", *PEOPLE[place:], "Mean,175,71.2"]
+    assert sorted(read(" / ".join(rows)).y.values) == [55, 61, 72, 80, 88]
+
+
+def test_a_grade_called_average_is_part_of_the_mean():
+    rows = "average,160,55 / good,182,80 / average,175,72 / poor,168,61 / average,190,88 / Mean,175,71.2"
+    assert read(f"Health,Height,Weight / {rows}").y.values.tolist() == [55, 80, 72, 61, 88]
+
+
+def test_a_state_called_sd_is_not_dropped_for_following_a_subtotal():
+    rows = "CA,30,310 / OR,9,101 / WA,12,126 / West total,51,537 / SD,1,12 / ND,2,19 / NE,4,45 / Plains total,7,76"
+    assert read(f"State,Stores,Sales / {rows}", skip="none").y.values.tolist() == [310, 101, 126, 12, 19, 45]
+    assert question(f"State,Stores,Sales / {rows}").answers[0] == [("skip", "6")]
+
+
+def test_labels_at_the_right_in_any_order():
+    found = read("t,v, / 1,2.1 / 2,3.9 / 3,6.2 / 4,8.1 / 1.3,2.6,SD / 2.5,5.075,Mean")
+    assert found.x[0].values.tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("note", ["Tax rate,,0.2", "Printed,2024-01-31,", "VAT,20%,", "Unit,kg,kg"])
+def test_a_note_under_the_total_is_passed_over(note):
+    assert columns(read(f"{SALES} / {note}"))["Units"] == [1, 2, 5, 10, 20, 40]
+
+
+def test_a_row_under_a_sum_formula_is_not_fitted_unasked():
+    rows = [["Item", "Units", "Cost"], *([f"p{n}", n, n * n % 7] for n in range(1, 7))]
+    grid = xlsx_grid([*rows, [None, "=SUM(B2:B7)", "=SUM(C2:C7)"], ["Target", 30, 20]])
+    assert question(grid).answers[0] == [("skip", "9")]
