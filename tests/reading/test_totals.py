@@ -1,7 +1,11 @@
 """Totals among columns that do not add up, and labels that could be a summary's or a point's."""
 
+import random
+import statistics
+
 import pytest
 
+from lsqsheet.errors import Question
 from tests.support.reading import columns, question, read, xlsx_grid
 
 PEOPLE = ["Anna,160,55", "Tom,175,72", "Eva,168,61", "Joe,190,88"]
@@ -68,3 +72,42 @@ def test_a_row_under_a_sum_formula_is_not_fitted_unasked():
     rows = [["Item", "Units", "Cost"], *([f"p{n}", n, n * n % 7] for n in range(1, 7))]
     grid = xlsx_grid([*rows, [None, "=SUM(B2:B7)", "=SUM(C2:C7)"], ["Target", 30, 20]])
     assert question(grid).answers[0] == [("skip", "9")]
+
+
+def test_a_code_that_begins_a_section_is_part_of_its_mean():
+    rows = "a,10,21 / b,15,28 / c,20,44 / Mean,15,31 / SD,2,7 / d,30,59 / e,40,84 / Mean,24,50 / Overall Mean,19.5,40.5"
+    assert read(f"Name,P,Q / {rows}").x[0].values.tolist() == [10, 15, 20, 2, 30, 40]
+
+
+def test_grades_between_two_totals_are_data():
+    rows = "poor,9,31 / good,12,23 / fair,57,122 / Total,78,176 / average,24,54 / average,22,48 / average,79,171"
+    assert read(f"Grade,P,Q / {rows} / Total,125,273").x[0].values.tolist() == [9, 12, 57, 24, 22, 79]
+
+
+SUMMARIES = {"Total": sum, "Mean": statistics.mean, "SD": statistics.stdev, "Min": min, "Max": max, "n": len}
+RUNS = [["Total"], ["Mean"], ["Mean", "SD"], ["Total", "Mean"], ["Mean", "SD", "n"]]
+
+
+def summed_up(chance):
+    """A table in sections, in which one point has a name like a summary's, and the x of its points."""
+    rows, points, run = [], [], chance.choice(RUNS)
+    for _ in range(sections := chance.choice([1, 1, 2, 3])):
+        xs = [round(chance.uniform(5, 90), 2) for _ in range(chance.randint(3, 7))]
+        own = [[f"p{x}".replace(".", "_"), x, round(2 * x + chance.gauss(20, 9), 2)] for x in xs]
+        labels = run if sections > 1 else chance.choice([run, ["Min", "Max", "Mean"], ["SD"], []])
+        numbers = list(zip(*own, strict=True))[1:]
+        rows += own + [[label, *(round(SUMMARIES[label](each), 2) for each in numbers)] for label in labels]
+        points += own
+    chance.choice(points)[0] = chance.choice(["Max", "Min", "N", "SD", "Total protein", "average", "Ann"])
+    return [["Name", "P", "Q"], *rows], [point[1] for point in points]
+
+
+def test_points_with_names_like_summaries_are_told_from_the_summaries_and_seldom_asked_about():
+    asked = 0
+    for seed in range(500):
+        table, x = summed_up(random.Random(seed))
+        try:
+            assert read(table).x[0].values.tolist() == x, seed
+        except Question:
+            asked += 1
+    assert asked < 50

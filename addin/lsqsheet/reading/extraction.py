@@ -42,6 +42,7 @@ class Extraction:
         self._rows: Indexes | slice = slice(None)
         if len(present := self._present()) > 1 or roles.series or not present.all():
             self._sources, self._rows = present.nonzero() if roles.series else present.T.nonzero()[::-1]
+        self._labels = {field: Labels(texts, codes[self._rows]) for field, (texts, codes) in self._labels.items()}
         self._scan_rows = self._table.rows[self._rows]
 
     def observations(self) -> Observations:
@@ -66,12 +67,13 @@ class Extraction:
         """For each y column, the rows that are fitted."""
         table, roles, first = self._table, self._roles, self._roles.y[0].column
         missing = np.array([np.isnan(column.values) for column in self._y])
-        _refuse_merged_x(roles.x[0], no_y := np.logical_and.reduce(missing))
+        no_y = np.logical_and.reduce(missing)
         unknown = [np.isnan(self._columns[field].values) for field in without(list(self._columns), roles.y)]
         gaps = np.logical_or.reduce([no_y, *unknown, *(labels.codes < 0 for labels in self._labels.values())])
         if gaps.all():
             raise LsqError(f"Every row of {table.place} lacks a value: fill them in, or name other columns.")
         if gaps.any():
+            _refuse_merged_x(roles.x[0], no_y)
             self._notes.append(left_out(table.scan.rows_place(table.rows[gaps], first), "a value is missing"))
         if len(missing) > 1 and (partial := missing.any(axis=0) & ~gaps).any():
             what, place = "value" if roles.series else "replicate", table.scan.rows_place(table.rows[partial], first)
@@ -94,7 +96,7 @@ class Extraction:
             if uses[name.casefold()] > bool(field.header) and len(fields) > 1:
                 name = f"{name} ({self._table.scan.column_place(field.column)})"
             if field.content == "labels":
-                found += indicators(name, self._labels[field].take(self._rows), self._notes)
+                found += indicators(name, self._labels[field], self._notes)
             else:
                 found.append(replace(self._columns[field].take(self._rows), name=name))
         return tuple(found)
@@ -126,7 +128,7 @@ class Extraction:
         return named
 
     def _groups(self) -> Grouping | None:
-        columns = [(field.name, self._labels[field].take(self._rows)) for field in self._roles.by]
+        columns = [(field.name, self._labels[field]) for field in self._roles.by]
         if series := self._roles.series:
             texts, codes = np.unique(series[1], return_inverse=True)
             columns.append((series[0], Labels(texts.tolist(), codes[self._sources])))
@@ -137,24 +139,20 @@ class Extraction:
         return scan.address(y[self._sources[index]].column, row) if y[1:] else scan.row_place(row, y[0].column)
 
     @cached_property
-    def _names(self) -> Labels:
-        """What the table calls each row, if anything."""
+    def _names(self) -> Labels | None:
+        """What the table calls each point, if anything."""
         unused = without(self._fields, [*self._labels, *self._columns])
         naming = [each for each in unused if each.content in ("labels", "months") and not each.says("remark")]
-        names = Labels(*naming[0].texts()) if naming else Labels([""], np.zeros_like(self._table.rows))
-        return names.take(self._rows)
+        return Labels(*self._table.scan.texts(naming[0].column, self._scan_rows)) if naming else None
 
     def _name(self, index: int) -> str:
-        return str(self._names.texts[self._names.codes[index]])
+        return str(self._names.texts[self._names.codes[index]]) if self._names else ""
 
 
 def _refuse_merged_x(field: Field, no_y: Flags) -> None:
     """An x that is written once for each equal group of rows is merged across them, and not missing from most."""
-    blank = field.kinds == CellKind.BLANK
-    if field.content == "labels" or not blank.any():
-        return
-    starts = (~blank[~no_y]).nonzero()[0]
+    starts = np.flatnonzero(field.kinds[~no_y] != CellKind.BLANK)
     sizes = np.diff(starts, append=np.count_nonzero(~no_y))
-    if len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
+    if field.content != "labels" and len(starts) > 2 and starts[0] == 0 and sizes.min() == sizes.max() > 1:
         where = field.scan.address(field.column, field.rows[~no_y][1])
         raise LsqError(f"{field} is written once for every {sizes[0]} rows: fill it down, from {where}.")

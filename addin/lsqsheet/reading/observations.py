@@ -82,6 +82,3 @@ class Choice:
         single = {"weights": self.weights, "sigma": self.sigma, "sigma x": self.sigma_x}
         several = [(name, item) for name in ("x", "y", "by") for item in getattr(self, name)]
         return several + [(name, item) for name, item in single.items() if item is not None]
-
-
-NO_CHOICE = Choice()

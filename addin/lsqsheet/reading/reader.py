@@ -17,7 +17,7 @@ from lsqsheet.reading.given import gather, skipped
 from lsqsheet.reading.layout.regions import along_rows, regions
 from lsqsheet.reading.layout.tables import Table, find_tables
 from lsqsheet.reading.layout.totals import ask_about_late_rows, summaries
-from lsqsheet.reading.observations import NO_CHOICE, Choice, Observations
+from lsqsheet.reading.observations import Choice, Observations
 
 _MOST_REGIONS = 20
 _MOST_SUMMED = 12  # So many columns show whether a row is a summary.
@@ -26,7 +26,7 @@ _FEWEST_ROWS = 3  # A smaller block beside or below a table is taken for a summa
 
 
 @np.errstate(all="ignore")
-def read_observations(grid: Grid, choice: Choice = NO_CHOICE, formula: str = "", one_x: bool = False) -> Observations:
+def read_observations(grid: Grid, choice: Choice, formula: str = "", one_x: bool = False) -> Observations:
     """`formula` is the model's text, and headers that it names are the predictors. `one_x` says it takes only one."""
     notes = list(grid.notes)
     fields, choice = find_table(grid, choice, notes)

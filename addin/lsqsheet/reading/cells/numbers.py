@@ -26,8 +26,7 @@ _GROUPED = r"(?:0{1,3}(?:_000)+|00?(?:_00)+_000)"  # Western, or Indian: 1,23,45
 
 
 def number_spelling(shape: str) -> Spelling | None:
-    match = _NUMBER.fullmatch(shape)
-    if not match:
+    if not (match := _NUMBER.fullmatch(shape)):
         return None
     signs = [sign for sign in match.group("bracket", "sign", "inner", "trailing") if sign]
     unit = match["unit"] or ""
@@ -77,8 +76,7 @@ def number_spelling(shape: str) -> Spelling | None:
 
 def plus_minus_spelling(shape: str) -> Spelling | None:
     """`0.905 ± 0.010`, `(5.2 +/- 0.1) cm`, `12 ± 2%`. This gives the value, whose unit may stand after the spread."""
-    parts = PLUS_MINUS.split(shape)
-    if len(parts) != 2:
+    if len(parts := PLUS_MINUS.split(shape)) != 2:
         return None
     before, after = parts
     if bracketed := before.lstrip().startswith("("):

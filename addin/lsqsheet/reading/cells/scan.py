@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from lsqsheet.errors import MOST_LISTED, listed
 from lsqsheet.grid import Content, Grid, column_letters, understood
 from lsqsheet.reading.cells.forms import Form
 from lsqsheet.reading.cells.spellings import INVISIBLE
-from lsqsheet.reading.observations import NO_CHOICE, Choice
+from lsqsheet.reading.observations import Choice
 
 Codes: TypeAlias = NDArray[np.uint32]
 _CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -31,7 +31,7 @@ class Scan:
     codes: Codes  # Indexes into `forms`. A plain number is 0.
     forms: list[Form]
     turned: bool = False  # The table runs along the grid's rows, so `rows` are the grid's columns.
-    told: Choice = NO_CHOICE
+    told: Choice = field(default_factory=Choice)
 
     def part(self, rows: slice | Indexes | Flags) -> "Scan":
         matrices = {name: getattr(self, name)[:, rows] for name in ("values", "kinds", "codes")}

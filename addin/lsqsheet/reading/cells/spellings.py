@@ -12,11 +12,11 @@ from lsqsheet.reading.cells.numbers import CURRENCIES, number_spelling, plus_min
 LONGEST = 80  # Longer text is prose, whatever it holds.
 INVISIBLE = "\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"  # What copying from a web page leaves in a cell.
 
-ERROR = Form(CellKind.FAULTY, f"which is an error value: {forms.REMEDY}")
 NO_VALUE = Form(CellKind.FAULTY, "open the workbook in a spreadsheet program, let it calculate and save it again")
-_DASHES = Form(CellKind.RULE, "which could mean zero or no value: type 0, or clear it to leave the row out")
-_GAPS = {"#n/a", "#n/a n/a", "#na", "#nv", "#n/d", "#n/b", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "nat"}
-_GAPS |= {"null", "none", "missing"}
+_GAPS = "#n/a|#n/a n/a|#na|#nv|#n/d|#n/b|na|n/a|n.a.|n.a|<na>|nan|-nan|nat|null|none|missing"
+_WORDS = {"": forms.BLANK, "true": forms.LOGICAL, "false": forms.LOGICAL, UNCALCULATED.casefold(): NO_VALUE}
+_WORDS |= dict.fromkeys(_GAPS.split("|"), forms.GAP)
+_WORDS |= {name + stop: forms.MONTH for name in MONTH_NUMBERS for stop in ("", ".")}
 _ERRORS = {error.casefold().replace("/0", "") for error in CellError} | {"#wert!", "#zahl!", "#bezug!", "#valeur!"}
 _TOTAL = r"(?:sub-?)?tota+l[se]?|sums?|[σς∑]|\w*summe|(?:ins)?gesamt|somme|suma|итого|合計|合计"
 _AVERAGE = r"averages?|avg|means?|median|mittelwert|moyenne|promedio"
@@ -41,20 +41,14 @@ def spelling(shape: str) -> Spelling:
 
 
 def _form(word: str) -> Form:
-    if not word:
-        return forms.BLANK
-    if word in _GAPS or not word.strip(".…*"):
+    if word in _WORDS:
+        return _WORDS[word]
+    if not word.strip(".…*"):
         return forms.GAP
-    if word.removesuffix(".") in MONTH_NUMBERS:
-        return forms.MONTH
-    if word in ("true", "false"):
-        return forms.LOGICAL
-    if word == UNCALCULATED.casefold():
-        return NO_VALUE
     if word.replace("/0", "") in _ERRORS or word == "err:000" or (len(word) > 3 and not word.strip("#")):
-        return ERROR
+        return Form(CellKind.FAULTY, f"which is an error value: {forms.REMEDY}")
     if not word.strip("-–—−_=:+ "):
-        return _DASHES
+        return Form(CellKind.RULE, "which could mean zero or no value: type 0, or clear it to leave the row out")
     if word.startswith(("#", "//", "```")):
         return forms.COMMENT
     if re.fullmatch(r"[-+−]?(?:inf(?:inity)?|∞)", word) or ("0" in word and _nearly_a_number(word)):

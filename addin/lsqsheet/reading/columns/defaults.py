@@ -19,8 +19,7 @@ from lsqsheet.reading.layout.regions import blocks
 
 Axes = tuple[Fields, Fields]  # The columns for x, and those for y.
 Options = list[tuple[str, str]]
-_MOST_ANSWERS = 5
-_MOST_LISTED = 5
+_MOST_LISTED = 5  # Answers in a question, or columns in an answer. More are not read.
 _BY_COLUMNS = [("by", "columns")]
 _ROUNDING = 0.001  # A column of totals may be this far, in proportion, from the sum of the others.
 
@@ -182,7 +181,7 @@ class Defaults:
 
     def _question(self, doubt: str, *answers: Axes | Options) -> Question:
         worded = (tuple(each if isinstance(each, list) else self._answer(each)) for each in answers)
-        return Question(doubt, *[*filter(None, dict.fromkeys(worded))][:_MOST_ANSWERS])
+        return Question(doubt, *[*filter(None, dict.fromkeys(worded))][:_MOST_LISTED])
 
 
 def clock_of(x: Fields) -> Field | None:

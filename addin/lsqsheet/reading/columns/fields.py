@@ -17,7 +17,7 @@ from lsqsheet.reading.layout.tables import Table
 
 FieldType = Literal["numbers", "dates", "times", "counter", "months", "labels", "mostly text", "stray", "empty"]
 
-REPLICATE_WORDS = "rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|attempt"
+REPLICATE_WORDS = "rep|repl|replicate|replica|repeat|repetition|duplicate|dup|triplicate|trial|attempt|try"
 # A header alone decides nothing. With the values it lets a column be passed over, and without them it raises a doubt.
 _HEADERS = {
     "identifier": r"#|№|n[°º]\.?|.*(?:#|\b(?:n[or]\.?|id|code))|unnamed: 0|(?:row|line|obs|sample|trial|run|point|item"
@@ -25,6 +25,8 @@ _HEADERS = {
     r"|name|label|status|description)\.? ?(?:number|num|index|name)?",
     "count": r"n|i|num|number|index|idx|count|observation|measurement|reading",
     "replicate": rf"(?:.*[ (-])?(?:{REPLICATE_WORDS})",
+    "reading": r"(?:.*[ (-])?(?:y|r|run|read(?:ing)?|meas(?:urement)?|messung|versuch|essai|resp(?:onse)?|signal|result"
+    r"|abs(?:orbance)?|od\d*)",  # These may number replicates, or separate series.
     "remark": r"(?:.* )?(?:note|remark|comment|flag|info|bemerkung|notiz|observation)(?:s|en)?",
     "spread": r"(?:.* )?(?:s\.?d\.?|s\.?e\.?m\.?|st(?:an)?d?(?:ard)?[ .]*(?:dev|err)\S*|unc(?:ertainty)?)(?: .*)?"
     r"|(?:.* )?std|[xy] ?err(?:or)?|(?:±|\+/?-).*|%? ?rsd ?%?|% ?cv|cv ?[(\[]?%[)\]]?",
@@ -46,7 +48,7 @@ class Field(ColumnCells):
     def __init__(self, table: Table, column: int) -> None:
         self.table, self.header = table, table.heading.names.get(column, "")
         super().__init__(table.scan, column, table.rows, self.header or table.scan.column_place(column), table.columns)
-        self.bare, self._meanings = _understood(self.header[:200])
+        self.bare, self._meanings = read_header(self.header[:200])
         self.content = _content(self)
         self.unit, self.group = table.heading.units.get(column, ""), table.heading.groups.get(column, "")
         others = f"{self.header} ({self.unit})", f"{self.group} {self.header}", self.group, self.unit
@@ -97,15 +99,15 @@ class Field(ColumnCells):
         place = self.scan.column_place(self.column) + (f" ({self.header[:60]})" if self.header else "")
         return LsqError(sentence(f"{place} has no values: fill it in, or name other columns"))
 
-    def says(self, *meanings: str) -> bool:
-        return not self._meanings.isdisjoint(meanings)
+    def says(self, *things: str) -> bool:
+        return not self._meanings.isdisjoint(things)
 
 
 Fields = list[Field]
 
 
 @lru_cache(maxsize=1024)
-def _understood(header: str) -> tuple[str, set[str]]:
+def read_header(header: str) -> tuple[str, set[str]]:
     """The header without its case and unit, so that `Dose (mg)` gives `dose`, and what it may mean."""
     bare = (re.sub(r" ?(?:\(.*\)|\[.*\]| / .*|:)$", "", header) or header).casefold()
     texts = [text.replace("_", " ") for text in (bare, header.casefold())]

@@ -26,9 +26,6 @@ class Labels(NamedTuple):
     texts: list[str]
     codes: Indexes  # For each row, an index into `texts`, or -1 if it has no label.
 
-    def take(self, indexes: Indexes | slice) -> "Labels":
-        return Labels(self.texts, self.codes[indexes])
-
 
 def read_labels(field: Field) -> Labels:
     """A label that is written once above empty cells, as in a merged cell or a pivot table, holds for them too."""
@@ -104,7 +101,8 @@ def _forms_groups(field: Field, x: Fields, rows: Flags, by: Fields) -> bool:
         return False
     chosen, values = _combined(0 * codes, *(_codes(each)[rows] for each in by)), [each.settled[rows] for each in x]
     # It must part the groups that are chosen. Where x is the same throughout each, they are repeats on one curve.
-    if _combined(chosen, codes).max() in (chosen.max(), _combined(chosen, codes, *values).max()):
+    parted = _combined(chosen, codes)
+    if parted.max() == chosen.max() or all(_combined(parted, each).max() == parted.max() for each in values):
         return False
     if field.content != "numbers" or field.says("identifier"):
         return True
@@ -114,8 +112,8 @@ def _forms_groups(field: Field, x: Fields, rows: Flags, by: Fields) -> bool:
     climbs = same.any() and any(abs(np.sign(np.diff(each))[same].mean()) == 1 for each in values)
     if np.count_nonzero(~same) < len(sizes) and (counts or climbs):
         return True
-    # Or if each has the same x values equally often, as in a planned experiment.
-    cells = ((np.bincount(_combined(codes, each)), len(np.unique(each))) for each in values)
+    # Or if each has the same x values equally often, as in a planned experiment, which has few factors.
+    cells = ((np.bincount(_combined(codes, each)), len(np.unique(each))) for each in values[:_FEW_GROUPS])
     return any(len(sizes) < xs <= len(each) / len(sizes) / _CROSSED and not np.ptp(each) for each, xs in cells)
 
 

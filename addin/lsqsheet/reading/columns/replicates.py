@@ -10,11 +10,8 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from lsqsheet.arrays import Floats
-from lsqsheet.reading.columns.fields import REPLICATE_WORDS, Field, Fields, by_header
+from lsqsheet.reading.columns.fields import REPLICATE_WORDS, Field, Fields, by_header, read_header
 
-_REPEAT = f"{REPLICATE_WORDS}|try"
-# These may as well number separate series, so their values must agree more closely.
-_READING = r"y|r|run|read(ing)?|meas(urement)?|messung|versuch|essai|resp(onse)?|signal|result|abs(orbance)?|od\d*"
 _DERIVED = r"(?:.*[ _])?(?:mean|average|avg|median|sd|stdev|std\.? ?dev\.?|sem?|n|%? ?(?:cv|rsd) ?%?)(?:[ _].*)?"
 _MARK_IN_BRACKETS = re.compile(r"(.*?)[ _.#-]*\((?:rep\w* ?)?(\d+)\)")
 _MARK_AT_END = re.compile(r"(.*?)[ _.#-]*(\d+(?:[.,]\d+)?|(?<![^\W_])[a-l]|(?<=rep)[a-l])")
@@ -42,7 +39,7 @@ def find_replicates(candidates: Fields, *, has_x: bool) -> tuple[Fields, bool]:
         return [], False  # The last are plain variables that are called a, b and c.
     groups = {field.group for field in series} - {""}
     plainly = merged or len({field.header for field in series}) == 1 or (in_order and is_replicate(series[0]))
-    perhaps = in_order and bool(groups or _ends_in(_READING, stem) or (not stem and order.isdigit()))
+    perhaps = in_order and bool(groups or "reading" in read_header(stem)[1] or (not stem and order.isdigit()))
     # Another series before it may be a second group's.
     second = _BLANK in stems[1:start] or (marks[start] and marks[start] in marks[first:start] and stems[0] != "x")
     return series, (plainly or perhaps) and len(groups) < 2 and not second and agree(series, strictly=not plainly)
@@ -70,10 +67,10 @@ def series_of(fields: Fields) -> dict[Field, str]:
     for field in fields:
         (stem, mark), above = _stem(field), field.group or above
         if stem != _BLANK and not re.fullmatch(r"\.\d", field.header.removeprefix(own)):  # pandas numbers namesakes.
-            own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{_REPEAT})[ _.#]*\w\)?$", "", field.header)
+            own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{REPLICATE_WORDS})[ _.#]*\w\)?$", "", field.header)
             own = own[: len(stem)] if nested and own.casefold().startswith(stem) else own
-        repeated = not stem.strip() or (mark and _ends_in(f"{_REPEAT}|{_READING}", stem)) or field.header == above
-        name = above if above and (repeated or field.bare == "mean") else f"{above} {own}".strip()
+        alike = not stem.strip() or field.header == above or (mark and read_header(stem)[1] & {"replicate", "reading"})
+        name = above if above and (alike or field.bare == "mean") else f"{above} {own}".strip()
         if not (above and re.fullmatch(_DERIVED, field.bare) and above in found.values()):
             found[field] = name or field.name
     return found
@@ -88,11 +85,7 @@ def is_alongside(field: Field, y: Field) -> bool:
 
 def is_replicate(field: Field) -> bool:
     stem, mark = _stem(field)
-    return bool(mark) and _ends_in(_REPEAT, stem)
-
-
-def _ends_in(words: str, stem: str) -> bool:
-    return bool(re.fullmatch(rf"(?:.*[ _(-])?(?:{words})", stem))
+    return bool(mark) and "replicate" in read_header(stem)[1]
 
 
 def replicate_name(series: Fields) -> str:

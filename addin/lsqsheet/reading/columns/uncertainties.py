@@ -12,8 +12,6 @@ from lsqsheet.reading.cells.numbers import PLUS_MINUS
 from lsqsheet.reading.columns.conventions import ColumnCells, decimal_marks, settle_marks
 from lsqsheet.reading.observations import Choice, Column
 
-_RELATIVE = re.compile(r"(?i)\b(?:cv|rsd|rel)")
-
 
 def as_one_value(text: str) -> str | None:
     """'0.01', '2%' or 'ratio 0.5' as the fit takes it, if the text is one of these."""
@@ -37,7 +35,8 @@ def plus_minus(strip: ColumnCells, of: Column) -> Column:
 
 def in_units_of(sigma: Column, cells: ColumnCells, of: Column, notes: list[str]) -> Column:
     """A column of percentages, such as `CV (%)`, gives each uncertainty as a share of its value."""
-    if "%" not in sigma.unit + sigma.name or ("%" in of.unit + of.name and not _RELATIVE.search(sigma.name)):
+    is_relative = re.search(r"(?i)\b(?:cv|rsd|rel)", sigma.name)
+    if "%" not in sigma.unit + sigma.name or ("%" in of.unit + of.name and not is_relative):
         return sigma
     notes.append(f"{sigma.name} was read as a percentage of {of.name}.")
     shares = sigma.values if any(form.unit == "%" for form in cells.forms) else sigma.values / 100

@@ -18,7 +18,6 @@ _UNIT = re.compile(
     r"|ppb|rpm|mph|db|ohms?|deg ?[cf]?|degrees?|rad|a\.?u\.?|od|rfu|cps|counts?|units?|usd|eur|gbp|percent|volts?|amps?"
     r"|(?:kilo|milli|centi)?(?:met(?:er|re)|gram|lit(?:er|re))s?|mmhg|kcal|yyyy.*|hh:mm.*|[cf])"
 )
-_UNWRITTEN = (CellKind.BLANK, CellKind.RULE)
 _YEARS = (1800, 2200)  # Whole numbers in this span, at the top of a column, may be the year that it is for.
 _UNIT_SHARE = 0.5  # Of a row of units, at least this share is units that we know.
 _HEADER_LEAP = 10  # A whole number this many times the largest below it is a header: a wavelength above absorbances.
@@ -38,8 +37,8 @@ def read_heading(scan: Scan, columns: list[int], main: list[int], stack: list[in
     """`stack` holds the rows of text above the data, from the nearest upwards. `first` is a row of data."""
 
     def texts(row: int) -> dict[int, str]:
-        kinds = scan.kinds[:, row].tolist()
-        return {column: scan.text(column, row) for column in columns if kinds[column] not in _UNWRITTEN}
+        written = (column for column in columns if scan.kinds[column, row] not in (CellKind.BLANK, CellKind.RULE))
+        return {column: scan.text(column, row) for column in written}
 
     def covers(found: dict[int, str]) -> bool:
         """A title has one cell, at the left. Details that stand apart from the data do not reach its last column."""

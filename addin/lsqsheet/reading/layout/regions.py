@@ -21,7 +21,7 @@ _SHARED_ROWS = 0.6  # Columns of one table fill the same rows, but for gaps. Res
 
 def along_rows(scan: Scan, choice: Choice) -> Scan | None:
     """The table turned upright, if each variable has a row and not a column. Names settle it, or else the shape."""
-    if len(scan.columns) < 3:
+    if len(scan.columns) < 3 or len(scan.rows) > SHEET_COLUMNS:
         return None
     # A screen has a row for each group, and the groups' header stands at the start of the row of x values.
     names, by = (_names(each) for each in (choice.x + choice.y, choice.by))
@@ -38,9 +38,7 @@ def along_rows(scan: Scan, choice: Choice) -> Scan | None:
         return None
     named = _named_rows(scan, sought, has_x=bool(choice.x or not names))
     if named and sought <= letters and not _shaped_along_rows(scan, chosen=True):
-        raise LsqError(
-            f"{quoted(min(names))} is a row's label and a column's letter: give headers, or rename the rows."
-        )
+        raise LsqError(f"{quoted(min(names))} is a row's label and a column's letter: use headers, or rename the rows.")
     return named or _shaped_along_rows(scan, chosen=any(not _ROW.fullmatch(str(each)) for each in choice.x + choice.y))
 
 
@@ -51,8 +49,6 @@ def _names(given: Iterable[object]) -> set[str]:
 
 def _named_rows(scan: Scan, names: set[str], *, has_x: bool) -> Scan | None:
     """If the names stand at the start of rows."""
-    if len(scan.rows) > SHEET_COLUMNS:
-        return None
     numeric = scan.kinds >= CellKind.FAULTY
     rows = (numeric.sum(axis=0) > 2).nonzero()[0]
     first = int(np.median(numeric[:, rows].argmax(axis=0))) if len(rows) else 0

@@ -12,8 +12,7 @@ import numpy as np
 
 from lsqsheet.arrays import Indexes
 from lsqsheet.errors import LsqError, left_out, sentence
-from lsqsheet.reading.cells import forms
-from lsqsheet.reading.cells.forms import CellKind
+from lsqsheet.reading.cells.forms import COMMENT, CellKind
 from lsqsheet.reading.cells.scan import Scan
 from lsqsheet.reading.layout.headers import Heading, is_header_with_numbers, read_heading
 from lsqsheet.reading.layout.totals import plain_summaries
@@ -151,7 +150,7 @@ class _Survey:
         return self.scan.text(self.main[0], row).endswith((":", "=")) or self._is_comment(row)
 
     def _is_comment(self, row: int) -> bool:
-        return self.scan.form(self.main[0], row) == forms.COMMENT and not self.numbers[row]
+        return self.scan.form(self.main[0], row) == COMMENT and not self.numbers[row]
 
     def _data_rows(self, start: int, stop: int, header: int | None) -> Indexes:
         """Without the rows that are not meant as data: summaries, rules, comments and repeats of the header."""

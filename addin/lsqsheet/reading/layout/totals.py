@@ -5,6 +5,7 @@ come about by chance is data, and about any other the user is asked.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 from math import comb
@@ -45,22 +46,22 @@ def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
 
 
 def plain_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags, clean: Flags) -> Flags:
-    """The rows with a SUM formula, or a label such as Mean where a number should be, or from a Total at the foot on."""
-    across = scan.columns[main].tolist()
-    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
+    """The rows with a SUM formula, or a label such as Mean where a number should be, or from a closing Total on."""
+    summed = [row for row, column in scan.grid.sums if not scan.turned and column in scan.columns[main]]
     is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
     found = np.isin(scan.rows, summed) if is_rare else np.zeros(len(numbered), np.bool_)
     if main and set(_RANKS) & set(scan.forms):
         rank, in_numbers = (_ranks(scan, each).max(axis=0) * numbered for each in (columns, main))
         above = np.cumsum(clean & (rank == 0))  # How many rows of data there are.
         found |= (in_numbers > 0) & ((above > 0) | ((in_numbers == _TOTAL) & (scan.rows > scan.rows[0])))  # No header.
-        found |= (rank > 0) & np.logical_or.accumulate((rank == _TOTAL) & (above == above[-1]) & (above > 0))
+        closing = (rank == _TOTAL) & (above == above[-1]) & (above > 0)
+        found |= closing | ((rank > 0) & (closing.cumsum() == max(1, closing.sum())))
     return found
 
 
 def _ranks(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Indexes:
     """How sure a label each cell is. In a full column after a number it is likelier a value: Health is `average`."""
-    is_sparse = np.count_nonzero(kinds := scan.kinds[columns], axis=1, keepdims=True) < len(scan.rows) / 2
+    is_sparse = np.count_nonzero(kinds := scan.kinds[columns], axis=1, keepdims=True) < len(scan.rows) * 2 / 3
     leading = anywhere | is_sparse | ~np.logical_or.accumulate(kinds >= CellKind.FAULTY)
     return np.where(leading, np.array([_RANKS.get(form, 0) for form in scan.forms], np.int8)[scan.codes[columns]], 0)
 
@@ -94,36 +95,41 @@ def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names
 def _labelled(scan: Scan, columns: list[int], values: Floats) -> Flags:
     """A label needs its numbers or its place to bear it out. If neither does, it is a name, or it is asked about."""
     rank, anywhere = _ranks(scan, columns).max(axis=0), _ranks(scan, columns, anywhere=True)
-    numbered, found = np.isfinite(values).any(axis=0), np.zeros(len(rank), np.bool_)
-    rows = np.flatnonzero(anywhere.any(axis=0) & numbered)
-    rows = rows if len(rows) <= _MOST_SUBTOTALLED else rows[rank[rows] == _TOTAL]
-    if not len(data := np.setdiff1d(np.flatnonzero(numbered), rows, assume_unique=True)):
+    numbered, (found, summed) = np.isfinite(values).any(axis=0), np.zeros((2, len(rank)), np.bool_)
+    words = _label_words(scan, columns, anywhere * numbered)
+    if not len(data := np.setdiff1d(np.flatnonzero(numbered), rows := list(words), assume_unique=True)):
         return found
-    foot, section = rows[rows > data[-1]][-_MOST_SUMMARY_ROWS:], rows[:0]
-    for before, row, after in zip([-1, *rows], rows.tolist(), [*rows[1:], len(rank)], strict=False):
-        if not (follows := found[row - 1]):
-            section = np.arange(rows[found[rows]].max(initial=-1) + 1, row)
+    foot, start, section = [row for row in rows[-_MOST_SUMMARY_ROWS:] if row > data[-1]], 0, data[:0]
+    for before, row, after in zip([-1, *rows], rows, [*rows[1:], len(rank)], strict=False):
+        start = before + 1 if found[before] else start
+        if not (follows := found[row - 1]):  # The rows since the last summary, among which may be a Max or an N.
+            section = np.arange(max(start, row - _MOST_SUBTOTALLED), row)
         parts = [data] if row == 0 else [np.flatnonzero(~found[:row])] if row in foot else []
-        if anywhere[:, row].max() > _STATISTIC:
+        if is_sum := anywhere[:, row].max() > _STATISTIC:
             beside = section, np.arange(before + 1, row), np.arange(row + 1, after)
             parts += [each for each in beside if len(each) > 1 or rank[row] == _TOTAL]
-            found[row] = any(_is_statistic(values, row, each, [np.median] * (row in foot)) for each in parts)
-        elif rank[row] or follows:
-            parts += [section] if follows else []
-            found[row] = any(_is_statistic(values, row, each, _SPREADS + _MEMBERS) for each in parts)
-        if row in foot:  # There summaries come in runs. One begins after an empty row, or with Mean and then SD.
-            apart = rank[row] and scan.rows[row] - scan.rows[data[-1]] > row - data[-1]
-            found[row] |= follows or apart or (rank[row] > _STATISTIC and _STATISTIC in rank[row + 1 : row + 2])
-    doubted = (rank == _TOTAL) | np.append(False, found[:-1]) | ((rank > _STATISTIC) & found.any())
-    doubted[foot] |= rank[foot] > _STATISTIC
-    words = np.array([scan.text(columns[anywhere[:, row].argmax()], row) for row in rows.tolist()])
-    for word in set(words[(found | doubted)[rows] & (rank[rows] < _TOTAL)]):
-        same = rows[words == word]  # A word that is mostly on rows of data is a grade or a code.
-        doubted[same] = np.count_nonzero(~found[same]) <= max(1, found[same].sum())
-        found[same] &= doubted[same]
-    doubted[foot] |= (doubted & ~found)[foot].any()
-    ask_about(scan, rows[(doubted & ~found)[rows]], _MISMATCH)
+        else:  # A code such as N or SD is a statistic only under another, or at the foot.
+            parts = [*parts, section] if follows else parts if rank[row] else []
+        kinds = [np.median] * (row in foot) if is_sum else _SPREADS + _MEMBERS
+        for each in (each for each in parts if not found[row] and _is_statistic(values, row, each, kinds)):
+            found[row] = summed[each] = True
+        if row in foot:  # There summaries come in runs, and an empty row may set them apart.
+            found[row] |= follows or (rank[row] and scan.rows[row] - scan.rows[data[-1]] > row - data[-1])
+    doubted = np.append(False, found[:-1]) | ((rank > _STATISTIC) & found.any())
+    doubted[[row for row in foot if rank[row] > _STATISTIC and list(words.values()).count(words[row]) == 1]] = True
+    doubted = ((doubted & ~summed) | (rank == _TOTAL)) & ~found  # What a summary has counted is data.
+    doubted[foot] |= doubted[foot].any() & ~found[foot]
+    ask_about(scan, np.array([row for row in rows if doubted[row]]), _MISMATCH)
     return found
+
+
+def _label_words(scan: Scan, columns: list[int], ranks: Indexes) -> dict[int, str]:
+    """Each labelled row's word. One that is common, and is on two rows running, is a grade or a code instead."""
+    least = _STATISTIC if np.count_nonzero(rank := ranks.max(axis=0)) <= _MOST_SUBTOTALLED else _TOTAL
+    words = {row: scan.text(columns[ranks[:, row].argmax()], row) for row in np.flatnonzero(rank >= least).tolist()}
+    uses = Counter(words.values())
+    grades = {word for row, word in words.items() if uses[word] > 2 and words.get(row + 1) == word}
+    return {row: word for row, word in words.items() if word not in grades or rank[row] == _TOTAL}
 
 
 def ask_about_late_rows(scan: Scan, totals: Indexes, data: Indexes) -> None:
@@ -131,8 +137,7 @@ def ask_about_late_rows(scan: Scan, totals: Indexes, data: Indexes) -> None:
     label = scan.text(int((scan.kinds[:, totals[0]] == CellKind.TEXT).argmax()), totals[0])
     is_overall = np.ptp(totals) < len(totals) and not re.match(r"(?i)sub|(?!grand )\S+ +\w", label)
     if is_overall and len(late := data[data > totals[0]]) <= min(_MOST_SUMMARY_ROWS, len(data) / 3):
-        could_be_points = (scan.kinds[:, late] == CellKind.VALUE).sum(axis=0) > 1
-        ask_about(scan, late[could_be_points], "may not be data, coming after the total")
+        ask_about(scan, late[np.isfinite(scan.values[:, late]).sum(0) > 1], "may not be data, coming after the total")
 
 
 def _subtotals(values: Floats) -> list[int]:

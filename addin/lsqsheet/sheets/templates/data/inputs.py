@@ -12,6 +12,7 @@ from string import ascii_uppercase
 from typing import Literal
 
 from lsqsheet.grid import Grid
+from lsqsheet.reading.observations import Choice
 from lsqsheet.reading.reader import read_observations
 from lsqsheet.sheets.addresses import letter
 from lsqsheet.sheets.description import Cell, CellValue, DefinedName, Item, Page, Run, Sheet, Width
@@ -132,7 +133,7 @@ DATA = InputSheet("Data")
 
 def example_sheets(name: str, rows: int) -> tuple[Sheet, Sheet]:
     """Data for an x and a y, with one of the worked examples as its sample."""
-    points = read_observations(Grid.from_rows(TABLES[name]))
+    points = read_observations(Grid.from_rows(TABLES[name]), Choice())
     (x,), y = points.x, points.y
     sample = [(None, *point) for point in zip(x.values.tolist(), y.values.tolist(), strict=True)]
     return DATA.sheets(("x", "y"), [(None, x.name, y.name), *sample], rows)
