@@ -202,3 +202,16 @@ def test_standards_that_fall_from_1000_to_0_are_no_times_of_day():
 @pytest.mark.parametrize(("x", "y"), [(3, -2.35), (0, -2)], ids=["with decimals", "at the lowest x"])
 def test_a_lone_negative_reading(x, y):
     assert read(f"t,v / 9,20.4 / 5,12.1 / {x},{y} / 8,18.3 / 2,7.9 / 6,14").y.values[2] == y
+
+
+def test_a_code_is_no_less_one_for_a_count_of_zero_beside_it():
+    text = "Year,Anom,N / 2001,-0.2,30 / 2002,0.1,31 / 2003,-99.99,0 / 2004,0.3,30 / 2005,0.35,29 / 2006,0.5,31"
+    assert question(text, x="Year", y="Anom").answers[0] == [("missing", "-99.99")]
+
+
+def test_minus_one_among_small_whole_numbers_is_a_reading():
+    assert read("Day,Low / 1,5 / 2,-1 / 3,3 / 4,6 / 5,9 / 6,8").y.values.tolist() == [5, -1, 3, 6, 9, 8]
+
+
+def test_minus_one_far_below_the_scores_is_asked_about_even_at_the_lowest_x():
+    assert question("Hour,Score / 3,61 / 2,52 / 1,-1 / 6,74 / 5,75 / 7,87").answers[0] == [("missing", "-1")]

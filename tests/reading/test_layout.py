@@ -187,8 +187,10 @@ def test_a_printed_index_does_not_stand_in_for_a_constant_x():
 
 
 def test_a_wide_table_whose_rows_are_called_by_its_columns_letters_is_refused():
-    text = "Sample,Ann,Bob,Cy,Di / a,1,2,4,5 / b,2,5,7,12 / c,3,4,9,11"
-    assert "'b' is a row's label and a column's letter" in refusal(text, x="b", y="c")
+    text = "Sample,Ann,Bob,Cy,Di / A,1,2,4,5 / B,2,5,7,12 / C,3,4,9,11"
+    assert "B is a column's letter and a row's label: use lower case" in refusal(text, x="B", y="C")
+    assert columns(read(text, x="b", y="c")) == {"B": [2, 5, 7, 12], "C": [3, 4, 9, 11]}
+    assert columns(read(text, x="Ann", y="Bob")) == {"Ann": [1, 2, 3], "Bob": [2, 5, 4]}
 
 
 def test_products_called_x_and_y_do_not_turn_a_tall_table():
@@ -204,3 +206,27 @@ def test_a_row_is_chosen_in_the_words_that_a_question_offers():
 def test_a_screen_with_a_title_over_its_doses():
     found = read(",Dose,Dose,Dose,Dose / Compound,1,2,4,8 / Drug A,2,5,7,12 / Drug B,1,3,6,9", by="Compound")
     assert (found.groups.labels, found.x[0].values.tolist()) == ((("Drug A",), ("Drug B",)), [1, 2, 4, 8] * 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Lab 3 / F,5,10,15 / d,2,5,7 / m,5.0,7.9,8.3 / g,2.0,17.7,19.2", {"y": "d"}),
+        ("Sample,Unit,1,2,3 / t,s,5,10,15 / v,m/s,2,5,7", {"y": "v"}),
+        ("Sample,1,2,3 / F,5,10,15 / d,2,5,7 / m,6.6,3.6,7.1", {"y": "d"}),
+        (",Low,Mid,High / c,5,10,15 / A,2,5,7 / T,98,63,49", {"x": "c", "y": "A"}),
+        ("Lab 3 / Sample,Ann,Bob,Cy / X,5,10,15 / Y,2,5,7", {}),
+    ],
+)
+def test_rows_with_names_of_one_letter(text, options):
+    assert list(columns(read(text, **options)).values()) == [[5, 10, 15], [2, 5, 7]]
+
+
+def test_a_series_among_many_is_plotted_against_numbered_months():
+    found = read("Month,1,2,3,4 / North,4,9,5,7 / South,2,5,7,8 / West,3,6,8,1", y="South")
+    assert columns(found) == {"Month": [1, 2, 3, 4], "South": [2, 5, 7, 8]}
+
+
+def test_headers_of_one_letter_over_a_wide_table_with_an_empty_corner():
+    found = read(",X,Y,Z,W / Jan,5,2,5.7,3.0 / Feb,10,5,7.5,16.2 / Mar,15,7.1,16.3,10.9", x="X", y="Y")
+    assert columns(found) == {"X": [5, 10, 15], "Y": [2, 5, 7.1]}

@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 from lsqsheet.errors import Question
-from tests.support.reading import columns, question, read, xlsx_grid
+from tests.support.reading import answered, columns, question, read, xlsx_grid
 
 PEOPLE = ["Anna,160,55", "Tom,175,72", "Eva,168,61", "Joe,190,88"]
 SALES = "Item,Units,Cost / a,1,2.1 / b,2,3.9 / c,5,10.2 / d,10,19.8 / e,20,40.5 / f,40,79.1 / Total,78,155.6"
@@ -111,3 +111,70 @@ def test_points_with_names_like_summaries_are_told_from_the_summaries_and_seldom
         except Question:
             asked += 1
     assert asked < 50
+
+
+REPEATS = "1,5,21 / 2,5,23 / Mean,5,22 / SD,5,1.4 / 1,10,41 / 2,10,45 / Mean,10,43 / SD,10,2.8"
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)], ids=["first", "after x"])
+def test_labels_among_the_numbers_of_replicates(order):
+    rows = [[line.split(",")[at] for at in order] for line in f"Rep,Conc,Area / {REPEATS}".split(" / ")]
+    found = next(answered(rows, question(rows, x="Conc", y="Area"), x="Conc", y="Area"))
+    assert found.y.values.tolist() == [21, 23, 41, 45]
+
+
+def test_a_spread_under_a_mean_that_is_a_formula_is_not_fitted_unasked():
+    def block(top, xs):
+        means = [f"=AVERAGE({column}{top}:{column}{top + 2})" for column in "BC"]
+        return [*([f"p{x}", x, 2 * x + x % 3] for x in xs), ["Mean", *means], ["SD", 1.5, 3.1]]
+
+    grid = xlsx_grid([["Sample", "Ads", "Sales"], *block(2, [1, 2, 4]), *block(7, [5, 7, 8])])
+    assert question(grid).answers[0] == [("skip", "6")]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "13,61,Sum,373 / 17,78,Mean,62.17",
+        "13,61 / 17,78,weekend total",
+        "13,61 / 12.2,59,Mean,59",
+    ],
+)
+def test_a_word_beside_the_table_labels_no_point(rest):
+    assert len(read(f"Ads,Sales,, / 10,51 / 12,58 / 15,70 / 11,55 / {rest}").y.values) == 6
+
+
+def test_a_lone_statistic_labelled_at_the_right():
+    assert read("P,Q, / 20,31 / 41,84 / 15,28 / 13.8,31.5,SD").y.values.tolist() == [31, 84, 28]
+
+
+def test_means_that_are_all_out_of_date_are_asked_about_with_their_spreads():
+    rows = f"{' / '.join(PEOPLE[:2])} / Mean,172,68 / SD,9,13 / {' / '.join(PEOPLE[2:])} / Mean,169,66 / SD,20,17"
+    assert question(f"Name,Height,Weight / {rows}").answers[0] == [("skip", "4,5,8,9")]
+
+
+def test_duplicates_are_not_subtotals_of_each_other():
+    rows = "a,1,1523,4.199 / b,1,1527,4.195 / Mean,1,1525,4.197 / a,2,3043,4.198 / b,2,2883,4.206 / Mean,2,2963,4.202"
+    text = f"Sample,Conc,Area,RT / {rows} / a,5,7320,4.194 / b,5,7580,4.2 / Mean,5,7450,4.197"
+    text += " / a,10,15336,4.208 / b,10,15154,4.194 / Mean,10,15245,4.201"
+    assert read(text, x="Conc", y="Area").x[0].values.tolist() == [1, 1, 2, 2, 5, 5, 10, 10]
+
+
+def test_a_range_and_quartiles():
+    rows = f"Name,Height,Weight / {' / '.join(PEOPLE)} / Li,150,50 / Bo,171,66 / Cy,182,80"
+    assert len(read(f"{rows} / Range,40,38").y.values) == 7
+    assert question(f"{rows} / Median,171,66 / Q1,164,58 / Q3,178.5,76").answers[0] == [("skip", "10,11")]
+
+
+def test_a_spread_that_matches_by_chance_vouches_for_no_other():
+    blocks = [(1, 0.021, 0.021), (2, 0.042, 0.041), (5, 0.106, 0.109), (10, 0.209, 0.209)]
+    rows = [["Sample", "Conc", "Area"]]
+    for x, *ys in blocks:
+        mean, sd = statistics.mean(ys), statistics.stdev(ys)
+        rows += [[1, x, ys[0]], [2, x, ys[1]], ["Mean", x, mean], ["SD", x, round(sd, 4)], ["RSD", x, 100 * sd / mean]]
+    found = next(answered(rows, question(rows, x="Conc", y="Area"), x="Conc", y="Area"))
+    assert found.y.values.tolist() == [y for _, *ys in blocks for y in ys]
+
+
+def test_remarks_that_mark_the_least_and_greatest_points():
+    assert len(read("x,y,Note / 1,2.1,min / 2,3.9, / 3,6.2, / 4,8.1, / 5,9.9,max").y.values) == 5

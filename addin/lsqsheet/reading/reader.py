@@ -53,9 +53,9 @@ def find_table(grid: Grid, given: Choice, notes: list[str]) -> tuple[Fields, Cho
 
 def _without_summaries(fields: Fields, notes: list[str]) -> Fields:
     table, cells = fields[0].table, fields[0].scan.part(fields[0].span)
-    numeric = [field for field in fields if field.content in ("numbers", "counter")][:_MOST_SUMMED]
-    has_names = any(field.content in ("labels", "months", "mostly text") for field in fields)
-    found = summaries(cells, table.columns, [field.settled for field in numeric], has_names=has_names)
+    numeric = [field for field in fields if field.content in ("numbers", "counter")][:_MOST_SUMMED] or fields[:1]
+    results = {field.column - 1 for field in fields if field.content == "stray"}  # A word there labels no row.
+    found = summaries(cells, sorted(set(table.columns) - results or table.columns), [each.settled for each in numeric])
     if found.any() or len(table.summaries):
         ask_about_late_rows(table.scan, rows := np.union1d(table.summaries, table.rows[found]), table.rows[~found])
         notes.append(left_out(table.scan.rows_place(rows), "totals and other summaries are not data"))

@@ -191,3 +191,24 @@ def test_an_empty_cell_keeps_its_place_among_even_tabs():
 )
 def test_empty_cells_between_tabs_keep_their_places(text, y):
     assert read(text).y.values.tolist() == y
+
+
+@pytest.mark.parametrize("gap", [" ", "    "])
+def test_spaces_typed_for_one_tab(gap):
+    assert read(f"Load\tLength / 10\t95 / 20\t110 / 30{gap}125 / 40\t140").y.values.tolist() == [95, 110, 125, 140]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Operator\tAB /  / t\tv\tw / 1\t2.1\t5 / 2\t\t7 / 3\t6.1\t8 / 4\t8\t9",
+        '"t"\t"w" / "1"\t1\t5 / "2"\t2\t7 / "3"\t\t22.8 / "4"\t3\t8 / "5"\t4\t9',
+    ],
+    ids=["under details", "from R"],
+)
+def test_an_empty_cell_where_the_first_line_has_fewer_tabs(text):
+    assert columns(read(text, x="t", y="w")) == {"t": [1, 2, 3, 4], "w": [5, 7, 8, 9]}
+
+
+def test_results_under_a_table_with_tabs_are_no_point():
+    assert "Cell C6" in refusal("x\ty / 1\t2.1 / 2\t4.0 / 3\t6.1 / 4\t8 / \t\t2.01\t0.1")

@@ -11,7 +11,8 @@ _PHRASE = re.compile(r"\S+(?: \S+)*")
 _NUMERAL = re.compile(r"[-+−.$]{0,2}\d")
 _NUMBERS = re.compile(r"(?:.* )?[-+.]*\d[-+.\deE]* +[-+.]*\d[-+.\deE]*")  # A cell that ends in two is two cells.
 _TABS = re.compile(r"\s*\t\s*")
-_GAP = re.compile(r" *\t[ \t]*|(?<=\d) +(?=[-+.]?\d)(?!\d{3}\b|\d+:)")  # Not in 1 210, nor before a time.
+_SPACES = re.compile(r"(?<=\d) +(?=[-+.]?\d)")
+_GAP = re.compile(rf" *\t[ \t]*|(?! \d{{3}}\b| \d+:){_SPACES.pattern}")  # Not in 1 210, nor before a time.
 _OUTPUT_MARKS = ("##", "#>")  # What knitr puts before each line that R prints.
 _PROSE = re.compile(r"(?i)\s(?:vs\.?|versus|against|and|of|for|from|with)\s")
 _MOST_HEADING_LINES = 200
@@ -57,21 +58,29 @@ def with_single_tabs(text: str, file: str) -> str:
     tabs, names = {line.count("\t") for line in lines}, _TABS.split(header.strip())
     if _NUMERAL.match(header.strip()) or (tabs == {header.count("\t")} and "\t\t" not in header):
         return text
-    if any(len(_GAP.split(line.strip())) == len(names) for line in lines):
-        return _collapsed(text, header, names, file)
+    widths = [len(_cells(line)) for line in lines]
     # R writes no header over its rows' numbers.
     counted = all(line.partition("\t")[0].strip('"') == str(number) for number, line in enumerate(lines, 1))
-    return text.replace(header, f"\t{header}", 1) if counted and tabs == {header.count("\t") + 1} else text
+    if counted and tabs == {header.count("\t") + 1} and max(widths) > len(names):
+        return text.replace(header, f"\t{header}", 1)
+    return _collapsed(text, header, names, file) if 2 * widths.count(len(names)) > len(widths) else text
+
+
+def _cells(line: str) -> list[str]:
+    """A line with no tab at all has spaces for them."""
+    return (_GAP if "\t" in line else _SPACES).split(line.strip())
 
 
 def _collapsed(text: str, header: str, names: list[str], file: str) -> str:
     """Unchanged if the numbers stand under their headers already, since an empty cell then keeps its place."""
     above, _, body = text.partition(header)
     lines = [(number, line) for number, line in enumerate(body.split("\n"), above.count("\n") + 1) if line.strip()]
-    odd = next((number for number, line in lines if len(_GAP.split(line.strip())) != len(names)), None)
+    odd = next((number for number, line in lines if len(_cells(line)) != len(names)), None)
+    if len({line.startswith("\t" * len(names)) for _, line in lines}) > 1:  # Results start beyond the last column.
+        return text
     if not odd and any(line.count("\t") != header.count("\t") for _, line in lines):
-        body = re.sub(r"(?m)^[ \t]+|[ \t]+$", "", body)
-        return "\n" * above.count("\n") + "\t".join(names) + _GAP.sub("\t", body)
+        rows = [names, *map(_cells, body.split("\n")[1:])]
+        return "\n" * above.count("\n") + "\n".join(map("\t".join, rows))
     if odd and not any(map(_NUMERAL.match, names)) and _has_shifted_numbers(body, header, len(names)):
         advice = "write NA for each missing value, or put one tab between columns"
         raise LsqError(f"Line {odd} of {file} does not match the header, and the tabs are uneven: {advice}.")

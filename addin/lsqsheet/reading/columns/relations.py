@@ -66,9 +66,7 @@ def is_computed(column: Floats, sources: Sequence[Floats]) -> bool:
         return False
     if any(np.allclose(np.diff(target), each[1:]) and np.ptp(each) for each in others):
         return True  # A running total.
-    formulas = [
-        each for a in others for each in (a, a * a, a**3, np.sqrt(a), 1 / a, 1 / a**2, np.log(a), np.exp(a), 10**a)
-    ]
+    formulas = [each for a in others for each in (a, a * a, a**3, a**0.5, 1 / a, a**-2, np.log(a), np.exp(a), 10**a)]
     formulas += [np.sum(others[start:], axis=0) for start in range(len(others) - 2)]
     if len(others) <= _MOST_COMBINED:
         formulas += [each for a, b in combinations(others, 2) for each in (a + b, a - b, a * b, a / b, b / a, b / a**2)]

@@ -9,7 +9,7 @@ from lsqsheet.arrays import Flags, Floats
 from lsqsheet.errors import LsqError, quoted, sentence
 from lsqsheet.reading.cells.dates import MONTH_NUMBERS, serials
 from lsqsheet.reading.cells.forms import MONTH, REMEDY, CellKind, Form
-from lsqsheet.reading.cells.numbers import CURRENCIES, complete, same_unit
+from lsqsheet.reading.cells.numbers import CURRENCIES, complete, last_digit, same_unit
 from lsqsheet.reading.cells.spellings import NO_VALUE
 from lsqsheet.reading.columns.conventions import ColumnCells, settle_dates, settle_marks
 from lsqsheet.reading.observations import Column, ColumnKind
@@ -120,8 +120,9 @@ def _ask_about_missing_codes(strip: ColumnCells, values: Floats) -> None:
         if not (known or lone) or len(others := values[~(rows := values == extreme) & ~np.isnan(values)]) < 3:
             continue
         far, steps = _is_far(extreme, others) and not _goes_with_another(strip, rows), np.diff(complete(values)[0])
-        lowest_too = any(each.values[rows][0] == np.fmin.reduce(each.values) for each in strip.beside())
-        clear = others.min() > np.ptp(others) * (_CLEAR if code in ("-1", "-9", "-9.99") else 1) and not lowest_too
+        at_lowest = any(each.values[rows][0] == np.fmin.reduce(each.values) for each in strip.beside())
+        usual = code in ("-1", "-9", "-9.99") and others.min() > 10 * last_digit(others[:50])  # Not among 3, 5 and 8.
+        clear = others.min() > np.ptp(others) * (_CLEAR if usual and not at_lowest else 1) and (usual or not at_lowest)
         odd = (far or clear) and len(set(others)) > 3 and steps.min() < 0 < steps.max()
         if (named and _DECLARATION.search(preamble)) or (known and far) or (lone and (known or odd)):
             raise strip.question(rows, "which may be a code for a missing value", "missing", code, "none")
@@ -132,9 +133,9 @@ def _is_far(value: float, others: Floats) -> bool:
 
 
 def _goes_with_another(strip: ColumnCells, rows: Flags) -> bool:
-    """Whether another column leaps in these rows too, as a top standard of 100 does beside a reading of 99.9."""
+    """Whether another column leaps up in these rows too, as a top standard of 100 does beside a reading of 99.9."""
     pairs = ((each.values[rows][0], each.values[~rows]) for each in strip.beside() if np.ptp(each.values[~rows]))
-    return any(_is_far(value, rest) and not _MISSING_CODE.fullmatch(f"{value:.15g}") for value, rest in pairs)
+    return any(own > rest[0] and _is_far(own, rest) and not _MISSING_CODE.fullmatch(f"{own:g}") for own, rest in pairs)
 
 
 def _fault(strip: ColumnCells) -> LsqError:

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from lsqsheet.errors import LsqError, quoted
+from lsqsheet.errors import LsqError
 from lsqsheet.grid import SHEET_COLUMNS, column_letters
 from lsqsheet.reading.cells.forms import MONTH, SUMMARY, TOTAL, CellKind
 from lsqsheet.reading.cells.scan import Scan
@@ -28,17 +28,18 @@ def along_rows(scan: Scan, choice: Choice) -> Scan | None:
     turned = _named_rows(scan, by, has_x=True) if len(by) == 1 else None
     if turned and {turned.text(0, 0).casefold()} == by and turned.kinds[0, 1:].min() >= CellKind.FAULTY:
         return turned
-    letters = {column_letters(scan.position(column, 0)[1]).casefold() for column in range(len(scan.columns))}
-    is_tall, sought = len(scan.rows) > len(scan.columns), names or {"x", "y"}
-    if is_tall and names <= letters:
+    numeric, sought = scan.kinds >= CellKind.FAULTY, names or {"x", "y"}
+    letters = {column_letters(scan.position(at, 0)[1]) for at in np.flatnonzero(numeric.any(axis=1)).tolist()}
+    are_letters = all(not _names([each]) or str(each).strip() in letters for each in choice.x + choice.y)
+    if are_letters and np.count_nonzero(numeric.sum(axis=0) > 1) > len(letters) + (not names):  # A tall table.
         return _shaped_along_rows(scan, chosen=bool(names))
-    rows = enumerate((scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T)
-    headers = ({scan.text(column, row).casefold() for column in texts.nonzero()[0][1:]} for row, texts in rows)
+    rows = enumerate((scan.kinds[:, :_ROOM_FOR_DETAILS] == CellKind.TEXT).T & numeric.any(axis=1))
+    headers = ({scan.text(column, row).casefold() for column in texts.nonzero()[0]} for row, texts in rows)
     if any(len(each) > 1 and sought <= each for each in headers):  # They may label rows too, in a table of distances.
         return None
     named = _named_rows(scan, sought, has_x=bool(choice.x or not names))
-    if named and sought <= letters and not _shaped_along_rows(scan, chosen=True):
-        raise LsqError(f"{quoted(min(names))} is a row's label and a column's letter: use headers, or rename the rows.")
+    if named and names and are_letters and not _shaped_along_rows(scan, chosen=True):
+        raise LsqError(f"{min(names).upper()} is a column's letter and a row's label: use lower case for the row.")
     return named or _shaped_along_rows(scan, chosen=any(not _ROW.fullmatch(str(each)) for each in choice.x + choice.y))
 
 
@@ -58,9 +59,10 @@ def _named_rows(scan: Scan, names: set[str], *, has_x: bool) -> Scan | None:
     for column in range(first if len(rows) > 1 else 0):
         texts, codes = scan.texts(column, rows)
         if names <= set(labels := [text.casefold() for text in texts]):
-            picked = np.isin(labels, list(names))[codes]
-            # Among many series, y is plotted against the top row, and is not predicted by those between.
-            if not has_x and (first > 1 or not picked[-1] or are_years(scan.values[first:, rows[0]])):
+            picked, top = np.isin(labels, list(names))[codes], scan.values[first:, rows[0]]
+            is_time = are_years(top) or re.match(r"(?i)day|week|month|quarter|year|time", scan.text(column, rows[0]))
+            # Among many series, y is plotted against the top row, unless that may only number the points.
+            if not has_x and (is_time or ((first > 1 or not picked[-1]) and (np.diff(top) != 1).any())):
                 rows = rows[picked | (rows <= rows[numeric[:, rows].any(axis=0)][0])]
             return scan.part(rows).transposed().part(np.r_[column, first : len(scan.columns)])
     return None

@@ -24,7 +24,7 @@ _MISMATCH = "may be data though labelled like a summary, as the numbers do not a
 _STATISTIC, _TOTAL = 1, 3
 _RANKS = {STATISTIC: _STATISTIC, SUMMARY: 2, TOTAL: _TOTAL}
 _SPREADS = (len, np.std, partial(np.std, ddof=1), partial(np.var, ddof=1), lambda a: a.std(ddof=1) / len(a) ** 0.5)
-_MEMBERS = (np.median, np.min, np.max)  # Any point may repeat these, so they count only under a label.
+_MEMBERS = (np.median, np.min, np.max, np.ptp)  # A point may well equal these, so they count only under a label.
 _MOST_SUMMARY_ROWS = 8  # Sum, mean, SD, n and a few more. Any longer run of rows is data.
 _MOST_FOOTNOTES = 100  # Rows with one number or none, which may follow them.
 _FEW_VALUES = 3  # A column with no more, such as one of 0s and 1s, matches any statistic by chance.
@@ -60,23 +60,20 @@ def plain_summaries(scan: Scan, columns: list[int], main: list[int], numbered: F
 
 
 def _ranks(scan: Scan, columns: list[int], *, anywhere: bool = False) -> Indexes:
-    """How sure a label each cell is. In a full column after a number it is likelier a value: Health is `average`."""
-    is_sparse = np.count_nonzero(kinds := scan.kinds[columns], axis=1, keepdims=True) < len(scan.rows) * 2 / 3
-    leading = anywhere | is_sparse | ~np.logical_or.accumulate(kinds >= CellKind.FAULTY)
+    """How sure a label each cell is. After a number, a word is likelier a value, like `average` under Health."""
+    leading = anywhere | ~np.logical_or.accumulate(scan.kinds[columns] >= CellKind.FAULTY)
     return np.where(leading, np.array([_RANKS.get(form, 0) for form in scan.forms], np.int8)[scan.codes[columns]], 0)
 
 
-def summaries(scan: Scan, columns: list[int], values: list[Floats], *, has_names: bool) -> Flags:
+def summaries(scan: Scan, columns: list[int], values: list[Floats]) -> Flags:
     """Which rows of a table's scan sum up others. `values` are its columns of numbers."""
     varied = [each for each in values if len(np.unique(each[-_MOST_FOOTNOTES:])) > _FEW_VALUES]
     found, values = np.zeros(len(scan.rows), np.bool_), varied if len(varied) > 1 else values
-    if not values:
-        return found
-    if has_names and set(_RANKS) & set(scan.forms):
+    if (has_names := bool((scan.kinds[columns] == CellKind.TEXT).any())) and set(_RANKS) & set(scan.forms):
         found = _labelled(scan, columns, np.array(values))
         values = [np.where(found, np.nan, each) for each in values]
     for step in (1, -1) if has_names and len(found) <= _MOST_SUBTOTALLED else ():  # Some totals head their parts.
-        rows = np.arange(len(found))[::step][_subtotals(np.array(values)[:, ::step])]
+        rows = np.flatnonzero(~found)[::step][_subtotals(np.array(values)[:, ~found][:, ::step])]
         ask_about(scan, np.sort(rows), "may be subtotals, since each is the sum of the rows beside it")
     if len(found) > 3 and _ends_in_summary([each[::-1] for each in values], alone=True) is not False:
         ask_about(scan, np.array([0]), _DOUBT)
@@ -109,16 +106,18 @@ def _labelled(scan: Scan, columns: list[int], values: Floats) -> Flags:
             beside = section, np.arange(before + 1, row), np.arange(row + 1, after)
             parts += [each for each in beside if len(each) > 1 or rank[row] == _TOTAL]
         else:  # A code such as N or SD is a statistic only under another, or at the foot.
-            parts = [*parts, section] if follows else parts if rank[row] else []
-        kinds = [np.median] * (row in foot) if is_sum else _SPREADS + _MEMBERS
+            parts = [*parts, section] if follows else parts if rank[row] or (row and len(words[row]) > 1) else []
+        kinds = [np.median] * ("median" in words[row].lower()) if is_sum else _SPREADS + _MEMBERS
         for each in (each for each in parts if not found[row] and _is_statistic(values, row, each, kinds)):
-            found[row] = summed[each] = True
+            found[row], summed[each] = True, summed[each] | is_sum | (not follows)
         if row in foot:  # There summaries come in runs, and an empty row may set them apart.
             found[row] |= follows or (rank[row] and scan.rows[row] - scan.rows[data[-1]] > row - data[-1])
-    doubted = np.append(False, found[:-1]) | ((rank > _STATISTIC) & found.any())
-    doubted[[row for row in foot if rank[row] > _STATISTIC and list(words.values()).count(words[row]) == 1]] = True
+    doubted = np.append(False, found[:-1]) | ((rank > 0) & (np.diff(scan.rows, prepend=scan.rows[0]) > 1))
+    is_grade = [words[row].lower() for row in foot] == ["average"] and Counter(words.values())[words[foot[0]]] > 1
+    doubted |= (rank > _STATISTIC) & (found.any() or (not is_grade and rank[foot].max(initial=0) > _STATISTIC))
     doubted = ((doubted & ~summed) | (rank == _TOTAL)) & ~found  # What a summary has counted is data.
-    doubted[foot] |= doubted[foot].any() & ~found[foot]
+    for row in rows:  # A run of labels is doubted as a whole.
+        doubted[row] |= row - 1 in words and doubted[row - 1] and not found[row]
     ask_about(scan, np.array([row for row in rows if doubted[row]]), _MISMATCH)
     return found
 
