@@ -133,3 +133,9 @@ def test_a_preview_gives_the_columns_and_the_choice_or_the_refusal():
 def test_series_whose_replicates_alternate():
     text = "Dose,Control 1,Treated 1,Control 2,Treated 2 / 1,2,4,2.1,4.2 / 2,4,9,4.2,8.8 / 4,7,15,7.3,15.1"
     assert read(text, by="columns").groups.labels == (("Control",), ("Treated",))
+
+
+def test_a_header_with_a_decimal_is_no_namesake_that_pandas_has_numbered():
+    rows = " / 3.8,2.0,2.1,2.2 / 4.4,2.8,2.7,2.9 / 5.0,3.4,3.4,3.3 / 3.7,2.9,2.8,3.0"
+    assert read(f"t0,t1,t1.5,t2{rows}", x="t0", y="t1").y.values.tolist() == [2, 2.8, 3.4, 2.9]
+    assert len(read(f"Dose,OD,OD.1,OD.2{rows}", x="Dose", y="OD").y.values) == 12

@@ -178,3 +178,9 @@ def test_a_spread_that_matches_by_chance_vouches_for_no_other():
 
 def test_remarks_that_mark_the_least_and_greatest_points():
     assert len(read("x,y,Note / 1,2.1,min / 2,3.9, / 3,6.2, / 4,8.1, / 5,9.9,max").y.values) == 5
+
+
+def test_two_coarse_means_among_many_columns_bear_out_no_label():
+    rows = [[f"p{n}", *((n * step + step) % 9 + 1 for step in (1, 2, 4, 5, 7, 8))] for n in range(9)]
+    table = [["Name", *"abcdef"], *rows, ["Total Corn Flakes", 5, 5, 1, 9, 2, 8], ["Total Bran", 2, 7, 3, 8, 1, 1]]
+    assert question(table, x="a", y="c").answers[0] == [("skip", "11,12")]

@@ -59,16 +59,16 @@ def columns_under(fields: Fields, text: str) -> Fields:
 def series_of(fields: Fields) -> dict[Field, str]:
     """What each column is a series of. Replicates share a header, or have one above them. Their means are left out."""
     found: dict[Field, str] = {}
-    above = own = ""
+    above, own, first = "", "", 0
     by_stem = groupby(sorted(map(_stem, fields)), lambda pair: pair[0])
     marks = [tuple(mark for _, mark in run) for _, run in by_stem]
     # Control 1, Control 2, Treated 1, Treated 2 are two series, where Sample 1, Sample 2 alone may be as well.
     nested = len(marks) > len(set(marks)) == 1 and len(marks[0]) > 1 and all(marks[0])
     for field in fields:
         (stem, mark), above = _stem(field), field.group or above
-        if stem != _BLANK and not re.fullmatch(r"\.\d", field.header.removeprefix(own)):  # pandas numbers namesakes.
+        if stem != _BLANK and field.header != f"{own}.{field.column - first}":  # pandas numbers namesakes.
             own = re.sub(rf"(?i)(?<=\w)[ _(-]+(?:{REPLICATE_WORDS})[ _.#]*\w\)?$", "", field.header)
-            own = own[: len(stem)] if nested and own.casefold().startswith(stem) else own
+            own, first = own[: len(stem)] if nested and own.casefold().startswith(stem) else own, field.column
         alike = not stem.strip() or field.header == above or (mark and read_header(stem)[1] & {"replicate", "reading"})
         name = above if above and (alike or field.bare == "mean") else f"{above} {own}".strip()
         if not (above and re.fullmatch(_DERIVED, field.bare) and above in found.values()):

@@ -197,12 +197,12 @@ def _is_round(column: Floats) -> bool:
 
 
 def _is_statistic(values: Iterable[Floats], row: int, parts: Indexes | slice, kinds: Iterable[Any]) -> bool:
-    """Whether most of a row's numbers are sums or means of the parts, or are the same one of these `kinds`."""
+    """Whether two of a row's numbers are sums of the parts, or most are sums or means, or one of these `kinds`."""
     pairs = [(complete(each[parts])[0], each[row]) for each in values if np.isfinite(each[row])]
     pairs = [(each, value) for each, value in pairs if len(each) > bool(kinds)]
-    totals = sum(_is_sum(np.append(each, value), each.sum()) or _rounds_to(each.mean(), value) for each, value in pairs)
-    alike = max((sum(_rounds_to(kind(each), value) for each, value in pairs) for kind in kinds), default=0)
-    return bool(2 * max(totals, alike) > len(pairs) or totals > 1)
+    sums = np.array([_is_sum(np.append(each, value), each.sum()) for each, value in pairs], np.bool_)
+    fits = np.array([[_rounds_to(kind(each), value) for each, value in pairs] for kind in (np.mean, *kinds)], np.bool_)
+    return bool(sums.sum() > 1 or 2 * max((fits[0] | sums).sum(), *fits.sum(axis=1)) > len(pairs))
 
 
 def _rounds_to(exact: float, shown: float) -> bool:
