@@ -145,9 +145,14 @@ def test_the_drop_down_button_opens_the_template_that_was_chosen(office, book):
     address.Complete = "org.lsqsheet:templates"
     handler = book.document.CurrentController.Frame.queryDispatch(address, "", 0)
     handler.dispatch(address, office.properties(KeyModifier=0, Text=TEMPLATES["curve"].title))
-    eventually(lambda: office.desktop.CurrentComponent and office.desktop.CurrentComponent.Sheets.hasByName("Data"))
+
+    def opened():
+        current = office.desktop.CurrentComponent  # Read once, as it is None while the focus moves.
+        return current and current.Sheets.hasByName("Data") and current
+
+    document = eventually(opened)
     office.service("com.sun.star.awt.Toolkit").processEventsToIdle()
-    with Book(office, office.desktop.CurrentComponent) as template:
+    with Book(office, document) as template:
         assert template.value("p_b") == pytest.approx(1.001982191057276)
 
 
