@@ -95,9 +95,8 @@ def _factors(dilutions: list[Field], unknown: Flags) -> Floats:
         return np.full(np.count_nonzero(unknown), np.nan)
     if len(dilutions) > 1:
         raise LsqError(f"Each of {names_of(dilutions)} may be the dilution: keep one column, with the whole factor.")
-    cells = ColumnCells(
-        dilutions[0].scan, dilutions[0].column, dilutions[0].rows[unknown], dilutions[0].name, dilutions[0].neighbours
-    )
+    (field,) = dilutions
+    cells = ColumnCells(field.scan, field.column, field.rows[unknown], field.name, field.neighbours)
     # A spreadsheet turns 1:10 into a time of day, which is below 1 too.
     if (unfit := (cells.kinds > CellKind.GAP) & ~((cells.kinds == CellKind.VALUE) & (cells.values >= 1))).any():
         raise cells.refusal(unfit, "which is not a dilution factor: write 10 for one part in ten, and 1 for neat")

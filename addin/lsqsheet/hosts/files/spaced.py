@@ -74,13 +74,14 @@ def _cells(line: str) -> list[str]:
 def _collapsed(text: str, header: str, names: list[str], file: str) -> str:
     """Unchanged if the numbers stand under their headers already, since an empty cell then keeps its place."""
     above, _, body = text.partition(header)
-    lines = [(number, line) for number, line in enumerate(body.split("\n"), above.count("\n") + 1) if line.strip()]
-    odd = next((number for number, line in lines if len(_cells(line)) != len(names)), None)
-    if len({line.startswith("\t" * len(names)) for _, line in lines}) > 1:  # Results start beyond the last column.
+    top, lines = above.count("\n"), body.split("\n")
+    filled = [line for line in lines if line.strip()]
+    if len({line.startswith("\t" * len(names)) for line in filled}) > 1:  # Results start beyond the last column.
         return text
-    if not odd and any(line.count("\t") != header.count("\t") for _, line in lines):
-        rows = [names, *map(_cells, body.split("\n")[1:])]
-        return "\n" * above.count("\n") + "\n".join(map("\t".join, rows))
+    tidy = ["\t".join(_cells(line)) for line in lines]
+    odd = next((number for number, line in enumerate(tidy, top + 1) if line and line.count("\t") != len(names) - 1), 0)
+    if not odd and {line.count("\t") for line in filled} - {header.count("\t")}:
+        return "\n" * top + "\n".join(["\t".join(names), *tidy[1:]])
     if odd and not any(map(_NUMERAL.match, names)) and _has_shifted_numbers(body, header, len(names)):
         advice = "write NA for each missing value, or put one tab between columns"
         raise LsqError(f"Line {odd} of {file} does not match the header, and the tabs are uneven: {advice}.")

@@ -177,8 +177,7 @@ def by_header(fields: Fields, text: str) -> Fields:
 
 def find_field(fields: Fields, text: str) -> Field | None:
     """The column with this header, or else this letter, or else this number, counted from the table's first."""
-    found = by_header(fields, text)
-    if len(found) > 1:
+    if len(found := by_header(fields, text)) > 1:
         places = some([field.scan.column_place(field.column) for field in found])
         raise LsqError(f"{quoted(text.strip())} is the header of {places}: choose one by its letter or number.")
     ends = set(text.strip().upper().replace("$", "").split(":"))

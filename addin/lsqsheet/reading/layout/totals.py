@@ -47,7 +47,8 @@ def ask_about(scan: Scan, rows: Indexes, doubt: str) -> None:
 
 def plain_summaries(scan: Scan, columns: list[int], main: list[int], numbered: Flags, clean: Flags) -> Flags:
     """The rows with a SUM formula, or a label such as Mean where a number should be, or from a closing Total on."""
-    summed = [row for row, column in scan.grid.sums if not scan.turned and column in scan.columns[main]]
+    across = scan.columns[main].tolist()
+    summed = [row for row, column in scan.grid.sums if column in across and not scan.turned]
     is_rare = 0 < len(summed) < len(scan.rows) * len(main) / 2  # A running total in every row is data.
     found = np.isin(scan.rows, summed) if is_rare else np.zeros(len(numbered), np.bool_)
     if main and set(_RANKS) & set(scan.forms):
